@@ -1,0 +1,3 @@
+//! The `dxspv` command.
+
+fn main() {}

@@ -1,0 +1,158 @@
+//! The DXBC container: a checksummed header and a table of tagged chunks.
+
+mod checksum;
+mod foreign;
+pub mod rdef;
+pub mod signature;
+
+use byteorder::{ByteOrder, LittleEndian};
+use nom::Parser;
+use nom::bytes::complete::take;
+use nom::number::complete::le_u32;
+
+use crate::error::{Result, error};
+use crate::limits;
+pub use checksum::checksum;
+
+pub const MAGIC: &[u8; 4] = b"DXBC";
+pub const HEADER_BYTES: usize = 32;
+const CHUNK_HEADER_BYTES: usize = 8;
+
+pub type Tag = [u8; 4];
+
+/// The `SFI0` bit for typed UAV loads from formats other than R32.
+pub const TYPED_UAV_LOAD_ADDITIONAL_FORMATS: u64 = 0x800;
+
+type Parsed<'a, T> = nom::IResult<&'a [u8], T, ()>;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Chunk<'a> {
+    pub tag: Tag,
+    pub data: &'a [u8],
+    /// Where `data` starts in the container.
+    pub offset: usize,
+}
+
+impl<'a> Chunk<'a> {
+    /// The zero-terminated string at `offset` in the chunk.
+    fn string_at(&self, offset: u32) -> Option<std::borrow::Cow<'a, str>> {
+        let rest = self.data.get(offset as usize..)?;
+        let length = rest.iter().take(limits::NAME_BYTES).position(|&byte| byte == 0)?;
+        let name = &rest[..length];
+        Some(str::from_utf8(name).map_or_else(|_| String::from_utf8_lossy(name), Into::into))
+    }
+}
+
+/// A container whose chunks all lie inside it.
+#[derive(Clone, Copy, Debug)]
+pub struct Container<'a> {
+    bytes: &'a [u8],
+    chunk_offsets: &'a [u8],
+}
+
+impl<'a> Container<'a> {
+    /// Reads the container at the start of `bytes`, passing over whatever follows it.
+    pub fn parse(bytes: &'a [u8]) -> Result<Self> {
+        if !bytes.starts_with(MAGIC) {
+            return Err(foreign::identify(bytes));
+        }
+        let header: Parsed<_> = (take(20usize), le_u32, le_u32, le_u32).parse(bytes);
+        let Ok((_, (_, version, size, chunk_count))) = header else {
+            return Err(error!(Malformed, "the container ends in its header").at_byte(bytes.len()));
+        };
+        if version != 1 {
+            return Err(error!(Malformed, "unknown container version {version}").at_byte(20));
+        }
+        let Some(bytes) = bytes.get(..size as usize) else {
+            let present = bytes.len();
+            let message = format_args!("the container is cut off: {present} of {size} bytes");
+            return Err(error!(Malformed, "{message}").at_byte(present));
+        };
+        let table_bytes = (chunk_count as usize).saturating_mul(4);
+        let Some(chunk_offsets) = bytes.get(HEADER_BYTES..).and_then(|b| b.get(..table_bytes))
+        else {
+            let message =
+                format_args!("{chunk_count} chunks don't fit a container of {size} bytes");
+            return Err(error!(Malformed, "{message}").at_byte(28));
+        };
+        let container = Self { bytes, chunk_offsets };
+        for (index, entry) in chunk_offsets.chunks_exact(4).enumerate() {
+            if container.chunk_at(entry).is_none() {
+                return Err(error!(Malformed, "chunk {index} lies outside the container")
+                    .at_byte(HEADER_BYTES + 4 * index));
+            }
+        }
+        Ok(container)
+    }
+
+    fn chunk_at(&self, table_entry: &[u8]) -> Option<Chunk<'a>> {
+        let start = LittleEndian::read_u32(table_entry) as usize;
+        let (header, rest) = self.bytes.get(start..)?.split_at_checked(CHUNK_HEADER_BYTES)?;
+        Some(Chunk {
+            tag: *header.first_chunk()?,
+            data: rest.get(..LittleEndian::read_u32(&header[4..]) as usize)?,
+            offset: start + CHUNK_HEADER_BYTES,
+        })
+    }
+
+    /// The container alone, without trailing bytes.
+    pub fn bytes(&self) -> &'a [u8] {
+        self.bytes
+    }
+
+    pub fn chunks(&self) -> impl Iterator<Item = Chunk<'a>> + use<'a> {
+        let container = *self;
+        let entries = self.chunk_offsets.chunks_exact(4);
+        entries.filter_map(move |entry| container.chunk_at(entry))
+    }
+
+    pub fn chunk(&self, tag: &Tag) -> Option<Chunk<'a>> {
+        self.chunks().find(|chunk| chunk.tag == *tag)
+    }
+
+    /// The `SHDR` or `SHEX` chunk, or an error that says what the container holds instead.
+    pub fn code(&self) -> Result<Chunk<'a>> {
+        self.chunks()
+            .find(|chunk| matches!(&chunk.tag, b"SHDR" | b"SHEX"))
+            .ok_or_else(|| foreign::identify_codeless(self))
+    }
+
+    /// The checksum that the header claims.
+    pub fn stored_checksum(&self) -> [u8; 16] {
+        std::array::from_fn(|at| self.bytes[4 + at])
+    }
+
+    pub fn verify_checksum(&self) -> Result<()> {
+        let (stored, computed) = (self.stored_checksum(), checksum(self.bytes));
+        if stored == computed {
+            return Ok(());
+        }
+        let [stored, computed] = [stored, computed].map(u128::from_be_bytes);
+        let message = format_args!("the checksum is {stored:032x}, but should be {computed:032x}");
+        Err(error!(Checksum, "{message}").at_byte(4))
+    }
+}
+
+/// The flags of an `SFI0` chunk.
+pub fn feature_flags(chunk: &Chunk) -> u64 {
+    chunk.data.first_chunk().map_or(0, |bytes| u64::from_le_bytes(*bytes))
+}
+
+/// Builds a signed container.
+pub fn write(chunks: &[(Tag, &[u8])]) -> Vec<u8> {
+    let mut bytes = vec![0; HEADER_BYTES + 4 * chunks.len()];
+    for (index, (tag, data)) in chunks.iter().enumerate() {
+        bytes.resize(bytes.len().next_multiple_of(4), 0);
+        let start = bytes.len() as u32;
+        LittleEndian::write_u32(&mut bytes[HEADER_BYTES + 4 * index..], start);
+        bytes.extend(tag);
+        bytes.extend((data.len() as u32).to_le_bytes());
+        bytes.extend(*data);
+    }
+    bytes[..4].copy_from_slice(MAGIC);
+    let header = [1, bytes.len() as u32, chunks.len() as u32];
+    LittleEndian::write_u32_into(&header, &mut bytes[20..HEADER_BYTES]);
+    let signature = checksum(&bytes);
+    bytes[4..20].copy_from_slice(&signature);
+    bytes
+}

@@ -1,0 +1,19 @@
+//! The tokenized program: its opcode table, operands and declarations.
+
+mod declaration;
+mod decode;
+mod enums;
+mod opcode;
+mod operand;
+mod program;
+mod register;
+mod table;
+
+pub use declaration::*;
+pub(crate) use decode::decode_operand;
+pub use enums::*;
+pub use opcode::*;
+pub use operand::*;
+pub use program::*;
+pub use register::*;
+pub use table::Opcode;

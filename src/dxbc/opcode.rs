@@ -1,0 +1,146 @@
+//! What the opcode table says about each opcode.
+
+use super::{Opcode, Stage};
+
+/// How an instruction takes the bits of an operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DataType {
+    Float,
+    Int,
+    Uint,
+    /// Moved, not interpreted. A modifier makes it a float.
+    Bits,
+    /// Two components each.
+    Double,
+}
+
+/// The positions of a source's swizzle that an instruction reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reads {
+    /// Those that the destination's mask names.
+    PerComponent,
+    /// The first so many.
+    First(u8),
+    /// One for each axis of the resource, and one for its array layer.
+    Coordinates,
+    /// The coordinates, and the mip level in w.
+    CoordinatesAndMip,
+    /// One for each axis of the resource.
+    Axes,
+}
+
+/// What an operand is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Destination(DataType),
+    Source(DataType, Reads),
+    /// The `t#`, `u#`, `g#` or `rasterizer` that is read or asked. Its swizzle orders the result.
+    Resource,
+    /// The `u#` or `g#` that is written.
+    Memory,
+    Sampler,
+    /// A label, a stream, an interface, or the register being declared.
+    Name,
+}
+
+/// The family of an opcode. Each has one place in the analysis and in the lowering.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Group {
+    Declaration,
+    /// Starts a part of the program: a hull shader phase or a subroutine.
+    Section,
+    Flow,
+    Call,
+    Move,
+    Float,
+    Integer,
+    Convert,
+    Double,
+    Derivative,
+    Interpolate,
+    Sample,
+    Gather,
+    /// Reads one texel, without a sampler.
+    Load,
+    Query,
+    /// Reads raw or structured memory.
+    LoadWords,
+    Store,
+    Atomic,
+    Counter,
+    Barrier,
+    Discard,
+    /// Emits a vertex or cuts a strip.
+    Emit,
+    /// `nop` and the debug instructions.
+    Inert,
+}
+
+/// A row of the opcode table.
+#[derive(Debug)]
+pub struct OpcodeInfo {
+    pub mnemonic: &'static str,
+    pub group: Group,
+    pub roles: &'static [Role],
+    /// The first shader model that has it, as 0x41 for 4.1.
+    pub since: u8,
+    /// Bit n stands for the [`Stage`] with number n.
+    pub stages: u8,
+    pub flags: u8,
+}
+
+/// The flags of an [`OpcodeInfo`].
+pub mod opcode_flags {
+    /// Takes `_sat`.
+    pub const SATURATES: u8 = 1;
+    /// Takes `_z` or `_nz`.
+    pub const TESTS: u8 = 2;
+    /// Its second destination is a tiled-resource status.
+    pub const FEEDBACK: u8 = 4;
+    /// Compares texels with a reference.
+    pub const COMPARES: u8 = 8;
+    /// Its last source is a minimum LOD.
+    pub const CLAMPS: u8 = 16;
+    /// Takes the derivatives of its first source.
+    pub const DIFFERENTIATES: u8 = 32;
+    /// Its extended token, if any, is the instruction's length.
+    pub const LONG: u8 = 64;
+}
+
+impl Opcode {
+    /// The name in listings, without suffixes.
+    pub fn mnemonic(self) -> &'static str {
+        self.info().mnemonic
+    }
+
+    /// Whether it declares something instead of running.
+    pub fn is_declaration(self) -> bool {
+        self.group() == Group::Declaration
+    }
+
+    /// The first shader model that has it, as major and minor version.
+    pub fn first_shader_model(self) -> (u8, u8) {
+        (self.info().since >> 4, self.info().since & 0xf)
+    }
+
+    /// Whether Direct3D allows it in `stage`.
+    pub fn is_allowed_in(self, stage: Stage) -> bool {
+        self.info().stages >> stage as u8 & 1 != 0
+    }
+
+    #[inline]
+    pub(crate) fn group(self) -> Group {
+        self.info().group
+    }
+
+    #[inline]
+    pub(crate) fn roles(self) -> &'static [Role] {
+        self.info().roles
+    }
+
+    /// Whether it has any of these [`opcode_flags`].
+    #[inline]
+    pub(crate) fn has(self, flags: u8) -> bool {
+        self.info().flags & flags != 0
+    }
+}

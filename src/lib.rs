@@ -1,0 +1,48 @@
+//! Recompiles Direct3D bytecode (DXBC, Shader Model 4.0 to 5.1) to Vulkan SPIR-V.
+
+mod container;
+mod dxbc;
+mod error;
+mod limits;
+mod options;
+mod reflect;
+mod shader;
+mod translator;
+#[cfg(feature = "exec")]
+mod validator;
+
+pub use container::signature::SignatureElement;
+pub use dxbc::{
+    ComponentType, Dimension, Instruction, Opcode, Operand, OperandKind, Primitive, Program,
+    Register, RegisterClass, Stage, TessDomain, TessPartitioning, TessPrimitive, Topology,
+};
+pub use error::{Error, ErrorKind, TextPosition};
+pub use options::{
+    BindingLayout, BindingRule, BindingShifts, BindingSource, BufferKind, ClassInstance,
+    Comparison, Feature, Features, HostValue, Options, PushConstantRule, StreamOutput,
+    StreamOutputEntry, Swizzle, Target, ViewKind, Workaround,
+};
+pub use reflect::{
+    Binding, BuiltIn, Capture, DescriptorType, ImageDim, ImageFormat, ImageType, PushConstantRange,
+    PushConstantSource, Reflection, Use, Varying,
+};
+pub use shader::Shader;
+pub use translator::{Translation, Translator};
+
+/// Translates one DXBC container. For many, a [`Translator`] is faster.
+pub fn translate(dxbc: &[u8], options: &Options) -> Result<Translation, Error> {
+    Translator::new().translate(dxbc, options)
+}
+
+/// The reflection that [`translate`] would give, without writing a module.
+pub fn reflect(dxbc: &[u8], options: &Options) -> Result<Reflection, Error> {
+    Translator::new().reflect(&Shader::decode(dxbc, options)?, options)
+}
+
+/// What the `dxspv` command and the tests need beyond the library's interface.
+/// It is not covered by the stability promise.
+#[doc(hidden)]
+pub mod unstable {
+    #[cfg(feature = "exec")]
+    pub use crate::validator::validate;
+}

@@ -1,0 +1,63 @@
+//! Every limit on the input, with its source. A count is checked before it sizes an allocation.
+
+use crate::error::{Result, bail};
+
+/// Direct3D 11's temporary register count.
+pub const TEMPS: u32 = 4096;
+/// Vectors in one `x#`. Direct3D 11 has 4,096 for all temps together; fxc emits more.
+pub const INDEXABLE_TEMP_VECTORS: u32 = 1 << 16;
+/// Direct3D 11's flow-control depth is 64, and drivers take more. SPIR-V's limit is 1,023.
+pub const NESTING: usize = 255;
+/// Direct3D 11's input, output and patch constant register count.
+pub const IO_REGISTERS: u32 = 32;
+/// Direct3D 11's clip and cull distances together.
+pub const CLIP_AND_CULL_DISTANCES: u32 = 8;
+/// Direct3D 11's constant buffer size.
+pub const CONSTANT_BUFFER_VECTORS: u32 = 4096;
+/// Direct3D 11's constant buffer slots.
+pub const CONSTANT_BUFFER_SLOTS: u32 = 14;
+/// Direct3D 11's shader resource slots.
+pub const RESOURCE_SLOTS: u32 = 128;
+/// Direct3D 11's sampler slots.
+pub const SAMPLER_SLOTS: u32 = 16;
+/// Direct3D 11's interface slots.
+pub const INTERFACE_SLOTS: u32 = 253;
+/// Direct3D 11's geometry shader streams.
+pub const STREAMS: u32 = 4;
+/// Direct3D 11's geometry shader instances.
+pub const GS_INSTANCES: u32 = 32;
+/// Direct3D 11's geometry shader output vertices.
+pub const GS_OUTPUT_VERTICES: u32 = 1024;
+/// Direct3D 11's control points in a patch.
+pub const CONTROL_POINTS: u32 = 32;
+/// A fork or join instance writes at least one of the 128 patch constant components.
+pub const PHASE_INSTANCES: u32 = 128;
+/// Direct3D 11's threads in a group.
+pub const GROUP_THREADS: u32 = 1024;
+/// Bytes in one `g#`. Direct3D 11 has 32 KiB in all; the device's limit is the host's to check.
+pub const SHARED_MEMORY_BYTES: u32 = 1 << 20;
+/// Direct3D 11's structure stride is 2,048 bytes, but Direct3D 12 drivers take more.
+pub const STRUCTURE_STRIDE: u32 = 1 << 20;
+/// The number that names a range, label, `x#` or `g#`. Ours: tables are indexed by it.
+pub const IDENTIFIER: u32 = 0xffff;
+/// Ranges declared in one shader. Ours: SPIR-V lists them all in one instruction.
+pub const RESOURCES: usize = 8192;
+/// SPIR-V's limit on the cases of one `OpSwitch`.
+pub const SWITCH_CASES: usize = 16383;
+/// Indices within indices. Direct3D allows one level, and fxc emits two. Ours: it bounds recursion.
+pub const RELATIVE_DEPTH: u32 = 4;
+/// Elements in one signature: 128 components for each of four streams, and the special registers.
+pub const SIGNATURE_ELEMENTS: u32 = 1024;
+/// Bytes in a semantic or resource name. Ours: many elements may share one string.
+pub const NAME_BYTES: usize = 1024;
+/// SPIR-V's limit on the ids of a module.
+pub const SPIRV_IDS: u32 = 4_194_303;
+
+/// Returns `value` if it is at most `limit`.
+#[inline]
+pub fn at_most(value: u32, limit: u32, what: &str) -> Result<u32> {
+    if value > limit {
+        bail!(LimitExceeded, "{what} is {value}, but the limit is {limit}");
+    }
+    Ok(value)
+}

@@ -1,0 +1,224 @@
+//! How a host places Direct3D's registers in Vulkan's descriptor sets and push constants.
+
+use std::fmt;
+
+use crate::dxbc::{ComponentType, Dimension, Register, RegisterClass, Stage, token_enum};
+
+/// What a descriptor stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum BindingSource {
+    /// A constant buffer, sampler, shader resource or UAV, or the first of a range of them.
+    Register(Register),
+    /// The hidden counter of a UAV.
+    Counter(Register),
+    /// A texture together with a sampler.
+    Combined(Register, Register),
+    /// The uniform buffer that describes the bound class instances.
+    ClassInstances,
+    /// The uniform buffer that holds [`crate::Reflection::immediate_constants`].
+    ImmediateConstants,
+    /// An array of all 14 constant buffer slots, for class instances to index.
+    ConstantBufferTable,
+    /// An array of all 16 sampler slots, for class instances to index.
+    SamplerTable,
+    /// An array of all 128 resource slots, for class instances to index. Slots that hold a view
+    /// of another dimension or type take null descriptors.
+    ResourceTable(Dimension, ComponentType),
+}
+
+impl BindingSource {
+    /// The register, or the texture of a pair.
+    pub fn register(self) -> Option<Register> {
+        match self {
+            Self::Register(register) | Self::Counter(register) | Self::Combined(register, _) => {
+                Some(register)
+            }
+            _ => None,
+        }
+    }
+}
+
+impl From<Register> for BindingSource {
+    fn from(register: Register) -> Self {
+        Self::Register(register)
+    }
+}
+
+impl fmt::Display for BindingSource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Register(register) => write!(f, "{register}"),
+            Self::Counter(register) => write!(f, "{register}.counter"),
+            Self::Combined(texture, sampler) => write!(f, "{texture}+{sampler}"),
+            Self::ClassInstances => f.write_str("class-instances"),
+            Self::ImmediateConstants => f.write_str("icb"),
+            Self::ConstantBufferTable => f.write_str("b[]"),
+            Self::SamplerTable => f.write_str("s[]"),
+            Self::ResourceTable(dimension, component) => {
+                write!(f, "t[].{}.{}", dimension.name(), component.name())
+            }
+        }
+    }
+}
+
+/// Where the descriptors go that no [`BindingRule`] places.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum BindingLayout {
+    /// Set = space, and binding = 48 × register + 8 × stage + kind, so stages never collide.
+    ///
+    /// Stages count ps, vs, gs, hs, ds, cs from 0. Kinds count b, s, t, u, counter, combined pair,
+    /// dxspv's own buffers and class linkage tables from 0. Pairs take register numbers from 0 in
+    /// the order of their first use.
+    #[default]
+    PerStage,
+    /// Set = space, and binding = register + the shift of its class, as DXC's `-fvk-t-shift`.
+    Shifted(BindingShifts),
+    /// Nowhere: a register without a rule is an error.
+    RulesOnly,
+}
+
+/// What [`BindingLayout::Shifted`] adds to register numbers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct BindingShifts {
+    pub(crate) classes: [u32; 4],
+    pub(crate) counters: Option<u32>,
+    pub(crate) combined: Option<u32>,
+}
+
+impl BindingShifts {
+    /// No shifts.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The shift for one class.
+    #[must_use]
+    pub fn with_class(mut self, class: RegisterClass, shift: u32) -> Self {
+        self.classes[class as usize] = shift;
+        self
+    }
+
+    /// The shift for UAV counters. Without it, each counter needs a rule.
+    #[must_use]
+    pub fn with_counters(mut self, shift: u32) -> Self {
+        self.counters = Some(shift);
+        self
+    }
+
+    /// The binding of the first combined pair; the others follow. Without it, a pair takes its
+    /// texture's binding, and a texture's second pair needs a rule.
+    #[must_use]
+    pub fn with_combined(mut self, first_binding: u32) -> Self {
+        self.combined = Some(first_binding);
+        self
+    }
+}
+
+token_enum! {
+    /// The kind of descriptor behind a raw buffer, a structured buffer or a UAV counter.
+    BufferKind {
+        0 Storage "storage",
+        1 Texel "texel",
+    }
+}
+
+/// Restricts a [`BindingRule`] to one kind of view.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ViewKind {
+    /// Typed, raw and structured buffers.
+    Buffer,
+    /// Textures.
+    Image,
+}
+
+/// Places one register, or a run of them, at a set and binding. The first rule that fits counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct BindingRule {
+    pub(crate) source: BindingSource,
+    pub(crate) set: u32,
+    pub(crate) binding: u32,
+    pub(crate) count: Option<u32>,
+    pub(crate) stage: Option<Stage>,
+    pub(crate) view_kind: Option<ViewKind>,
+    pub(crate) array_offset: Option<u32>,
+    pub(crate) pushed_offset: Option<u32>,
+    pub(crate) counter_word: u32,
+}
+
+impl BindingRule {
+    /// One descriptor, for every stage.
+    pub fn new(source: impl Into<BindingSource>, set: u32, binding: u32) -> Self {
+        Self {
+            source: source.into(),
+            set,
+            binding,
+            count: Some(1),
+            stage: None,
+            view_kind: None,
+            array_offset: None,
+            pushed_offset: None,
+            counter_word: 0,
+        }
+    }
+
+    /// Covers `count` registers with a descriptor array. `None` is unbounded.
+    #[must_use]
+    pub fn with_count(self, count: Option<u32>) -> Self {
+        Self { count, ..self }
+    }
+
+    /// Applies to one stage only.
+    #[must_use]
+    pub fn with_stage(self, stage: Stage) -> Self {
+        Self { stage: Some(stage), ..self }
+    }
+
+    /// Applies to one kind of `t#` or `u#` only.
+    #[must_use]
+    pub fn with_view_kind(self, kind: ViewKind) -> Self {
+        Self { view_kind: Some(kind), ..self }
+    }
+
+    /// The first register is element `offset` of a descriptor array.
+    #[must_use]
+    pub fn with_array_offset(self, offset: u32) -> Self {
+        Self { array_offset: Some(offset), ..self }
+    }
+
+    /// The 32-bit push constant at `byte_offset` is added to the index in the descriptor array.
+    #[must_use]
+    pub fn with_pushed_offset(self, byte_offset: u32) -> Self {
+        Self { pushed_offset: Some(byte_offset), ..self }
+    }
+
+    /// A counter is word number `word` of its buffer.
+    #[must_use]
+    pub fn with_counter_word(self, word: u32) -> Self {
+        Self { counter_word: word, ..self }
+    }
+}
+
+/// Places a constant buffer in the push constants. Reads past its size give 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct PushConstantRule {
+    pub(crate) register: Register,
+    pub(crate) offset: u32,
+    pub(crate) size: u32,
+    pub(crate) stage: Option<Stage>,
+}
+
+impl PushConstantRule {
+    /// `size` bytes at byte `offset`, for every stage. Both are multiples of 4.
+    pub fn new(register: Register, offset: u32, size: u32) -> Self {
+        Self { register, offset, size, stage: None }
+    }
+
+    /// Applies to one stage only.
+    #[must_use]
+    pub fn with_stage(self, stage: Stage) -> Self {
+        Self { stage: Some(stage), ..self }
+    }
+}

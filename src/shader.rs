@@ -1,0 +1,81 @@
+//! A container, decoded once, to be translated for any number of options.
+
+use smol_str::SmolStr;
+
+use crate::container::signature::{self, SignatureElement, SignatureKind};
+use crate::container::{self, Container, rdef};
+use crate::dxbc::{Program, Register};
+use crate::error::Result;
+use crate::options::Options;
+
+/// A decoded shader. It owns its data, and any number of threads can translate it at once.
+#[derive(Clone, Debug, Default)]
+pub struct Shader {
+    pub(crate) program: Program,
+    /// Indexed by [`SignatureKind`].
+    pub(crate) signatures: [Vec<SignatureElement>; 3],
+    /// From `RDEF`.
+    pub(crate) names: Vec<(Register, SmolStr)>,
+    /// From `SFI0`.
+    pub(crate) feature_flags: u64,
+    checksum: [u8; 16],
+}
+
+impl Shader {
+    /// Decodes a container. Of the options, only [`Options::with_ignore_checksum`] counts here.
+    pub fn decode(dxbc: &[u8], options: &Options) -> Result<Self> {
+        let mut shader = Self::default();
+        shader.reload(dxbc, options, true)?;
+        Ok(shader)
+    }
+
+    /// Decodes into the buffers at hand.
+    pub(crate) fn reload(&mut self, dxbc: &[u8], options: &Options, names: bool) -> Result<()> {
+        let container = Container::parse(dxbc)?;
+        // First, because DXIL is often unsigned and should be named all the same.
+        let code = container.code()?;
+        if !options.ignore_checksum {
+            container.verify_checksum()?;
+        }
+        self.checksum = container.stored_checksum();
+        self.signatures.iter_mut().for_each(Vec::clear);
+        self.names.clear();
+        self.feature_flags = 0;
+        for chunk in container.chunks() {
+            match (&chunk.tag, SignatureKind::of_chunk(&chunk.tag)) {
+                (_, Some(kind)) => signature::read(&chunk, &mut self.signatures[kind as usize])?,
+                (b"SFI0", _) => self.feature_flags = container::feature_flags(&chunk),
+                (b"RDEF", _) if names && self.names.is_empty() => {
+                    rdef::read_names(&chunk, &mut self.names);
+                }
+                _ => {}
+            }
+        }
+        self.program.decode(code.data, code.offset)
+    }
+
+    /// The declarations and instructions.
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    /// The checksum in the container's header, by which tools and caches know a shader.
+    pub fn checksum(&self) -> [u8; 16] {
+        self.checksum
+    }
+
+    /// The input signature.
+    pub fn input_signature(&self) -> &[SignatureElement] {
+        &self.signatures[SignatureKind::Input as usize]
+    }
+
+    /// The output signature.
+    pub fn output_signature(&self) -> &[SignatureElement] {
+        &self.signatures[SignatureKind::Output as usize]
+    }
+
+    /// The patch constants that a hull shader writes or a domain shader reads.
+    pub fn patch_constant_signature(&self) -> &[SignatureElement] {
+        &self.signatures[SignatureKind::PatchConstant as usize]
+    }
+}

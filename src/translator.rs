@@ -1,0 +1,70 @@
+//! Runs the phases in order, and keeps their buffers between calls.
+
+use crate::error::{Result, bail};
+use crate::options::Options;
+use crate::reflect::Reflection;
+use crate::shader::Shader;
+
+/// A SPIR-V module, and what a host needs to know about it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Translation {
+    words: Vec<u32>,
+    reflection: Reflection,
+}
+
+impl Translation {
+    /// The module, for `VkShaderModuleCreateInfo`.
+    pub fn words(&self) -> &[u32] {
+        &self.words
+    }
+
+    /// The module as the bytes of a `.spv` file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.words.iter().flat_map(|word| word.to_le_bytes()).collect()
+    }
+
+    /// The module's interface.
+    pub fn reflection(&self) -> &Reflection {
+        &self.reflection
+    }
+
+    /// The words and the reflection.
+    pub fn into_parts(self) -> (Vec<u32>, Reflection) {
+        (self.words, self.reflection)
+    }
+}
+
+/// Translates shaders one after another. Once warm, it allocates only its results.
+///
+/// Keep one for each thread. Earlier calls leave no trace in later results.
+#[derive(Default)]
+pub struct Translator {
+    shader: Shader,
+}
+
+impl Translator {
+    /// A translator with empty buffers.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Translates a DXBC container.
+    pub fn translate(&mut self, dxbc: &[u8], options: &Options) -> Result<Translation> {
+        self.shader.reload(dxbc, options, options.debug_names)?;
+        bail!(Unsupported, "there is no lowering yet")
+    }
+
+    /// Translates a shader that is already decoded, as for each variant of the pipeline state.
+    pub fn translate_shader(
+        &mut self,
+        _shader: &Shader,
+        _options: &Options,
+    ) -> Result<Translation> {
+        bail!(Unsupported, "there is no lowering yet")
+    }
+
+    /// The reflection that translating would give, without writing a module.
+    pub fn reflect(&mut self, _shader: &Shader, _options: &Options) -> Result<Reflection> {
+        bail!(Unsupported, "there is no lowering yet")
+    }
+}
