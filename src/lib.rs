@@ -3,6 +3,8 @@
 mod container;
 mod dxbc;
 mod error;
+#[cfg(feature = "exec")]
+mod exec;
 mod limits;
 mod options;
 mod reflect;
@@ -43,6 +45,10 @@ pub fn reflect(dxbc: &[u8], options: &Options) -> Result<Reflection, Error> {
 /// It is not covered by the stability promise.
 #[doc(hidden)]
 pub mod unstable {
+    #[cfg(feature = "exec")]
+    pub mod exec {
+        pub use crate::exec::*;
+    }
     #[cfg(feature = "exec")]
     pub use crate::validator::validate;
 }
