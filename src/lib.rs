@@ -1,5 +1,7 @@
 //! Recompiles Direct3D bytecode (DXBC, Shader Model 4.0 to 5.1) to Vulkan SPIR-V.
 
+#[cfg(feature = "cli")]
+mod batch;
 mod container;
 mod dxbc;
 mod error;
@@ -45,6 +47,10 @@ pub fn reflect(dxbc: &[u8], options: &Options) -> Result<Reflection, Error> {
 /// It is not covered by the stability promise.
 #[doc(hidden)]
 pub mod unstable {
+    #[cfg(feature = "cli")]
+    pub mod batch {
+        pub use crate::batch::*;
+    }
     #[cfg(feature = "exec")]
     pub mod exec {
         pub use crate::exec::*;

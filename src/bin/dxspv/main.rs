@@ -1,3 +1,77 @@
-//! The `dxspv` command.
+//! The `dxspv` command. Each subcommand has a file with its `Arguments` and its `run`.
 
-fn main() {}
+mod failure;
+mod flags;
+mod io;
+mod reflect;
+mod translate;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use failure::Outcome;
+
+const EXAMPLES: &str = "\
+Examples:
+  dxspv translate shader.cso -o shader.spv
+  dxspv disasm shader.cso
+  dxspv convert game/shaders -o cache
+  dxspv check corpus --baseline corpus/baseline.txt
+
+`-` stands for standard input or output. DXSPV_LOG=debug shows more, DXSPV_LOG=error less.
+Exit status: 0 done, 1 bad input or a failed check, 2 wrong usage.";
+
+/// Recompiles Direct3D bytecode (DXBC, Shader Model 4.0 to 5.1) to Vulkan SPIR-V
+#[derive(Parser)]
+#[command(name = "dxspv", version, after_help = EXAMPLES)]
+struct CommandLine {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Translate(translate::Arguments),
+    Reflect(reflect::Arguments),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(dxspv completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+fn main() -> ExitCode {
+    let command = CommandLine::parse().command;
+    start_logging();
+    let outcome = match command {
+        Command::Translate(arguments) => translate::run(arguments),
+        Command::Reflect(arguments) => reflect::run(arguments),
+        Command::Completions { shell } => print_completions(shell),
+    };
+    outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
+}
+
+fn start_logging() {
+    let filter = std::env::var("DXSPV_LOG").or_else(|_| std::env::var("RUST_LOG"));
+    env_logger::Builder::new()
+        .filter_level(log::LevelFilter::Warn)
+        .parse_filters(&filter.unwrap_or_default())
+        .format(|out, record| {
+            let level = match record.level() {
+                log::Level::Warn => "warning".to_owned(),
+                other => other.as_str().to_lowercase(),
+            };
+            let file = dxspv::unstable::batch::current_subject().map(|name| name + ": ");
+            writeln!(out, "{level}: {}{}", file.unwrap_or_default(), record.args())
+        })
+        .init();
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Outcome {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut CommandLine::command(), "dxspv", &mut script);
+    io::print(script)
+}

@@ -1,0 +1,125 @@
+//! The flags that several commands share, and the [`Options`] that they make.
+
+use dxspv::{
+    BindingLayout, BindingShifts, Feature, Options, Register, RegisterClass, Target, Workaround,
+};
+
+use crate::failure::Outcome;
+
+/// For the commands that read containers without translating them.
+#[derive(clap::Args)]
+pub struct ChecksumFlag {
+    /// Take containers whose checksum is wrong
+    #[arg(long)]
+    pub ignore_checksum: bool,
+}
+
+impl ChecksumFlag {
+    pub fn options(&self) -> Options {
+        Options::new().with_ignore_checksum(self.ignore_checksum)
+    }
+}
+
+/// For the commands that translate.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Translation")]
+pub struct OptionFlags {
+    /// vulkan1.0, vulkan1.1, vulkan1.2 or vulkan1.3 (the default)
+    #[arg(long)]
+    target: Option<Target>,
+    /// Make one descriptor of each texture and sampler pair
+    #[arg(long)]
+    combined_samplers: bool,
+    /// Set a multisampled texture's sample count, as t3=4; 1 makes it a plain 2D image
+    #[arg(long, value_name = "TEXTURE=COUNT", value_parser = parse_sample_count)]
+    sample_count: Vec<(Register, u32)>,
+    /// Name variables after the HLSL source's resources and semantics
+    #[arg(long)]
+    names: bool,
+    /// Name the entry point, instead of `main`
+    #[arg(long, value_name = "NAME")]
+    entry_point: Option<String>,
+    /// Turn on a workaround, such as zero-shared-memory
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    workaround: Vec<Workaround>,
+    /// Do without a device feature, such as shaderFloatControls2
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    without_feature: Vec<Feature>,
+    /// Bind b# at its number plus N, as DXC's -fvk-b-shift; with any shift, the others are 0
+    #[arg(long, value_name = "N")]
+    b_shift: Option<u32>,
+    /// The same for s#
+    #[arg(long, value_name = "N")]
+    s_shift: Option<u32>,
+    /// The same for t#
+    #[arg(long, value_name = "N")]
+    t_shift: Option<u32>,
+    /// The same for u#
+    #[arg(long, value_name = "N")]
+    u_shift: Option<u32>,
+    /// The same for the counter of u#
+    #[arg(long, value_name = "N")]
+    counter_shift: Option<u32>,
+    #[command(flatten)]
+    checksum: ChecksumFlag,
+}
+
+impl OptionFlags {
+    /// The options file, with the flags over it.
+    pub fn options(&self) -> Outcome<Options> {
+        let mut options = Options::new();
+        if let Some(target) = self.target {
+            options = options.with_target(target);
+        }
+        if self.combined_samplers {
+            options = options.with_combined_samplers(true);
+        }
+        if self.names {
+            options = options.with_debug_names(true);
+        }
+        if self.checksum.ignore_checksum {
+            options = options.with_ignore_checksum(true);
+        }
+        if let Some(name) = &self.entry_point {
+            options = options.with_entry_point(name);
+        }
+        if let Some(shifts) = self.shifts() {
+            options = options.with_layout(BindingLayout::Shifted(shifts));
+        }
+        for &(texture, count) in &self.sample_count {
+            options = options.with_sample_count(texture, count);
+        }
+        for &workaround in &self.workaround {
+            options = options.with_workaround(workaround, true);
+        }
+        let features = options.features();
+        let kept = features.iter().filter(|feature| !self.without_feature.contains(feature));
+        Ok(options.with_features(kept.collect()))
+    }
+
+    fn shifts(&self) -> Option<BindingShifts> {
+        let classes = [
+            (RegisterClass::ConstantBuffer, self.b_shift),
+            (RegisterClass::Sampler, self.s_shift),
+            (RegisterClass::Resource, self.t_shift),
+            (RegisterClass::Uav, self.u_shift),
+        ];
+        let mut shifts = self.counter_shift.map(|shift| BindingShifts::new().with_counters(shift));
+        for (class, shift) in classes {
+            if let Some(shift) = shift {
+                shifts = Some(shifts.unwrap_or_default().with_class(class, shift));
+            }
+        }
+        shifts
+    }
+}
+
+fn parse_sample_count(text: &str) -> Result<(Register, u32), String> {
+    let (texture, count) = text.split_once('=').ok_or("write it as t3=4")?;
+    let texture: Register = texture.parse().map_err(|error| format!("{error}"))?;
+    if texture.class() != RegisterClass::Resource {
+        return Err(format!("{texture} is no texture; only a t# has a sample count"));
+    }
+    let count = count.trim().parse().map_err(|_| format!("{count:?} is no sample count"))?;
+    Ok((texture, count))
+}

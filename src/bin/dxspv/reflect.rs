@@ -1,0 +1,145 @@
+//! `dxspv reflect`: a shader's interface, for people or as JSON.
+
+use std::path::PathBuf;
+
+use dxspv::{Binding, PushConstantSource, Reflection, Varying};
+
+use crate::failure::{Failure, Outcome};
+use crate::flags::OptionFlags;
+use crate::io;
+
+const EXAMPLES: &str = "\
+Examples:
+  dxspv reflect shader.cso --names
+  dxspv reflect shader.cso --json --options host.json | jq .bindings";
+
+/// Show a shader's bindings, signatures and needed Vulkan features
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// A DXBC container, or a listing in fxc's syntax
+    #[arg(value_name = "IN")]
+    input: PathBuf,
+    #[command(flatten)]
+    flags: OptionFlags,
+}
+
+pub fn run(Arguments { input, flags }: Arguments) -> Outcome {
+    let options = flags.options()?;
+    let reflection = dxspv::reflect(&io::read_shader(&input)?, &options)
+        .map_err(|error| Failure::in_file(&input, &error))?;
+    io::print(describe(&reflection))
+}
+
+type Row = Vec<String>;
+
+fn describe(reflection: &Reflection) -> String {
+    let (major, minor) = reflection.shader_model();
+    let pushed = reflection.push_constants().iter().map(|range| {
+        let source = match range.source() {
+            PushConstantSource::ConstantBuffer(register) => register.to_string(),
+            PushConstantSource::RasterizerSamples => "rasterizer sample count".to_owned(),
+            _ => "descriptor offset".to_owned(),
+        };
+        vec![source, format!("offset {}", range.offset()), format!("{} bytes", range.size())]
+    });
+    let single = |text: &str| vec![text.to_owned()];
+    let sections = [
+        ("Stage", stage_rows(reflection)),
+        ("Bindings", reflection.bindings().iter().map(binding_row).collect()),
+        ("Push constants", pushed.collect()),
+        ("Inputs", reflection.inputs().iter().map(|input| varying_row('v', input)).collect()),
+        ("Outputs", reflection.outputs().iter().map(|output| varying_row('o', output)).collect()),
+        ("Features", reflection.features().iter().map(|feature| single(feature.name())).collect()),
+        ("Extensions", reflection.extensions().into_iter().map(single).collect()),
+        ("Warnings", reflection.warnings().map(single).collect()),
+    ];
+    let mut text = format!("{}_{major}_{minor}\n", reflection.stage());
+    for (title, rows) in sections.iter().filter(|(_, rows)| !rows.is_empty()) {
+        text += &format!("\n{title}\n{}", table(rows));
+    }
+    text
+}
+
+fn table(rows: &[Row]) -> String {
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
+    let widths: Vec<_> = (0..rows[0].len()).filter_map(width).collect();
+    let line = |row: &Row| {
+        let cells = row.iter().zip(&widths).filter(|&(_, &width)| width > 0);
+        let line: String = cells.map(|(cell, width)| format!("  {cell:width$}")).collect();
+        format!("{}\n", dxspv::unstable::batch::printable(line.trim_end()))
+    };
+    rows.iter().map(line).collect()
+}
+
+fn stage_rows(reflection: &Reflection) -> Vec<Row> {
+    let number = |value: Option<u32>| value.map(|value| value.to_string());
+    let nonzero = |value: u32| number((value != 0).then_some(value));
+    let group = reflection.thread_group_size().map(|[x, y, z]| format!("{x} x {y} x {z}"));
+    let gather = reflection.gather_offset_range().map(|(least, most)| format!("{least} to {most}"));
+    let facts = [
+        ("thread group", group),
+        ("shared memory bytes", nonzero(reflection.shared_memory_bytes())),
+        ("input primitive", reflection.input_primitive().map(|value| value.name().into())),
+        ("output topology", reflection.output_topology().map(|value| value.name().into())),
+        ("input control points", number(reflection.input_control_points())),
+        ("output control points", number(reflection.output_control_points())),
+        ("domain", reflection.tess_domain().map(|value| value.name().into())),
+        ("partitioning", reflection.tess_partitioning().map(|value| value.name().into())),
+        ("tessellator output", reflection.tess_primitive().map(|value| value.name().into())),
+        ("interface slots", nonzero(reflection.interface_slots())),
+        ("runs", reflection.runs_per_sample().then(|| "for each sample".into())),
+        ("sample count's specialization id", number(reflection.rasterizer_samples_id())),
+        ("gather offsets", gather),
+    ];
+    facts.into_iter().filter_map(|(what, value)| Some(vec![what.to_owned(), value?])).collect()
+}
+
+fn binding_row(binding: &Binding) -> Row {
+    let count = match binding.descriptor_count() {
+        Some(1) => String::new(),
+        Some(count) => format!("[{count}]"),
+        None => "[]".to_owned(),
+    };
+    let shape = [
+        binding.image().map(|image| image.to_string()),
+        binding.is_demoted().then(|| "demoted".to_owned()),
+        binding.stride().map(|stride| format!("stride {stride}")),
+        binding.size().map(|size| format!("{size} bytes")),
+    ];
+    vec![
+        binding.source().to_string(),
+        format!("set {}", binding.set()),
+        format!("binding {}", binding.binding()),
+        format!("{}{count}", binding.descriptor_type()),
+        shape.into_iter().flatten().collect::<Vec<_>>().join(", "),
+        binding.uses().map(|usage| usage.name()).collect::<Vec<_>>().join(", "),
+        binding.name().unwrap_or_default().to_owned(),
+    ]
+}
+
+fn varying_row(letter: char, varying: &Varying) -> Row {
+    let lanes = "xyzw".chars().enumerate().filter(|(lane, _)| varying.mask() >> lane & 1 != 0);
+    let mask: String = lanes.map(|(_, name)| name).collect();
+    let register = varying.register().map(|register| format!("{letter}{register}.{mask}"));
+    let semantic = match varying.semantic() {
+        "" => String::new(),
+        name => format!("{name}{}", varying.semantic_index()),
+    };
+    let nonzero = |what: &str, value: u32| (value != 0).then(|| format!("{what} {value}"));
+    let place = [
+        varying.built_in().map(|built_in| built_in.name().to_owned()),
+        varying.location().map(|location| format!("location {location}")),
+        nonzero("component", varying.component()),
+        nonzero("blend index", varying.blend_index()),
+        nonzero("stream", varying.stream()),
+        varying.is_patch().then(|| "patch".to_owned()),
+        varying.capture().map(|at| format!("buffer {} offset {}", at.buffer(), at.offset())),
+    ];
+    vec![
+        register.unwrap_or_default(),
+        semantic,
+        varying.component_type().to_string(),
+        place.into_iter().flatten().collect::<Vec<_>>().join(", "),
+    ]
+}
