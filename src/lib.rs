@@ -7,6 +7,8 @@ mod dxbc;
 mod error;
 #[cfg(feature = "exec")]
 mod exec;
+#[cfg(feature = "json")]
+mod json;
 mod limits;
 mod options;
 mod reflect;

@@ -1,10 +1,13 @@
 //! The flags that several commands share, and the [`Options`] that they make.
 
+use std::path::PathBuf;
+
 use dxspv::{
     BindingLayout, BindingShifts, Feature, Options, Register, RegisterClass, Target, Workaround,
 };
 
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
+use crate::io;
 
 /// For the commands that read containers without translating them.
 #[derive(clap::Args)]
@@ -24,6 +27,9 @@ impl ChecksumFlag {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Translation")]
 pub struct OptionFlags {
+    /// Read options from a JSON file; the flags below go over it
+    #[arg(long, value_name = "FILE")]
+    options: Option<PathBuf>,
     /// vulkan1.0, vulkan1.1, vulkan1.2 or vulkan1.3 (the default)
     #[arg(long)]
     target: Option<Target>,
@@ -67,7 +73,11 @@ pub struct OptionFlags {
 impl OptionFlags {
     /// The options file, with the flags over it.
     pub fn options(&self) -> Outcome<Options> {
-        let mut options = Options::new();
+        let mut options = match &self.options {
+            Some(path) => Options::from_json(&io::read_text(path)?)
+                .map_err(|error| Failure::in_file(path, &error))?,
+            None => Options::new(),
+        };
         if let Some(target) = self.target {
             options = options.with_target(target);
         }

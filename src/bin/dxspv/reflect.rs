@@ -20,15 +20,18 @@ pub struct Arguments {
     /// A DXBC container, or a listing in fxc's syntax
     #[arg(value_name = "IN")]
     input: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     flags: OptionFlags,
 }
 
-pub fn run(Arguments { input, flags }: Arguments) -> Outcome {
+pub fn run(Arguments { input, json, flags }: Arguments) -> Outcome {
     let options = flags.options()?;
     let reflection = dxspv::reflect(&io::read_shader(&input)?, &options)
         .map_err(|error| Failure::in_file(&input, &error))?;
-    io::print(describe(&reflection))
+    io::print(if json { reflection.to_json() + "\n" } else { describe(&reflection) })
 }
 
 type Row = Vec<String>;

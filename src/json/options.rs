@@ -1,0 +1,351 @@
+//! The options file. `docs/options-file.md` describes every key.
+
+use serde::Deserialize;
+
+use super::values::{
+    Below, BufferOrTexture, ConstantBuffer, Count, Entries, Mask, Named, Sampler, Semantic,
+    StreamOrNone, Texture, Uav,
+};
+use crate::container::signature::{NO_REGISTER, SignatureElement};
+use crate::dxbc::{ComponentType, RegisterClass, Stage, TessPartitioning, TessPrimitive};
+use crate::error::Error;
+use crate::limits::{IO_REGISTERS, STREAMS};
+use crate::options::{
+    BindingLayout, BindingRule, BindingShifts, BindingSource, BufferKind, ClassInstance,
+    Comparison, Feature, HostValue, Options, PushConstantRule, StreamOutput, StreamOutputEntry,
+    Swizzle, Target, ViewKind, Workaround,
+};
+use crate::reflect::ImageFormat;
+
+const VERSION: u32 = 1;
+
+type RenderTarget = Below<8>;
+type OutputBuffer = Below<4>;
+
+impl Options {
+    /// Reads an options file. An unknown key or a bad value is an error with its line and column.
+    ///
+    /// ```
+    /// let options = dxspv::Options::from_json(r#"{"version": 1, "target": "vulkan1.1"}"#)?;
+    /// assert_eq!(options.target(), dxspv::Target::Vulkan1_1);
+    /// # Ok::<(), dxspv::Error>(())
+    /// ```
+    pub fn from_json(text: &str) -> Result<Self, Error> {
+        Self::new().with_json(text)
+    }
+
+    /// Applies an options file over these options. What the file doesn't name stays, and its
+    /// binding rules go before the earlier ones.
+    pub fn with_json(self, text: &str) -> Result<Self, Error> {
+        Ok(super::parse::<File>(text, "an options file", VERSION)?.apply(self))
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct File {
+    #[serde(rename = "version")]
+    _version: Option<u32>,
+    target: Option<Named<Target>>,
+    ignore_checksum: Option<bool>,
+    debug_names: Option<bool>,
+    entry_point: Option<String>,
+    features: Option<Vec<Named<Feature>>>,
+    without_features: Vec<Named<Feature>>,
+    workarounds: Entries<Named<Workaround>, bool>,
+
+    combined_samplers: Option<bool>,
+    layout: Option<Layout>,
+    bindings: Vec<Rule>,
+    push_constants: Vec<PushedBuffer>,
+    raw_resources: Option<Named<BufferKind>>,
+    raw_uavs: Option<Named<BufferKind>>,
+    counters: Option<Named<BufferKind>>,
+    immediate_constants_buffer: Option<u32>,
+
+    sample_counts: Entries<Named<Texture>, u32>,
+    uav_formats: Entries<Named<Uav>, Named<ImageFormat>>,
+    unbound: Vec<Named<BufferOrTexture>>,
+    comparisons: Entries<Named<Sampler>, Named<Comparison>>,
+    class_instances: Option<Vec<Instance>>,
+    rasterizer_samples: Option<Number>,
+
+    output_swizzles: Entries<RenderTarget, Named<[Swizzle; 4]>>,
+    output_types: Entries<RenderTarget, Named<ComponentType>>,
+    dual_source_blending: Option<bool>,
+    flat_inputs: Option<Vec<Below<IO_REGISTERS>>>,
+    stream_output: Option<Captures>,
+    tessellator: Option<Tessellator>,
+    max_tess_factor: Option<u32>,
+    point_size: Option<bool>,
+    flip_y: Option<bool>,
+    vertex_locations: Entries<Named<Semantic>, u32>,
+    previous_stage: Option<Vec<Element>>,
+    next_stage: Option<Vec<Element>>,
+}
+
+impl File {
+    fn apply(self, mut options: Options) -> Options {
+        // Each line calls a setter for every value that the file has.
+        macro_rules! set {
+            ($($pattern:pat in $values:expr => $setter:ident($($argument:expr),*);)*) => {$(
+                IntoIterator::into_iter($values).for_each(|$pattern| {
+                    options = std::mem::take(&mut options).$setter($($argument),*);
+                });
+            )*};
+        }
+        let earlier_rules = std::mem::take(&mut options.rules);
+        let earlier_pushed = std::mem::take(&mut options.push_constants);
+        let features = self.features.map(|all| all.into_iter().map(|feature| feature.0).collect());
+        let features = features.unwrap_or(options.features());
+        let without = self.without_features.into_iter();
+        options = options.with_features(without.fold(features, |all, one| all.without(one.0)));
+        set! {
+            Named(target) in self.target => with_target(target);
+            ignore in self.ignore_checksum => with_ignore_checksum(ignore);
+            names in self.debug_names => with_debug_names(names);
+            name in self.entry_point => with_entry_point(&name);
+            (Named(workaround), on) in self.workarounds.0 => with_workaround(workaround, on);
+            combined in self.combined_samplers => with_combined_samplers(combined);
+            layout in self.layout => with_layout(layout.into());
+            rule in self.bindings => with_binding(rule.into());
+            rule in earlier_rules => with_binding(rule);
+            rule in self.push_constants => with_push_constants(rule.into());
+            rule in earlier_pushed => with_push_constants(rule);
+            Named(kind) in self.raw_resources => with_raw_resources(kind);
+            Named(kind) in self.raw_uavs => with_raw_uavs(kind);
+            Named(kind) in self.counters => with_counters(kind);
+            vectors in self.immediate_constants_buffer => with_immediate_constants_buffer(vectors);
+            (Named(texture), count) in self.sample_counts.0 => with_sample_count(texture.0, count);
+            (Named(uav), Named(format)) in self.uav_formats.0 => with_uav_format(uav.0, format);
+            Named(register) in self.unbound => with_unbound(register.0);
+            (Named(sampler), Named(test)) in self.comparisons.0 => with_comparison(sampler.0, test);
+            instances in self.class_instances => with_class_instances(&convert(instances));
+            count in self.rasterizer_samples => with_rasterizer_samples(count.into());
+            (target, Named(order)) in self.output_swizzles.0 => with_output_swizzle(target.0, order);
+            (target, Named(kind)) in self.output_types.0 => with_output_type(target.0, kind);
+            dual in self.dual_source_blending => with_dual_source_blending(dual);
+            inputs in self.flat_inputs =>
+                with_flat_inputs(inputs.iter().fold(0, |mask, input| mask | 1 << input.0));
+            captures in self.stream_output => with_stream_output(captures.into());
+            state in self.tessellator => with_tessellator(state.partitioning.0, state.primitive.0);
+            factor in self.max_tess_factor => with_max_tess_factor(factor);
+            write in self.point_size => with_point_size(write);
+            flip in self.flip_y => with_flip_y(flip);
+            (Named(semantic), location) in self.vertex_locations.0 =>
+                with_vertex_location(&semantic.name, semantic.index, location);
+            outputs in self.previous_stage => with_previous_stage(&convert(outputs));
+            inputs in self.next_stage => with_next_stage(&convert(inputs));
+        }
+        options
+    }
+}
+
+fn convert<T: Into<U>, U>(values: Vec<T>) -> Vec<U> {
+    values.into_iter().map(Into::into).collect()
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+enum Layout {
+    PerStage,
+    RulesOnly,
+    Shifted(Shifts),
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "an object of shifts")]
+struct Shifts {
+    b: u32,
+    s: u32,
+    t: u32,
+    u: u32,
+    counters: Option<u32>,
+    combined: Option<u32>,
+}
+
+impl From<Layout> for BindingLayout {
+    fn from(layout: Layout) -> Self {
+        match layout {
+            Layout::PerStage => Self::PerStage,
+            Layout::RulesOnly => Self::RulesOnly,
+            Layout::Shifted(Shifts { b, s, t, u, counters, combined }) => Self::Shifted(
+                BindingShifts { counters, combined, ..BindingShifts::new() }
+                    .with_class(RegisterClass::ConstantBuffer, b)
+                    .with_class(RegisterClass::Sampler, s)
+                    .with_class(RegisterClass::Resource, t)
+                    .with_class(RegisterClass::Uav, u),
+            ),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object with source, set and binding")]
+struct Rule {
+    source: Named<BindingSource>,
+    set: u32,
+    binding: u32,
+    count: Option<Count>,
+    stage: Option<Named<Stage>>,
+    view_kind: Option<Named<ViewKind>>,
+    array_offset: Option<u32>,
+    pushed_offset: Option<u32>,
+    #[serde(default)]
+    counter_word: u32,
+}
+
+impl From<Rule> for BindingRule {
+    fn from(rule: Rule) -> Self {
+        Self {
+            stage: rule.stage.map(|stage| stage.0),
+            view_kind: rule.view_kind.map(|kind| kind.0),
+            array_offset: rule.array_offset,
+            pushed_offset: rule.pushed_offset,
+            ..Self::new(rule.source.0, rule.set, rule.binding)
+        }
+        .with_count(rule.count.map_or(Some(1), |count| count.0))
+        .with_counter_word(rule.counter_word)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object with register, offset and size")]
+struct PushedBuffer {
+    register: Named<ConstantBuffer>,
+    offset: u32,
+    size: u32,
+    stage: Option<Named<Stage>>,
+}
+
+impl From<PushedBuffer> for PushConstantRule {
+    fn from(buffer: PushedBuffer) -> Self {
+        let rule = Self::new(buffer.register.0.0, buffer.offset, buffer.size);
+        buffer.stage.map_or(rule, |stage| rule.with_stage(stage.0))
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "an object for a class instance")]
+struct Instance {
+    function_table: u32,
+    constant_buffer: u32,
+    offset: u32,
+    first_texture: u32,
+    first_sampler: u32,
+}
+
+impl From<Instance> for ClassInstance {
+    fn from(instance: Instance) -> Self {
+        Self::new(instance.function_table)
+            .with_data(instance.constant_buffer, instance.offset)
+            .with_resources(instance.first_texture, instance.first_sampler)
+    }
+}
+
+/// An enumeration would do, but says "expected value" of a bare number.
+#[derive(Deserialize)]
+#[serde(try_from = "NumberKeys")]
+struct Number(HostValue);
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object such as {\"constant\": 4}")]
+struct NumberKeys {
+    constant: Option<u32>,
+    specialization: Option<u32>,
+    push_constant: Option<u32>,
+}
+
+impl TryFrom<NumberKeys> for Number {
+    type Error = &'static str;
+
+    fn try_from(keys: NumberKeys) -> Result<Self, Self::Error> {
+        match (keys.constant, keys.specialization, keys.push_constant) {
+            (Some(value), None, None) => Ok(Self(HostValue::Constant(value))),
+            (None, Some(id), None) => Ok(Self(HostValue::Specialization(id))),
+            (None, None, Some(offset)) => Ok(Self(HostValue::PushConstant(offset))),
+            _ => Err("give one of `constant`, `specialization` and `push_constant`"),
+        }
+    }
+}
+
+impl From<Number> for HostValue {
+    fn from(number: Number) -> Self {
+        number.0
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object with entries")]
+struct Captures {
+    entries: Vec<Captured>,
+    #[serde(default)]
+    strides: Vec<u32>,
+    rasterized_stream: Option<StreamOrNone>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object with semantic and components")]
+struct Captured {
+    semantic: Option<Named<Semantic>>,
+    components: u32,
+    #[serde(default)]
+    buffer: OutputBuffer,
+    #[serde(default)]
+    stream: Below<STREAMS>,
+    #[serde(default)]
+    first_component: Below<4>,
+}
+
+impl From<Captured> for StreamOutputEntry {
+    fn from(entry: Captured) -> Self {
+        let Captured { buffer: Below(buffer), components, .. } = entry;
+        match entry.semantic {
+            Some(Named(semantic)) => Self::new(buffer, &semantic.name, semantic.index, components),
+            None => Self::gap(buffer, components),
+        }
+        .with_stream(entry.stream.0)
+        .with_first_component(entry.first_component.0)
+    }
+}
+
+impl From<Captures> for StreamOutput {
+    fn from(captures: Captures) -> Self {
+        Self::new(convert(captures.entries))
+            .with_strides(captures.strides)
+            .with_rasterized_stream(captures.rasterized_stream.map_or(Some(0), |stream| stream.0))
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object with partitioning and primitive")]
+struct Tessellator {
+    partitioning: Named<TessPartitioning>,
+    primitive: Named<TessPrimitive>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object with semantic, register and mask")]
+struct Element {
+    semantic: Named<Semantic>,
+    register: Option<Below<IO_REGISTERS>>,
+    mask: Named<Mask>,
+    r#type: Option<Named<ComponentType>>,
+    #[serde(default)]
+    system_value: u32,
+    #[serde(default)]
+    stream: Below<STREAMS>,
+}
+
+impl From<Element> for SignatureElement {
+    fn from(element: Element) -> Self {
+        let Named(Semantic { name, index }) = element.semantic;
+        let register = element.register.map_or(NO_REGISTER, |register| register.0);
+        let component_type = element.r#type.map_or(ComponentType::Float, |named| named.0);
+        Self {
+            system_value: element.system_value,
+            stream: element.stream.0,
+            ..Self::new(&name, index, register, element.mask.0.0, component_type)
+        }
+    }
+}

@@ -1,0 +1,364 @@
+//! The values that the formats share. Each is checked as it is read, so errors have a place.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::de::{self, Deserialize, Deserializer, MapAccess, Visitor};
+use serde::{Serialize, Serializer};
+
+use crate::dxbc::{
+    ComponentType, Dimension, Primitive, Register, RegisterClass, Stage, TessDomain,
+    TessPartitioning, TessPrimitive, Topology,
+};
+use crate::options::{
+    BindingSource, BufferKind, Comparison, Feature, Swizzle, Target, ViewKind, Workaround,
+};
+use crate::reflect::{BuiltIn, DescriptorType, ImageDim, ImageFormat, Use};
+
+/// A value that is written as a string.
+pub trait Word: Sized {
+    const WHAT: &str;
+
+    fn parse(text: &str) -> Result<Self, String>;
+}
+
+/// Reads and writes a [`Word`].
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Named<T>(pub T);
+
+impl<'de, T: Word> Deserialize<'de> for Named<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Reader<T>(PhantomData<T>);
+
+        impl<T: Word> Visitor<'_> for Reader<T> {
+            type Value = T;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                write!(f, "a string for the {}", T::WHAT)
+            }
+
+            fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
+                T::parse(text).map_err(E::custom)
+            }
+        }
+        deserializer.deserialize_str(Reader(PhantomData)).map(Named)
+    }
+}
+
+/// Makes words of enumerations that have `ALL` and `name`. `prefix` is left out of the names.
+macro_rules! words {
+    ($($type:ident $what:literal $(less $prefix:literal)?,)*) => {$(
+        impl Word for $type {
+            const WHAT: &str = $what;
+
+            fn parse(text: &str) -> Result<Self, String> {
+                let name = |value: Self| value.name()$(.trim_start_matches($prefix))?;
+                let all = Self::ALL.iter().copied();
+                let fits = |&value: &Self| {
+                    name(value).eq_ignore_ascii_case(text) || value.name() == text
+                };
+                all.clone().find(fits).ok_or_else(|| {
+                    let names = all.map(name).collect::<Vec<_>>().join(", ");
+                    format!("unknown {} {text:?}; choose from {names}", $what)
+                })
+            }
+        }
+
+        impl Serialize for Named<$type> {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.serialize_str(self.0.name()$(.trim_start_matches($prefix))?)
+            }
+        }
+    )*};
+}
+
+words! {
+    BufferKind "buffer kind",
+    BuiltIn "built-in",
+    Comparison "comparison",
+    ComponentType "component type",
+    DescriptorType "descriptor type",
+    Dimension "dimension",
+    Feature "feature",
+    ImageDim "dimensionality",
+    ImageFormat "image format",
+    Primitive "primitive",
+    Stage "stage",
+    Target "target",
+    TessDomain "domain" less "domain_",
+    TessPartitioning "partitioning" less "partitioning_",
+    TessPrimitive "tessellator output" less "output_",
+    Topology "topology",
+    Use "use",
+    Workaround "workaround",
+}
+
+impl Word for ViewKind {
+    const WHAT: &str = "kind of view";
+
+    fn parse(text: &str) -> Result<Self, String> {
+        match &*text.to_ascii_lowercase() {
+            "buffer" => Ok(Self::Buffer),
+            "image" => Ok(Self::Image),
+            _ => Err(format!("unknown kind of view {text:?}; choose from buffer, image")),
+        }
+    }
+}
+
+/// A register whose class has one of `letters`.
+fn register_of(letters: &str, text: &str) -> Result<Register, String> {
+    let register: Register = text.parse().map_err(|error| format!("{error}"))?;
+    if letters.contains(register.class().name()) {
+        return Ok(register);
+    }
+    let classes: Vec<_> = letters.chars().map(|letter| format!("{letter}#")).collect();
+    Err(format!("{register} can't stand here, only {}", classes.join(" or ")))
+}
+
+/// Declares words for the registers of some classes.
+macro_rules! registers {
+    ($($name:ident $letters:literal,)*) => {$(
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+        pub struct $name(pub Register);
+
+        impl Word for $name {
+            const WHAT: &str = "register";
+
+            fn parse(text: &str) -> Result<Self, String> {
+                register_of($letters, text).map(Self)
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                self.0.fmt(f)
+            }
+        }
+    )*};
+}
+
+registers! {
+    ConstantBuffer "b",
+    Sampler "s",
+    Texture "t",
+    Uav "u",
+    BufferOrTexture "btu",
+}
+
+impl Word for BindingSource {
+    const WHAT: &str = "source";
+
+    /// Reads what its `Display` writes.
+    fn parse(text: &str) -> Result<Self, String> {
+        let text = text.trim().to_ascii_lowercase();
+        let tables = [Self::ConstantBufferTable, Self::SamplerTable];
+        let mut fixed = [Self::ClassInstances, Self::ImmediateConstants].into_iter().chain(tables);
+        if !text.ends_with(|last: char| last.is_ascii_digit())
+            && let Some(source) = fixed.find(|source| source.to_string() == text)
+        {
+            return Ok(source);
+        }
+        if let Some((dimension, component)) =
+            text.strip_prefix("t[].").and_then(|rest| rest.split_once('.'))
+        {
+            return Ok(Self::ResourceTable(Word::parse(dimension)?, Word::parse(component)?));
+        }
+        if let Some(uav) = text.strip_suffix(".counter") {
+            return register_of(RegisterClass::Uav.name(), uav).map(Self::Counter);
+        }
+        match text.split_once('+') {
+            Some((texture, sampler)) => {
+                Ok(Self::Combined(register_of("t", texture)?, register_of("s", sampler)?))
+            }
+            None => register_of("bstu", &text).map(Self::Register),
+        }
+    }
+}
+
+impl Serialize for Named<BindingSource> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&self.0)
+    }
+}
+
+/// The components that letters such as `zyx` name.
+fn components(text: &str) -> Option<Vec<Swizzle>> {
+    let component = |letter: char| {
+        let position = "xyzwrgba".find(letter.to_ascii_lowercase())?;
+        Swizzle::from_number(position as u32 % 4)
+    };
+    text.chars().map(component).collect()
+}
+
+impl Word for [Swizzle; 4] {
+    const WHAT: &str = "swizzle";
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let swizzle = components(text).and_then(|components| components.try_into().ok());
+        swizzle.ok_or_else(|| format!("{text:?} is no swizzle; write four letters, as \"zyxw\""))
+    }
+}
+
+/// Components of a register, as `xy`. Bit 0 is x.
+#[derive(Clone, Copy)]
+pub struct Mask(pub u8);
+
+impl Word for Mask {
+    const WHAT: &str = "mask";
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let ordered =
+            components(text).filter(|all| !all.is_empty() && all.is_sorted_by(|a, b| a < b));
+        let ordered = ordered.ok_or_else(|| format!("{text:?} is no mask; write it as \"xyz\""))?;
+        Ok(Self(ordered.into_iter().map(|component| 1 << component as u8).sum()))
+    }
+}
+
+impl Serialize for Named<Mask> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let present = Swizzle::ALL.iter().filter(|&&lane| self.0.0 >> lane as u8 & 1 != 0);
+        serializer.serialize_str(&present.map(|lane| lane.name()).collect::<String>())
+    }
+}
+
+/// A semantic and its index, as `TEXCOORD3`. No index is 0.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Semantic {
+    /// In capitals.
+    pub name: String,
+    pub index: u32,
+}
+
+impl Word for Semantic {
+    const WHAT: &str = "semantic";
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let text = text.trim();
+        let name = text.trim_end_matches(|letter: char| letter.is_ascii_digit());
+        let digits = &text[name.len()..];
+        match if digits.is_empty() { Ok(0) } else { digits.parse() } {
+            Ok(index) if !name.is_empty() && !name.contains(char::is_whitespace) => {
+                Ok(Self { name: name.to_ascii_uppercase(), index })
+            }
+            _ => Err(format!("{text:?} is no semantic; write it as \"TEXCOORD3\"")),
+        }
+    }
+}
+
+impl fmt::Display for Semantic {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}{}", self.name, self.index)
+    }
+}
+
+/// A number below `LIMIT`.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Below<const LIMIT: u32>(pub u32);
+
+impl<'de, const LIMIT: u32> Deserialize<'de> for Below<LIMIT> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let reader = NumberReader { most: LIMIT - 1, word: None };
+        deserializer.deserialize_u32(reader).map(|number| Self(number.unwrap_or_default()))
+    }
+}
+
+/// Declares a number that one word can replace. The word reads as `None`.
+macro_rules! number_or_word {
+    ($($name:ident: $most:expr, $word:literal;)*) => {$(
+        #[derive(Clone, Copy)]
+        pub struct $name(pub Option<u32>);
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                let reader = NumberReader { most: $most, word: Some($word) };
+                deserializer.deserialize_any(reader).map(Self)
+            }
+        }
+    )*};
+}
+
+number_or_word! {
+    Count: u32::MAX, "unbounded";
+    StreamOrNone: crate::limits::STREAMS - 1, "none";
+}
+
+struct NumberReader {
+    most: u32,
+    word: Option<&'static str>,
+}
+
+impl Visitor<'_> for NumberReader {
+    type Value = Option<u32>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "a number from 0 to {}", self.most)?;
+        self.word.map_or(Ok(()), |word| write!(f, ", or {word:?}"))
+    }
+
+    fn visit_u64<E: de::Error>(self, number: u64) -> Result<Self::Value, E> {
+        if number > self.most.into() {
+            return Err(E::invalid_value(de::Unexpected::Unsigned(number), &self));
+        }
+        Ok(Some(number as u32))
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Self::Value, E> {
+        if self.word != Some(text) {
+            return Err(E::invalid_value(de::Unexpected::Str(text), &self));
+        }
+        Ok(None)
+    }
+}
+
+impl<const LIMIT: u32> fmt::Display for Below<LIMIT> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl<T: fmt::Display> fmt::Display for Named<T> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// An object in which no key may come twice.
+pub struct Entries<K, V>(pub std::collections::BTreeMap<K, V>);
+
+impl<K, V> Default for Entries<K, V> {
+    fn default() -> Self {
+        Self(Default::default())
+    }
+}
+
+impl<'de, K, V> Deserialize<'de> for Entries<K, V>
+where
+    K: Deserialize<'de> + Ord + fmt::Display,
+    V: Deserialize<'de>,
+{
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
+    }
+}
+
+impl<'de, K, V> Visitor<'de> for Entries<K, V>
+where
+    K: Deserialize<'de> + Ord + fmt::Display,
+    V: Deserialize<'de>,
+{
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(key) = map.next_key()? {
+            if self.0.contains_key(&key) {
+                return Err(de::Error::custom(format_args!("{key} is given twice")));
+            }
+            self.0.insert(key, map.next_value()?);
+        }
+        Ok(self)
+    }
+}
