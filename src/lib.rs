@@ -12,6 +12,7 @@ mod json;
 mod limits;
 mod options;
 mod reflect;
+mod root_signature;
 mod shader;
 mod translator;
 #[cfg(feature = "exec")]
@@ -31,6 +32,10 @@ pub use options::{
 pub use reflect::{
     Binding, BuiltIn, Capture, DescriptorType, ImageDim, ImageFormat, ImageType, PushConstantRange,
     PushConstantSource, Reflection, Use, Varying,
+};
+pub use root_signature::{
+    DescriptorRange, RootBinding, RootConstants, RootContent, RootParameter, RootSignature,
+    RootSignatureVersion, SamplerState, StaticSampler, Visibility,
 };
 pub use shader::Shader;
 pub use translator::{Translation, Translator};

@@ -100,7 +100,11 @@ impl Word for ViewKind {
         match &*text.to_ascii_lowercase() {
             "buffer" => Ok(Self::Buffer),
             "image" => Ok(Self::Image),
-            _ => Err(format!("unknown kind of view {text:?}; choose from buffer, image")),
+            "texel_buffer" => Ok(Self::TexelBuffer),
+            "storage_buffer" => Ok(Self::StorageBuffer),
+            _ => Err(format!(
+                "unknown kind of view {text:?}; choose from buffer, image, texel_buffer, storage_buffer"
+            )),
         }
     }
 }

@@ -132,6 +132,10 @@ pub enum ViewKind {
     Buffer,
     /// Textures.
     Image,
+    /// The buffers that become texel buffers.
+    TexelBuffer,
+    /// The buffers that become storage buffers.
+    StorageBuffer,
 }
 
 /// Places one register, or a run of them, at a set and binding. The first rule that fits counts.

@@ -4,6 +4,7 @@ mod failure;
 mod flags;
 mod io;
 mod reflect;
+mod rootsig;
 mod translate;
 
 use std::io::Write;
@@ -35,6 +36,7 @@ struct CommandLine {
 enum Command {
     Translate(translate::Arguments),
     Reflect(reflect::Arguments),
+    Rootsig(rootsig::Arguments),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(dxspv completions bash)")]
     Completions {
@@ -49,6 +51,7 @@ fn main() -> ExitCode {
     let outcome = match command {
         Command::Translate(arguments) => translate::run(arguments),
         Command::Reflect(arguments) => reflect::run(arguments),
+        Command::Rootsig(arguments) => rootsig::run(arguments),
         Command::Completions { shell } => print_completions(shell),
     };
     outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)

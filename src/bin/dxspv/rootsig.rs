@@ -1,0 +1,59 @@
+//! `dxspv rootsig`: root signatures between HLSL's text and containers.
+
+use std::path::PathBuf;
+
+use dxspv::unstable::batch::decode_text;
+use dxspv::{RootSignature, RootSignatureVersion};
+
+use crate::failure::{Failure, Outcome};
+use crate::flags::ChecksumFlag;
+use crate::io;
+
+const EXAMPLES: &str = "\
+Examples:
+  dxspv rootsig signature.txt -o signature.rts
+  dxspv rootsig shaders.hlsl --define MainRS --root-version 1.0 -o signature.rts
+  dxspv rootsig shader.cso";
+
+/// Compile a root signature, or print the one in a container
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// Root signature text, an HLSL file that defines one, or a container that holds one
+    #[arg(value_name = "IN")]
+    input: PathBuf,
+    /// Write a container here, instead of printing text
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// 1.0, 1.1 or 1.2. Text is 1.1 by default, and a container keeps its own
+    #[arg(long, value_name = "VERSION")]
+    root_version: Option<RootSignatureVersion>,
+    /// The macro to read, in an HLSL file with several root signatures
+    #[arg(long, value_name = "NAME")]
+    define: Option<String>,
+    #[command(flatten)]
+    checksum: ChecksumFlag,
+}
+
+pub fn run(Arguments { input, output, root_version, define, checksum }: Arguments) -> Outcome {
+    let bytes = io::read(&input)?;
+    let text = decode_text(&bytes);
+    let is_binary = bytes.starts_with(b"DXBC") || text.contains('\0');
+    let version = root_version.unwrap_or(RootSignatureVersion::V1_1);
+    let signature = match (is_binary, &define) {
+        (true, _) => RootSignature::from_bytes(&bytes, &checksum.options()).and_then(|found| {
+            if let Err(fault) = found.validate() {
+                log::warn!("Direct3D refuses this root signature: {fault}");
+            }
+            let version = root_version.unwrap_or(found.version());
+            found.convert(version)
+        }),
+        (false, Some(name)) => RootSignature::from_define(&text, name, version),
+        (false, None) => RootSignature::from_text(&text, version),
+    };
+    let signature = signature.map_err(|error| Failure::in_file(&input, &error))?;
+    match output {
+        Some(output) => io::write(&output, signature.to_bytes()),
+        None => io::print(format!("{signature}\n")),
+    }
+}
