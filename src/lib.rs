@@ -14,6 +14,7 @@ mod options;
 mod reflect;
 mod root_signature;
 mod shader;
+mod text;
 mod translator;
 #[cfg(feature = "exec")]
 mod validator;
@@ -38,6 +39,7 @@ pub use root_signature::{
     RootSignatureVersion, SamplerState, StaticSampler, Visibility,
 };
 pub use shader::Shader;
+pub use text::{assemble, disassemble};
 pub use translator::{Translation, Translator};
 
 /// Translates one DXBC container. For many, a [`Translator`] is faster.
@@ -54,6 +56,7 @@ pub fn reflect(dxbc: &[u8], options: &Options) -> Result<Reflection, Error> {
 /// It is not covered by the stability promise.
 #[doc(hidden)]
 pub mod unstable {
+    pub use crate::text::looks_like_listing;
     #[cfg(feature = "cli")]
     pub mod batch {
         pub use crate::batch::*;

@@ -18,6 +18,9 @@ pub struct Shader {
     pub(crate) names: Vec<(Register, SmolStr)>,
     /// From `SFI0`.
     pub(crate) feature_flags: u64,
+    pub(crate) code_tag: container::Tag,
+    /// What the code chunk holds after the program. Only listings keep it.
+    pub(crate) code_tail: Vec<u8>,
     checksum: [u8; 16],
 }
 
@@ -51,7 +54,10 @@ impl Shader {
                 _ => {}
             }
         }
-        self.program.decode(code.data, code.offset)
+        self.program.decode(code.data, code.offset)?;
+        self.code_tag = code.tag;
+        code.data[4 * self.program.tokens.len()..].clone_into(&mut self.code_tail);
+        Ok(())
     }
 
     /// The declarations and instructions.

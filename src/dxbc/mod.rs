@@ -2,6 +2,7 @@
 
 mod declaration;
 mod decode;
+pub mod encode;
 mod enums;
 mod opcode;
 mod operand;
