@@ -11,6 +11,8 @@ mod exec;
 mod json;
 mod limits;
 mod options;
+#[cfg(feature = "pack")]
+mod pack;
 mod reflect;
 mod root_signature;
 mod shader;

@@ -22,5 +22,8 @@ pub fn validate(words: &[u32], target: Target) -> io::Result<Result<(), String>>
     if output.status.success() {
         return written.map(Ok);
     }
+    if output.status.code().is_none() {
+        return Ok(Err(format!("spirv-val ended with {}", output.status)));
+    }
     Ok(Err(String::from_utf8_lossy(&output.stderr).trim().to_owned()))
 }

@@ -7,6 +7,8 @@ use std::path::Path;
 
 use tempfile::NamedTempFile;
 
+use crate::error::{Error, error};
+
 /// Starts the name of a file that is still being written.
 pub const UNFINISHED_PREFIX: &str = ".dxspv-unfinished-";
 
@@ -80,4 +82,9 @@ pub fn write_output_with(
         file.as_file().set_permissions(metadata.permissions())?;
     }
     file.persist(path).map(drop).map_err(|failure| failure.error)
+}
+
+/// A failure to read or write `path`.
+pub fn io_error(path: &Path, cause: &io::Error) -> Error {
+    error!(Io, "{}: {cause}", printable(&path.to_string_lossy()))
 }

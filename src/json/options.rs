@@ -16,6 +16,7 @@ use crate::options::{
     Swizzle, Target, ViewKind, Workaround,
 };
 use crate::reflect::ImageFormat;
+use crate::root_signature::RootSignature;
 
 const VERSION: u32 = 1;
 
@@ -58,6 +59,7 @@ struct File {
     layout: Option<Layout>,
     bindings: Vec<Rule>,
     push_constants: Vec<PushedBuffer>,
+    root_signature: Option<Named<RootSignature>>,
     raw_resources: Option<Named<BufferKind>>,
     raw_uavs: Option<Named<BufferKind>>,
     counters: Option<Named<BufferKind>>,
@@ -107,10 +109,11 @@ impl File {
             name in self.entry_point => with_entry_point(&name);
             (Named(workaround), on) in self.workarounds.0 => with_workaround(workaround, on);
             combined in self.combined_samplers => with_combined_samplers(combined);
-            layout in self.layout => with_layout(layout.into());
             rule in self.bindings => with_binding(rule.into());
-            rule in earlier_rules => with_binding(rule);
             rule in self.push_constants => with_push_constants(rule.into());
+            Named(signature) in self.root_signature => with_root_signature(&signature);
+            layout in self.layout => with_layout(layout.into());
+            rule in earlier_rules => with_binding(rule);
             rule in earlier_pushed => with_push_constants(rule);
             Named(kind) in self.raw_resources => with_raw_resources(kind);
             Named(kind) in self.raw_uavs => with_raw_uavs(kind);

@@ -14,6 +14,7 @@ use crate::options::{
     BindingSource, BufferKind, Comparison, Feature, Swizzle, Target, ViewKind, Workaround,
 };
 use crate::reflect::{BuiltIn, DescriptorType, ImageDim, ImageFormat, Use};
+use crate::root_signature::{RootSignature, RootSignatureVersion};
 
 /// A value that is written as a string.
 pub trait Word: Sized {
@@ -106,6 +107,15 @@ impl Word for ViewKind {
                 "unknown kind of view {text:?}; choose from buffer, image, texel_buffer, storage_buffer"
             )),
         }
+    }
+}
+
+impl Word for RootSignature {
+    const WHAT: &str = "root signature";
+
+    fn parse(text: &str) -> Result<Self, String> {
+        Self::from_text(text, RootSignatureVersion::V1_2)
+            .map_err(|error| format!("in the root signature, {error}"))
     }
 }
 

@@ -6,8 +6,8 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-use dxspv::unstable::batch::printable;
-use dxspv::{Error, ErrorKind, TextPosition};
+use dxspv::unstable::batch::{explain, printable};
+use dxspv::{Error, TextPosition};
 
 pub type Outcome<T = ()> = Result<T, Failure>;
 
@@ -35,10 +35,7 @@ impl Failure {
     pub fn in_file(path: &Path, error: &Error) -> Self {
         match error.text_position() {
             Some(position) => Self::Failed(snippet(&name_of(path), error.message(), position)),
-            None if error.kind() == ErrorKind::Checksum => {
-                Self::about(path, format_args!("{error}; --ignore-checksum takes it all the same"))
-            }
-            None => Self::about(path, printable(&error.to_string())),
+            None => Self::about(path, printable(&explain(error))),
         }
     }
 

@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
+use dxspv::unstable::batch::decode_text;
 use dxspv::{
-    BindingLayout, BindingShifts, Feature, Options, Register, RegisterClass, Target, Workaround,
+    BindingLayout, BindingShifts, Feature, Options, Register, RegisterClass, RootSignature,
+    RootSignatureVersion, Target, Workaround,
 };
 
 use crate::failure::{Failure, Outcome};
@@ -23,6 +25,22 @@ impl ChecksumFlag {
     }
 }
 
+/// For the commands that work on many shaders.
+#[derive(clap::Args)]
+pub struct ThreadFlag {
+    /// The number of threads, instead of one for each core
+    #[arg(short = 'j', long, visible_alias = "jobs", value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+impl ThreadFlag {
+    pub fn start(&self) -> Outcome {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0).into());
+        pool.stack_size(16 << 20).build_global().map_err(Failure::new)
+    }
+}
+
 /// For the commands that translate.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Translation")]
@@ -30,6 +48,9 @@ pub struct OptionFlags {
     /// Read options from a JSON file; the flags below go over it
     #[arg(long, value_name = "FILE")]
     options: Option<PathBuf>,
+    /// Place descriptors by a root signature, given as text or in a container
+    #[arg(long, value_name = "FILE")]
+    root_signature: Option<PathBuf>,
     /// vulkan1.0, vulkan1.1, vulkan1.2 or vulkan1.3 (the default)
     #[arg(long)]
     target: Option<Target>,
@@ -92,6 +113,15 @@ impl OptionFlags {
         }
         if let Some(name) = &self.entry_point {
             options = options.with_entry_point(name);
+        }
+        if let Some(path) = &self.root_signature {
+            let bytes = io::read(path)?;
+            let signature = match bytes.starts_with(b"DXBC") {
+                true => RootSignature::from_bytes(&bytes, &options),
+                false => RootSignature::from_text(&decode_text(&bytes), RootSignatureVersion::V1_2),
+            };
+            let signature = signature.map_err(|error| Failure::in_file(path, &error))?;
+            options = options.with_root_signature(&signature);
         }
         if let Some(shifts) = self.shifts() {
             options = options.with_layout(BindingLayout::Shifted(shifts));

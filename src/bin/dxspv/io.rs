@@ -3,7 +3,7 @@
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use dxspv::unstable::batch;
+use dxspv::unstable::{batch, looks_like_listing};
 
 use crate::failure::{Failure, Outcome, name_of};
 
@@ -35,7 +35,18 @@ pub fn read_text(path: &Path) -> Outcome<String> {
 
 /// The container in a file, or the one that its listing assembles to.
 pub fn read_shader(path: &Path) -> Outcome<Vec<u8>> {
-    read(path)
+    let bytes = read(path)?;
+    if bytes.starts_with(b"DXBC") {
+        return Ok(bytes);
+    }
+    let text = batch::decode_text(&bytes);
+    let is_text = !text.trim_end_matches(['\0', '\r', '\n']).contains('\0');
+    let is_named_so = path.extension().is_some_and(|found| found.eq_ignore_ascii_case("asm"));
+    if is_text && (is_named_so || looks_like_listing(&text)) {
+        return dxspv::assemble(&text).map_err(|error| Failure::in_file(path, &error));
+    }
+    // The library says what else it is.
+    Ok(bytes)
 }
 
 /// Replaces a file in one step, so that a failure keeps the earlier one.

@@ -1,5 +1,8 @@
 //! The `dxspv` command. Each subcommand has a file with its `Arguments` and its `run`.
 
+mod asm;
+mod check;
+mod disasm;
 mod failure;
 mod flags;
 mod io;
@@ -11,6 +14,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use log::LevelFilter;
 
 use failure::Outcome;
 
@@ -35,8 +39,11 @@ struct CommandLine {
 #[derive(Subcommand)]
 enum Command {
     Translate(translate::Arguments),
+    Disasm(disasm::Arguments),
+    Asm(asm::Arguments),
     Reflect(reflect::Arguments),
     Rootsig(rootsig::Arguments),
+    Check(check::Arguments),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(dxspv completions bash)")]
     Completions {
@@ -47,9 +54,12 @@ enum Command {
 
 fn main() -> ExitCode {
     let command = CommandLine::parse().command;
-    start_logging();
+    start_logging(matches!(command, Command::Check(_)));
     let outcome = match command {
         Command::Translate(arguments) => translate::run(arguments),
+        Command::Disasm(arguments) => disasm::run(arguments),
+        Command::Asm(arguments) => asm::run(arguments),
+        Command::Check(arguments) => check::run(arguments),
         Command::Reflect(arguments) => reflect::run(arguments),
         Command::Rootsig(arguments) => rootsig::run(arguments),
         Command::Completions { shell } => print_completions(shell),
@@ -57,10 +67,12 @@ fn main() -> ExitCode {
     outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
 }
 
-fn start_logging() {
+/// Over many shaders, each one's warnings would bury the summary. They stay in its reflection.
+fn start_logging(is_batch: bool) {
     let filter = std::env::var("DXSPV_LOG").or_else(|_| std::env::var("RUST_LOG"));
     env_logger::Builder::new()
-        .filter_level(log::LevelFilter::Warn)
+        .filter_level(if is_batch { LevelFilter::Error } else { LevelFilter::Warn })
+        .filter_module("dxspv::batch", LevelFilter::Warn)
         .parse_filters(&filter.unwrap_or_default())
         .format(|out, record| {
             let level = match record.level() {

@@ -1,0 +1,100 @@
+//! The shaders that a check takes from a file: containers, a listing, or a test case's listings.
+
+use std::collections::HashSet;
+use std::io::{self, Read};
+
+use super::judge::{Fault, Outcome};
+use crate::batch::decode_text;
+use crate::batch::guard::guarded;
+use crate::batch::inputs::Input;
+use crate::batch::scan::{Found, OutOfScope, classify};
+use crate::container::Container;
+use crate::error::ErrorKind;
+use crate::options::Options;
+
+pub struct Specimen {
+    /// Tells it from the others in its file.
+    pub suffix: String,
+    pub content: Content,
+}
+
+pub enum Content {
+    Shader(Vec<u8>, Box<Options>),
+    Unusable(Fault),
+    OutOfScope(OutOfScope),
+}
+
+impl Content {
+    fn of(found: Found, options: &Options) -> Self {
+        match found {
+            Found::Shader(container) => Self::Shader(container, Box::new(options.clone())),
+            Found::Other(why, _) | Found::Foreign(why) => Self::OutOfScope(why),
+            Found::Damaged(error) => Self::Unusable(Fault::refusal(&error)),
+        }
+    }
+
+    fn of_listing(listing: &str, options: &Options) -> Self {
+        match guarded(|| crate::assemble(listing)) {
+            Ok(Ok(container)) => Self::of_container(&container, options),
+            Ok(Err(error)) if error.kind() == ErrorKind::LegacyBytecode => {
+                Self::OutOfScope(OutOfScope::Legacy)
+            }
+            Ok(Err(error)) => Self::Unusable(Fault::refusal(&error)),
+            Err(panic) => Self::Unusable(Fault::new(Outcome::Crashed, panic)),
+        }
+    }
+
+    fn of_container(bytes: &[u8], options: &Options) -> Self {
+        let found = Container::parse(bytes).map(|container| classify(&container));
+        let found = found.unwrap_or_else(|error| Some(Found::Damaged(error)));
+        Self::of(found.unwrap_or(Found::Foreign(OutOfScope::NoShader)), options)
+    }
+
+    fn unreadable(cause: &io::Error) -> Self {
+        Self::Unusable(Fault::new(Outcome::Refused, format!("cannot read it: {cause}")))
+    }
+}
+
+/// What `visit` makes of each specimen in a file.
+pub fn read<T: Send>(
+    input: &Input,
+    options: &Options,
+    visit: impl Fn(Specimen) -> Option<T> + Sync,
+) -> Vec<T> {
+    let whole = |content| visit(Specimen { suffix: String::new(), content });
+    let extension = input.path.extension().unwrap_or_default().to_ascii_lowercase();
+    if extension == "asm" {
+        let content = read_text(input).map(|text| Content::of_listing(&text, options));
+        return whole(content.unwrap_or_else(|cause| Content::unreadable(&cause)))
+            .into_iter()
+            .collect();
+    }
+    let (mut results, ending) = input.search(|offset, found| {
+        let content = match found {
+            // In a corpus, a file of this name is meant to be a shader.
+            Found::Foreign(OutOfScope::NoShader) if extension == "dxbc" || extension == "cso" => {
+                Content::Unusable(Fault::new(Outcome::Refused, "this is no DXBC shader".into()))
+            }
+            found => Content::of(found, options),
+        };
+        let suffix = if offset == 0 { String::new() } else { format!("@{offset:#x}") };
+        visit(Specimen { suffix, content })
+    });
+    results.extend(ending.err().and_then(|cause| whole(Content::unreadable(&cause))));
+    results
+}
+
+fn read_text(input: &Input) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    input.open()?.read_to_end(&mut bytes)?;
+    Ok(decode_text(&bytes).into_owned())
+}
+
+/// Drops each `.asm` that is only the listing of the `.dxbc` beside it.
+pub fn without_sibling_listings(mut inputs: Vec<Input>) -> Vec<Input> {
+    let is_container = |input: &&Input| input.path.extension().is_some_and(|found| found == "dxbc");
+    let listings: HashSet<_> =
+        inputs.iter().filter(is_container).map(|input| input.path.with_extension("asm")).collect();
+    inputs.retain(|input| !listings.contains(&input.path));
+    inputs
+}

@@ -1,0 +1,34 @@
+//! `dxspv disasm`: a container to its listing.
+
+use std::path::PathBuf;
+
+use dxspv::Shader;
+
+use crate::failure::{Failure, Outcome};
+use crate::flags::ChecksumFlag;
+use crate::io;
+
+const EXAMPLES: &str = "\
+Examples:
+  dxspv disasm shader.cso
+  dxspv disasm patched.dxbc --ignore-checksum -o patched.asm";
+
+/// Print a shader's listing, in fxc's syntax
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// A DXBC container
+    #[arg(value_name = "IN")]
+    input: PathBuf,
+    /// Where the listing goes
+    #[arg(short, long, value_name = "OUT", default_value = "-")]
+    output: PathBuf,
+    #[command(flatten)]
+    checksum: ChecksumFlag,
+}
+
+pub fn run(Arguments { input, output, checksum }: Arguments) -> Outcome {
+    let shader = Shader::decode(&io::read_shader(&input)?, &checksum.options())
+        .map_err(|error| Failure::in_file(&input, &error))?;
+    io::write(&output, dxspv::disassemble(&shader))
+}

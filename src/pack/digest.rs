@@ -1,0 +1,44 @@
+//! The hash that names shaders, modules and cache entries.
+
+use std::fmt;
+use std::str::FromStr;
+
+/// The first 128 bits of a BLAKE3 hash, or any other 16 bytes. As text it is 32 hex digits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Digest(pub [u8; 16]);
+
+impl Digest {
+    pub fn of(bytes: &[u8]) -> Self {
+        Self::of_parts(&[bytes])
+    }
+
+    /// The hash of the parts, one after another.
+    pub fn of_parts(parts: &[&[u8]]) -> Self {
+        let mut hasher = blake3::Hasher::new();
+        for part in parts {
+            hasher.update(part);
+        }
+        let hash = hasher.finalize();
+        Self(std::array::from_fn(|at| hash.as_bytes()[at]))
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let digit = |at: usize| self.0[at / 2] >> (4 - at % 2 * 4) & 0xf;
+        let digits: [u8; 32] =
+            std::array::from_fn(|at| b"0123456789abcdef"[usize::from(digit(at))]);
+        f.write_str(str::from_utf8(&digits).map_err(|_| fmt::Error)?)
+    }
+}
+
+impl FromStr for Digest {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match u128::from_str_radix(text, 16) {
+            Ok(number) if text.len() == 32 => Ok(Self(number.to_be_bytes())),
+            _ => Err(format!("{text:?} is not 32 hex digits")),
+        }
+    }
+}

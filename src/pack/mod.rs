@@ -1,0 +1,5 @@
+//! Packs.
+
+mod digest;
+
+pub use digest::Digest;
