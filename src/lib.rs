@@ -32,6 +32,8 @@ pub use options::{
     Comparison, Feature, Features, HostValue, Options, PushConstantRule, StreamOutput,
     StreamOutputEntry, Swizzle, Target, ViewKind, Workaround,
 };
+#[cfg(feature = "pack")]
+pub use pack::Pack;
 pub use reflect::{
     Binding, BuiltIn, Capture, DescriptorType, ImageDim, ImageFormat, ImageType, PushConstantRange,
     PushConstantSource, Reflection, Use, Varying,

@@ -28,6 +28,11 @@ impl Translation {
         &self.reflection
     }
 
+    #[cfg(feature = "pack")]
+    pub(crate) fn from_parts(words: Vec<u32>, reflection: Reflection) -> Self {
+        Self { words, reflection }
+    }
+
     /// The words and the reflection.
     pub fn into_parts(self) -> (Vec<u32>, Reflection) {
         (self.words, self.reflection)

@@ -9,9 +9,10 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
+use super::files::io_error;
 use super::scan::{Found, scan};
 use super::subject::set_subject;
-use crate::error::{Result, error};
+use crate::error::Result;
 
 /// A large file's containers go to the other threads in batches of this size.
 const BATCH_BYTES: usize = 1 << 20;
@@ -25,14 +26,20 @@ pub struct Input {
     obstacle: Option<String>,
 }
 
+/// Refuses a path that doesn't exist, before a typing mistake can empty a manifest.
+pub fn require(paths: &[PathBuf]) -> Result<()> {
+    for path in paths.iter().filter(|path| path.as_os_str() != "-") {
+        fs::metadata(path).map_err(|cause| io_error(path, &cause))?;
+    }
+    Ok(())
+}
+
 /// The files under `paths`, sorted, less what `is_excluded` says of a file or folder below them.
 /// A path that doesn't exist is an error; whatever else is wrong shows when the file is opened.
 pub fn list(paths: &[PathBuf], is_excluded: &dyn Fn(&Path, bool) -> bool) -> Result<Vec<Input>> {
+    require(paths)?;
     let mut inputs = Vec::new();
     for root in paths {
-        if root != Path::new("-") {
-            fs::metadata(root).map_err(|cause| error!(Io, "{}: {cause}", path_text(root)))?;
-        }
         if root == Path::new("-") || !root.is_dir() {
             inputs.push(Input { path: root.clone(), depth: 1, obstacle: None });
             continue;
@@ -76,7 +83,7 @@ pub fn list(paths: &[PathBuf], is_excluded: &dyn Fn(&Path, bool) -> bool) -> Res
 }
 
 impl Input {
-    pub fn open(&self) -> io::Result<Box<dyn Read>> {
+    fn open(&self) -> io::Result<Box<dyn Read>> {
         match &self.obstacle {
             Some(obstacle) => Err(io::Error::other(obstacle.clone())),
             None if self.path.as_os_str() == "-" => Ok(Box::new(io::stdin().lock())),
@@ -84,11 +91,18 @@ impl Input {
         }
     }
 
+    /// All of the file as text, or why it can't be read.
+    pub fn text(&self) -> Result<String, String> {
+        let mut bytes = Vec::new();
+        self.open().and_then(|mut input| input.read_to_end(&mut bytes)).map_err(unreadable)?;
+        Ok(super::decode_text(&bytes).into_owned())
+    }
+
     /// What `visit` makes of each thing in the file, and whether it could be read to its end.
     pub fn search<T: Send>(
         &self,
         visit: impl Fn(u64, Found) -> Option<T> + Sync,
-    ) -> (Vec<T>, io::Result<()>) {
+    ) -> (Vec<T>, Result<(), String>) {
         let (mut results, mut batch, mut batch_bytes) = (Vec::new(), Vec::new(), 0);
         let mut flush = |batch: &mut Vec<(u64, Found)>| {
             let visit = |(offset, found)| visit(offset, found);
@@ -111,12 +125,19 @@ impl Input {
             })
         });
         flush(&mut batch);
-        (results, ending)
+        (results, ending.map_err(unreadable))
     }
 }
 
+fn unreadable(cause: io::Error) -> String {
+    format!("cannot read it: {cause}")
+}
+
 /// All that `visit` makes of the inputs, in their order, with a progress bar on a terminal.
-pub fn visit_all<T: Send>(inputs: &[Input], visit: impl Fn(&Input) -> Vec<T> + Sync) -> Vec<T> {
+pub fn visit_all<'a, T: Send>(
+    inputs: &'a [Input],
+    visit: impl Fn(&'a Input) -> Vec<T> + Sync,
+) -> Vec<T> {
     let style =
         ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} files, {eta} left");
     let bar = ProgressBar::new(inputs.len() as u64)

@@ -31,6 +31,10 @@ pub enum OutOfScope {
 }
 
 impl OutOfScope {
+    pub fn compression(self) -> Option<&'static str> {
+        if let Self::Compressed(format) = self { Some(format) } else { None }
+    }
+
     /// Whether it is about a shader or the like, not about a whole file.
     pub fn is_shader(self) -> bool {
         !matches!(self, Self::Compressed(_) | Self::NoShader)

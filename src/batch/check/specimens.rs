@@ -1,10 +1,8 @@
 //! The shaders that a check takes from a file: containers, a listing, or a test case's listings.
 
 use std::collections::HashSet;
-use std::io::{self, Read};
 
 use super::judge::{Fault, Outcome};
-use crate::batch::decode_text;
 use crate::batch::guard::guarded;
 use crate::batch::inputs::Input;
 use crate::batch::scan::{Found, OutOfScope, classify};
@@ -50,8 +48,8 @@ impl Content {
         Self::of(found.unwrap_or(Found::Foreign(OutOfScope::NoShader)), options)
     }
 
-    fn unreadable(cause: &io::Error) -> Self {
-        Self::Unusable(Fault::new(Outcome::Refused, format!("cannot read it: {cause}")))
+    fn refused(message: String) -> Self {
+        Self::Unusable(Fault::new(Outcome::Refused, message))
     }
 }
 
@@ -64,30 +62,22 @@ pub fn read<T: Send>(
     let whole = |content| visit(Specimen { suffix: String::new(), content });
     let extension = input.path.extension().unwrap_or_default().to_ascii_lowercase();
     if extension == "asm" {
-        let content = read_text(input).map(|text| Content::of_listing(&text, options));
-        return whole(content.unwrap_or_else(|cause| Content::unreadable(&cause)))
-            .into_iter()
-            .collect();
+        let content = input.text().map(|text| Content::of_listing(&text, options));
+        return whole(content.unwrap_or_else(Content::refused)).into_iter().collect();
     }
     let (mut results, ending) = input.search(|offset, found| {
         let content = match found {
             // In a corpus, a file of this name is meant to be a shader.
             Found::Foreign(OutOfScope::NoShader) if extension == "dxbc" || extension == "cso" => {
-                Content::Unusable(Fault::new(Outcome::Refused, "this is no DXBC shader".into()))
+                Content::refused("this is no DXBC shader".into())
             }
             found => Content::of(found, options),
         };
         let suffix = if offset == 0 { String::new() } else { format!("@{offset:#x}") };
         visit(Specimen { suffix, content })
     });
-    results.extend(ending.err().and_then(|cause| whole(Content::unreadable(&cause))));
+    results.extend(ending.err().and_then(|cause| whole(Content::refused(cause))));
     results
-}
-
-fn read_text(input: &Input) -> io::Result<String> {
-    let mut bytes = Vec::new();
-    input.open()?.read_to_end(&mut bytes)?;
-    Ok(decode_text(&bytes).into_owned())
 }
 
 /// Drops each `.asm` that is only the listing of the `.dxbc` beside it.

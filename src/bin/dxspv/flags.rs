@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use dxspv::unstable::batch::decode_text;
+use dxspv::unstable::batch::{Summary, decode_text};
 use dxspv::{
-    BindingLayout, BindingShifts, Feature, Options, Register, RegisterClass, RootSignature,
+    BindingLayout, BindingShifts, Error, Feature, Options, Register, RegisterClass, RootSignature,
     RootSignatureVersion, Target, Workaround,
 };
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{Failure, Outcome, tell};
 use crate::io;
 
 /// For the commands that read containers without translating them.
@@ -38,6 +38,29 @@ impl ThreadFlag {
     pub fn start(&self) -> Outcome {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0).into());
         pool.stack_size(16 << 20).build_global().map_err(Failure::new)
+    }
+}
+
+/// For the commands that fill a folder.
+#[derive(clap::Args)]
+pub struct BatchFlags {
+    /// Also print the summary as one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    threads: ThreadFlag,
+}
+
+impl BatchFlags {
+    /// Does the work on the threads, and prints its summary.
+    pub fn run(&self, work: impl FnOnce() -> Result<Summary, Error>) -> Outcome {
+        self.threads.start()?;
+        let summary = work().map_err(Failure::new)?;
+        tell(summary.text());
+        if self.json {
+            io::print(summary.json())?;
+        }
+        if summary.passed() { Ok(()) } else { Err(Failure::Reported) }
     }
 }
 

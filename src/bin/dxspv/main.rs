@@ -2,10 +2,13 @@
 
 mod asm;
 mod check;
+mod convert;
 mod disasm;
+mod extract;
 mod failure;
 mod flags;
 mod io;
+mod merge;
 mod reflect;
 mod rootsig;
 mod translate;
@@ -43,6 +46,9 @@ enum Command {
     Asm(asm::Arguments),
     Reflect(reflect::Arguments),
     Rootsig(rootsig::Arguments),
+    Extract(extract::Arguments),
+    Convert(convert::Arguments),
+    Merge(merge::Arguments),
     Check(check::Arguments),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(dxspv completions bash)")]
@@ -54,11 +60,14 @@ enum Command {
 
 fn main() -> ExitCode {
     let command = CommandLine::parse().command;
-    start_logging(matches!(command, Command::Check(_)));
+    start_logging(matches!(command, Command::Convert(_) | Command::Check(_)));
     let outcome = match command {
         Command::Translate(arguments) => translate::run(arguments),
         Command::Disasm(arguments) => disasm::run(arguments),
         Command::Asm(arguments) => asm::run(arguments),
+        Command::Extract(arguments) => extract::run(arguments),
+        Command::Convert(arguments) => convert::run(arguments),
+        Command::Merge(arguments) => merge::run(arguments),
         Command::Check(arguments) => check::run(arguments),
         Command::Reflect(arguments) => reflect::run(arguments),
         Command::Rootsig(arguments) => rootsig::run(arguments),

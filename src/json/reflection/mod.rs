@@ -1,5 +1,8 @@
 //! Reflection as JSON. Packs read it back, so it holds all of a [`Reflection`].
 
+#[cfg(feature = "pack")]
+mod read;
+
 use serde::{Deserialize, Serialize};
 
 use super::values::{Mask, Named};
@@ -20,6 +23,16 @@ impl Reflection {
     pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(&ReflectionFile::from(self))
             .expect("the structures hold only strings and numbers")
+    }
+
+    /// The same on one line, as caches store it.
+    #[cfg(feature = "cli")]
+    pub(crate) fn to_json_line(&self) -> Vec<u8> {
+        let mut line = Vec::with_capacity(4096);
+        serde_json::to_writer(&mut line, &ReflectionFile::from(self))
+            .expect("the structures hold only strings and numbers");
+        line.push(b'\n');
+        line
     }
 }
 

@@ -1,0 +1,249 @@
+//! The manifest: what became of each source. It is also the record that makes reruns incremental.
+//!
+//! Names of outputs are read back as hashes, never as paths, so no manifest can point elsewhere.
+
+use std::fmt;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use serde::de::{self, Deserializer, Visitor};
+use serde::{Deserialize, Serialize, Serializer};
+
+use crate::batch::files::{io_error, printable};
+use crate::error::{Result, error};
+use crate::json::check_version;
+use crate::pack::Digest;
+
+const VERSION: u32 = 1;
+
+/// Part `K` of `N`, counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Shard(pub u32, pub u32);
+
+impl Shard {
+    /// Going by content puts equal shaders in one shard, wherever they lie.
+    pub fn has(self, shader: Digest) -> bool {
+        u128::from_le_bytes(shader.0) % u128::from(self.1) == u128::from(self.0 - 1)
+    }
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.split_once('/').map(|(part, parts)| (part.parse(), parts.parse())) {
+            Some((Ok(part), Ok(parts))) if (1..=parts).contains(&part) => Ok(Self(part, parts)),
+            _ => Err("write it as K/N, with K from 1 to N"),
+        }
+    }
+}
+
+/// A kind of output that is named by a hash, in a subfolder named by its first two digits.
+pub struct Kind {
+    pub folder: &'static str,
+    pub extension: &'static str,
+}
+
+pub const MODULES: Kind = Kind { folder: "modules", extension: ".spv" };
+pub const REFLECTIONS: Kind = Kind { folder: "reflection", extension: ".json" };
+
+impl Kind {
+    pub fn path(&self, name: Digest) -> String {
+        let mut path = String::with_capacity(64);
+        let Self { folder, extension } = self;
+        let _ = fmt::write(&mut path, format_args!("{folder}/{:02x}/{name}{extension}", name.0[0]));
+        path
+    }
+
+    /// The hash in the name of a file of this kind.
+    pub fn parse(&self, file_name: &str) -> Option<Digest> {
+        file_name.strip_suffix(self.extension)?.parse().ok()
+    }
+}
+
+impl Serialize for Digest {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Digest {
+    /// Takes the digits alone, or the path of an output.
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Reader;
+
+        impl Visitor<'_> for Reader {
+            type Value = Digest;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("32 hex digits")
+            }
+
+            fn visit_str<E: de::Error>(self, text: &str) -> Result<Digest, E> {
+                let stem = text.rsplit_once('.').map_or(text, |(stem, _)| stem);
+                stem.get(stem.len().saturating_sub(32)..).unwrap_or(stem).parse().map_err(E::custom)
+            }
+        }
+        deserializer.deserialize_str(Reader)
+    }
+}
+
+fn module_path<S: Serializer>(name: &Option<Digest>, to: S) -> Result<S::Ok, S::Error> {
+    name.map(|name| MODULES.path(name)).serialize(to)
+}
+
+fn reflection_path<S: Serializer>(name: &Option<Digest>, to: S) -> Result<S::Ok, S::Error> {
+    name.map(|name| REFLECTIONS.path(name)).serialize(to)
+}
+
+/// One thing at one offset of one file.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+pub struct Source {
+    pub path: Box<str>,
+    pub offset: u64,
+    /// From the container's header.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub checksum: Option<Digest>,
+    /// The hash of the container.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shader: Option<Digest>,
+    /// Where an override replaces the manifest's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub settings: Option<Settings>,
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "module_path")]
+    pub module: Option<Digest>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub size: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub module_hash: Option<Digest>,
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "reflection_path")]
+    pub reflection: Option<Digest>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<Box<str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub out_of_scope: Option<Box<str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub compression: Option<Box<str>>,
+}
+
+/// All that the options add to a key.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    pub options: Digest,
+    /// No part of the fingerprint, but it decides between a module and an error.
+    pub ignore_checksum: bool,
+}
+
+impl Settings {
+    /// Names the translation of a shader by one build of dxspv.
+    pub fn key(self, translator: &str, shader: Digest) -> Digest {
+        let flag = [self.ignore_checksum.into()];
+        Digest::of_parts(&[&shader.0, &self.options.0, &flag, translator.as_bytes()])
+    }
+}
+
+/// A translation's files, as a manifest records them.
+#[derive(Clone, Copy)]
+pub struct Outputs {
+    pub size: u32,
+    pub module_hash: Digest,
+    pub reflection: Digest,
+}
+
+impl Source {
+    pub fn outputs(&self) -> Option<Outputs> {
+        let (size, module_hash) = (self.size?, self.module_hash?);
+        Some(Outputs { size, module_hash, reflection: self.reflection? })
+    }
+}
+
+#[derive(PartialEq, Deserialize)]
+pub struct Manifest {
+    version: u32,
+    pub translator: String,
+    pub settings: Settings,
+    pub shard: Option<Shard>,
+    /// Sorted by path and offset.
+    pub sources: Vec<Source>,
+}
+
+/// Each shard has a manifest of its own, so that their folders can be copied over one another.
+pub fn file_name(shard: Option<Shard>) -> String {
+    shard.map_or("manifest.json".into(), |Shard(k, n)| format!("manifest-{k}-of-{n}.json"))
+}
+
+pub fn is_file_name(name: &str) -> bool {
+    let middle = name.strip_prefix("manifest-").and_then(|rest| rest.strip_suffix(".json"));
+    name == file_name(middle.and_then(|middle| middle.replace("-of-", "/").parse().ok()))
+}
+
+/// The manifests in a folder, sorted.
+pub fn paths_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = fs::read_dir(folder).map_err(|cause| io_error(folder, &cause))?;
+    let entries =
+        entries.flatten().filter(|one| one.file_name().to_str().is_some_and(is_file_name));
+    let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
+    paths.sort();
+    Ok(paths)
+}
+
+impl Manifest {
+    pub fn new(
+        translator: &str,
+        settings: Settings,
+        shard: Option<Shard>,
+        mut sources: Vec<Source>,
+    ) -> Self {
+        let order = |a: &Source, b: &Source| (&a.path, a.offset).cmp(&(&b.path, b.offset));
+        if !sources.is_sorted_by(|a, b| order(a, b).is_le()) {
+            sources.sort_by(order);
+        }
+        Self { version: VERSION, translator: translator.into(), settings, shard, sources }
+    }
+
+    /// One of a newer version is an error of kind `Unsupported`; a damaged one, `Malformed`.
+    pub fn read(path: &Path) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u32,
+        }
+
+        let bytes = fs::read(path).map_err(|cause| io_error(path, &cause))?;
+        let (text, name) = (crate::batch::decode_text(&bytes), path.to_string_lossy());
+        let parsed = serde_json::from_str::<Self>(&text);
+        let version = match &parsed {
+            Ok(manifest) => manifest.version,
+            Err(_) => serde_json::from_str(&text).map_or(VERSION, |file: Versioned| file.version),
+        };
+        let name = printable(&name);
+        check_version(version, "a manifest", VERSION)
+            .map_err(|error| crate::Error::new(error.kind(), format_args!("{name}: {error}")))?;
+        parsed.map_err(|cause| error!(Malformed, "{name}: the manifest is damaged: {cause}"))
+    }
+
+    /// A line for each source, so that it can be searched and compared as text.
+    pub fn write(&self, file: &File) -> io::Result<()> {
+        let mut output = io::BufWriter::with_capacity(1 << 16, file);
+        let (translator, settings) = (json(&self.translator), json(&self.settings));
+        write!(
+            output,
+            "{{\"version\":{VERSION},\"translator\":{translator},\"settings\":{settings}"
+        )?;
+        if let Some(shard) = &self.shard {
+            write!(output, ",\"shard\":{}", json(shard))?;
+        }
+        output.write_all(b",\"sources\":[")?;
+        for (index, source) in self.sources.iter().enumerate() {
+            output.write_all(if index == 0 { b"\n" } else { b",\n" })?;
+            serde_json::to_writer(&mut output, source)?;
+        }
+        output.write_all(b"\n]}\n")?;
+        output.flush()
+    }
+}
+
+fn json(value: &impl Serialize) -> serde_json::Value {
+    serde_json::json!(value)
+}

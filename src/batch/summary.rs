@@ -1,0 +1,77 @@
+//! What `extract`, `convert` and `merge` say at the end.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use serde_json::{Value, json};
+
+use super::files::printable;
+use super::inputs::place_text;
+use super::tally::{compression_advice, tally_text};
+
+const JSON_VERSION: u32 = 1;
+
+/// A shader or file that failed.
+pub struct Problem {
+    pub path: String,
+    pub offset: u64,
+    pub message: String,
+}
+
+#[derive(Default)]
+pub struct Summary {
+    pub(super) counts: Vec<(&'static str, usize)>,
+    pub(super) out_of_scope: BTreeMap<String, usize>,
+    /// Each with its format.
+    pub(super) compressed: Vec<(String, String)>,
+    pub(super) problems: Vec<Problem>,
+}
+
+impl Summary {
+    /// Whether nothing failed.
+    pub fn passed(&self) -> bool {
+        self.problems.is_empty()
+    }
+
+    pub(super) fn pass_over(&mut self, why: &str, path: &str, compression: Option<&str>) {
+        *self.out_of_scope.entry(why.to_owned()).or_default() += 1;
+        self.compressed.extend(compression.map(|format| (path.to_owned(), format.to_owned())));
+    }
+
+    fn all_counts(&self) -> impl Iterator<Item = (&str, usize)> {
+        self.counts.iter().copied().chain([("failed", self.problems.len())])
+    }
+
+    /// Each failure, then the totals.
+    pub fn text(&self) -> String {
+        let mut text = String::new();
+        for (path, format) in &self.compressed {
+            let _ = writeln!(text, "warning: {}: {}", printable(path), compression_advice(format));
+        }
+        for Problem { path, offset, message } in &self.problems {
+            let _ = writeln!(text, "error: {}: {}", place_text(path, *offset), printable(message));
+        }
+        let counts = self.all_counts().map(|(name, count)| format!("{count} {name}"));
+        text + &tally_text("out of scope", &self.out_of_scope)
+            + &counts.collect::<Vec<_>>().join(", ")
+    }
+
+    /// One object for scripts.
+    pub fn json(&self) -> String {
+        let errors = self.problems.iter().map(|Problem { path, offset, message }| {
+            json!({"path": path, "offset": offset, "error": message})
+        });
+        let compressed =
+            self.compressed.iter().map(|(path, format)| json!({"path": path, "format": format}));
+        let mut object = json!({
+            "version": JSON_VERSION,
+            "out_of_scope": self.out_of_scope,
+            "compressed": compressed.collect::<Value>(),
+            "errors": errors.collect::<Value>(),
+        });
+        for (name, count) in self.all_counts() {
+            object[name] = count.into();
+        }
+        format!("{object:#}\n")
+    }
+}
