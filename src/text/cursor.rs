@@ -6,7 +6,7 @@ use nom::bytes::complete::{tag, tag_no_case, take_till, take_until, take_while1}
 use nom::character::complete::{digit1, hex_digit1};
 use nom::sequence::{delimited, preceded};
 
-use super::{joined, named};
+use super::joined;
 use crate::error::{Error, error};
 
 /// What is wrong, and how many bytes before the end of the text.
@@ -107,9 +107,13 @@ impl<'a> Cursor<'a> {
         self.word_as(|found| found.eq_ignore_ascii_case(word).then_some(())).is_some()
     }
 
-    /// The name of one of `all`.
+    /// The name of one of `all`. Underscores don't count, for the specification's `line_adj`.
     pub fn keyword<T: Copy>(&mut self, all: &[T], name_of: fn(T) -> &'static str) -> Parsed<T> {
-        self.word_as(|word| named(all, name_of, word)).ok_or_else(|| {
+        fn letters(name: &str) -> impl Iterator<Item = u8> {
+            name.bytes().filter(|&byte| byte != b'_').map(|byte| byte.to_ascii_lowercase())
+        }
+        let find = |word| all.iter().copied().find(|&it| letters(name_of(it)).eq(letters(word)));
+        self.word_as(find).ok_or_else(|| {
             self.expected(&format!("one of {}", joined(all.iter().map(|&it| name_of(it)), ", ")))
         })
     }

@@ -1,8 +1,7 @@
 //! The custom data that has a syntax: the immediate constant buffer, `printf` and `errorf`.
 
-use nom::bytes::complete::take_till;
+use nom::bytes::complete::tag;
 use nom::character::complete::char;
-use nom::sequence::terminated;
 
 use super::cursor::{Cursor, Parsed};
 use super::number::{format_word, parse_word};
@@ -14,6 +13,9 @@ use crate::dxbc::{DataType, Instruction, Opcode, Program, custom_data_class, dec
 const CONSTANTS: &str = "dcl_immediateConstantBuffer";
 const MESSAGES: &[(u32, &str)] = &[(0x0020_0102, "printf"), (0x0020_0103, "errorf")];
 const PRINTF_FORMAT: u32 = 1;
+/// A byte, and the letter for it after a backslash.
+const ESCAPES: [(u8, u8); 5] =
+    [(b'\\', b'\\'), (b'\n', b'n'), (b'\r', b'r'), (b'\t', b't'), (8, b'b')];
 
 pub fn print(out: &mut String, program: &Program, statement: &Instruction) -> Option<()> {
     let words = program.trailing_words(statement);
@@ -37,11 +39,10 @@ fn print_message(out: &mut String, words: &[u32], program: &Program) -> Option<(
     let (mut encoded, string) = rest.split_at_checked(operand_words as usize)?;
     put!(out, "{} \"", MESSAGES.iter().find(|message| message.0 == id)?.1);
     for byte in string.iter().flat_map(|word| word.to_le_bytes()).take(characters as usize) {
-        match byte {
-            // Quotes aren't escaped, so the string could seem to end before a comment.
-            b'*' if out.ends_with('/') => *out += "\\x2a",
-            b' '..=b'~' => out.push(char::from(byte)),
-            _ => put!(out, "{}", byte.escape_ascii()),
+        match ESCAPES.iter().find(|escape| escape.0 == byte) {
+            Some(escape) => put!(out, "\\{}", char::from(escape.1)),
+            None if matches!(byte, b' '..=b'~') => out.push(char::from(byte)),
+            None => put!(out, "\\x{byte:02x}"),
         }
     }
     out.push('"');
@@ -80,38 +81,43 @@ fn parse_vector(cursor: &mut Cursor) -> Parsed<[u32; 4]> {
     values.try_into().map_err(|_| start.mistake("a vector has four values"))
 }
 
-/// fxc doesn't escape quotes, so the string ends at the first one that only operands follow.
+/// fxc doesn't escape quotes, so the string ends at the last one on its line.
 fn parse_message(cursor: &mut Cursor, id: u32, reader: OperandReader) -> Parsed<Vec<u32>> {
-    let mut mistake = cursor.mistake("this string doesn't end");
+    let start = *cursor;
     cursor.expect('"')?;
-    let mut string = Vec::new();
-    let to_quote = || terminated(take_till(|next| matches!(next, '"' | '\n' | '\r')), char('"'));
-    while let Some(part) = cursor.adjacent(to_quote()) {
-        string.extend(part.bytes());
-        let mut ahead = *cursor;
-        match parse_arguments(&mut ahead, reader) {
-            Ok((count, encoded)) => {
-                *cursor = ahead;
-                let mut words =
-                    vec![id, PRINTF_FORMAT, string.len() as u32, count, encoded.len() as u32];
-                string.resize((string.len() + 1).next_multiple_of(4), 0);
-                words.extend(encoded);
-                words.extend(string.as_chunks().0.iter().copied().map(u32::from_le_bytes));
-                return Ok(words);
-            }
-            Err(found) => mistake = found,
-        }
-        string.push(b'"');
-    }
-    Err(mistake)
-}
-
-fn parse_arguments(cursor: &mut Cursor, reader: OperandReader) -> Parsed<(u32, Vec<u32>)> {
+    let quoted = start.line()[1..].rsplit_once('"').map(|(string, _)| string);
+    let quoted = quoted.ok_or_else(|| start.mistake("this string doesn't end"))?;
+    cursor.adjacent((tag(quoted), char('"')));
+    let mut string = unescape(quoted.as_bytes());
     let (mut count, mut encoded) = (0, Vec::new());
     while cursor.eat(',') {
         reader.parse(cursor, Place::Source(DataType::Bits))?.encode(&mut encoded);
         count += 1;
     }
-    cursor.expect_line_end()?;
-    Ok((count, encoded))
+    let mut words = vec![id, PRINTF_FORMAT, string.len() as u32, count, encoded.len() as u32];
+    string.resize((string.len() + 1).next_multiple_of(4), 0);
+    words.extend(encoded);
+    words.extend(string.as_chunks().0.iter().copied().map(u32::from_le_bytes));
+    Ok(words)
+}
+
+fn unescape(mut text: &[u8]) -> Vec<u8> {
+    let digit = |byte: &u8| char::from(*byte).to_digit(16).map(|value| value as u8);
+    let mut bytes = Vec::new();
+    loop {
+        let (byte, length) = match text {
+            [] => return bytes,
+            [b'\\', b'x', high, low, ..] => match digit(high).zip(digit(low)) {
+                Some((high, low)) => (high << 4 | low, 4),
+                None => (b'x', 2),
+            },
+            [b'\\', letter, ..] => {
+                let escape = ESCAPES.iter().find(|escape| escape.1 == *letter);
+                (escape.map_or(*letter, |escape| escape.0), 2)
+            }
+            [byte, ..] => (*byte, 1),
+        };
+        bytes.push(byte);
+        text = &text[length..];
+    }
 }

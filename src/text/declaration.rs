@@ -259,10 +259,11 @@ fn parse_field(
         Field::Interpolation => controls = parse_interpolation(cursor)?,
         Field::SystemValue => {
             cursor.expect(',')?;
-            words.push(parse_system_value(cursor)? as u32);
+            words.push(cursor.keyword(SystemValue::ALL, SystemValue::name)? as u32);
         }
+        Field::GlobalFlags if cursor.at_line_end() => {}
         Field::GlobalFlags => {
-            while !cursor.at_line_end() && (controls == 0 || cursor.eat('|')) {
+            while controls == 0 || cursor.eat('|') {
                 controls |= cursor.keyword(GLOBAL_FLAGS, |row| row.1)?.0;
             }
         }
@@ -381,14 +382,4 @@ fn parse_interpolation(cursor: &mut Cursor) -> Parsed<u32> {
     }
     let mode = named(Interpolation::ALL, Interpolation::name, &words.join(" "));
     mode.map(|mode| mode as u32).ok_or_else(|| start.mistake("there is no such interpolation mode"))
-}
-
-/// Underscores don't count, so that the specification's `vertexID` is taken too.
-fn parse_system_value(cursor: &mut Cursor) -> Parsed<SystemValue> {
-    let squeezed = |name: &str| name.replace('_', "").to_ascii_lowercase();
-    let found = cursor.word_as(|word| {
-        let word = squeezed(word);
-        SystemValue::ALL.iter().copied().find(|value| squeezed(value.name()) == word)
-    });
-    found.ok_or_else(|| cursor.expected("a system value, such as position or clip_distance"))
 }

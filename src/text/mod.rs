@@ -15,6 +15,7 @@ mod operand;
 mod signature_row;
 mod statement;
 mod tables;
+pub mod vocabulary;
 
 pub use assemble::{assemble, looks_like_listing};
 pub use disassemble::disassemble;

@@ -13,18 +13,16 @@ use crate::dxbc::DataType;
 
 /// fxc prints larger integers in hexadecimal.
 const LARGEST_DECIMAL: u32 = 10_000;
+/// A float nearer to zero is printed in hexadecimal.
+const SMALLEST_DECIMAL: f32 = 1e-12;
 
 /// A 32-bit value, as an instruction that takes it as `data_type` shows it.
 pub fn format_word(bits: u32, data_type: DataType) -> String {
     let float = f32::from_bits(bits);
-    let is_float = match data_type {
-        DataType::Float => float.is_normal() || float == 0.0,
-        DataType::Bits => float.is_normal(),
-        _ => false,
-    };
-    if is_float {
+    let is_readable = float.is_finite() && (float == 0.0 || float.abs() >= SMALLEST_DECIMAL);
+    if is_readable && (data_type == DataType::Float || data_type == DataType::Bits && bits != 0) {
         let fixed = format!("{float:.6}");
-        if fixed.parse() == Ok(float) { fixed } else { format!("{float:?}") }
+        if fixed.parse() == Ok(float) { fixed } else { float.to_string() }
     } else if data_type != DataType::Float && (bits as i32).unsigned_abs() <= LARGEST_DECIMAL {
         (bits as i32).to_string()
     } else {
@@ -35,12 +33,12 @@ pub fn format_word(bits: u32, data_type: DataType) -> String {
 pub fn format_double(bits: u64) -> String {
     let double = f64::from_bits(bits);
     let fixed = format!("{double:.6}");
-    if !double.is_finite() {
+    if !double.is_finite() || (double != 0.0 && double.abs() < SMALLEST_DECIMAL.into()) {
         format!("{bits:#018x}")
     } else if fixed.parse() == Ok(double) {
         fixed + "l"
     } else {
-        format!("{double:?}l")
+        format!("{double}l")
     }
 }
 

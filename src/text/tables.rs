@@ -136,7 +136,8 @@ pub struct Tables {
 impl Tables {
     /// Reads the comment line whose slashes the cursor has passed.
     pub fn read_line(&mut self, cursor: &mut Cursor, stage: Option<Stage>) -> Parsed<()> {
-        let words: Vec<_> = cursor.line().split_whitespace().collect();
+        let line = cursor.line().to_ascii_lowercase();
+        let words: Vec<_> = line.split_whitespace().collect();
         let line = words.join(" ");
         if let Some(table) = table_titled(&line) {
             if let Table::Signature(kind) = table {
@@ -150,8 +151,8 @@ impl Tables {
         };
         match (table, &words[..]) {
             (_, []) if !self.has_begun => return Ok(()),
-            (_, [] | ["no", "Input" | "Output" | "Patch", ..]) => self.open = None,
-            (_, ["Name", "Index" | "Type", ..]) => {}
+            (_, [] | ["no", "input" | "output" | "patch", ..]) => self.open = None,
+            (_, ["name", "index" | "type", ..]) => {}
             (_, [rule, ..]) if rule.starts_with("--") => {}
             (Table::Features, _) if cursor.eat_annotation("feature") => {
                 self.feature_flags |= 1 << cursor.number_to(63)?;
