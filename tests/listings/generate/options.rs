@@ -1,0 +1,185 @@
+//! Random options that fit a generated shader.
+
+use dxspv::*;
+use fastrand::Rng;
+
+use super::{Generated, Slot};
+
+const WORKAROUNDS: [Workaround; 8] = [
+    Workaround::ZeroSharedMemory,
+    Workaround::ZeroIndexableTemps,
+    Workaround::SharedMemoryBarriers,
+    Workaround::ZeroNanOutputs,
+    Workaround::StrictFrc,
+    Workaround::ReduceSinCosRange,
+    Workaround::DivergentDerivatives,
+    Workaround::RelaxedPrecision,
+];
+const TYPES: [ComponentType; 3] = [ComponentType::Float, ComponentType::Uint, ComponentType::Int];
+
+struct Chooser {
+    rng: Rng,
+    options: Options,
+}
+
+impl Chooser {
+    /// Makes a change one time in four.
+    fn maybe(&mut self, change: impl FnOnce(Options, &mut Rng) -> Options) {
+        if self.rng.u8(..4) == 0 {
+            self.options = change(std::mem::take(&mut self.options), &mut self.rng);
+        }
+    }
+}
+
+fn any<T: Copy>(rng: &mut Rng, items: &[T]) -> T {
+    items[rng.usize(..items.len())]
+}
+
+pub fn random_options(generated: &Generated, shader: &Shader, seed: u64) -> Options {
+    let mut rng = Rng::with_seed(!seed);
+    let targets = [Target::Vulkan1_0, Target::Vulkan1_1, Target::Vulkan1_2, Target::Vulkan1_3];
+    let options = Options::new()
+        .with_target(any(&mut rng, &targets))
+        .with_combined_samplers(rng.bool())
+        .with_debug_names(rng.bool());
+    let mut chooser = Chooser { rng, options };
+    for workaround in WORKAROUNDS {
+        chooser.maybe(|options, _| options.with_workaround(workaround, true));
+    }
+    chooser.maybe(|options, _| options.with_raw_resources(BufferKind::Texel));
+    chooser.maybe(|options, _| options.with_raw_uavs(BufferKind::Texel));
+    chooser.maybe(|options, _| options.with_counters(BufferKind::Texel));
+    chooser.maybe(|options, _| options.with_immediate_constants_buffer(2));
+    if !generated.interface_slots.is_empty() && chooser.rng.bool() {
+        let instance = |tables: &Vec<u32>| ClassInstance::new(any(&mut chooser.rng, tables));
+        let instances: Vec<_> = generated.interface_slots.iter().map(instance).collect();
+        let instances: Vec<_> =
+            instances.iter().map(|it| it.with_data(5, 3).with_resources(20, 8)).collect();
+        chooser.options = chooser.options.with_class_instances(&instances);
+    }
+    for (number, slot) in (0..).zip(&generated.slots) {
+        choose_for_slot(&mut chooser, slot, number);
+    }
+    choose_pipeline_state(&mut chooser, shader);
+    chooser.options
+}
+
+/// `options` on a device that lacks about one feature in six.
+pub fn with_fewer_features(options: &Options, seed: u64) -> Options {
+    let mut rng = Rng::with_seed(seed);
+    let missing = Features::all().iter().filter(|_| rng.u8(..6) == 0);
+    options.clone().with_features(missing.fold(Features::all(), Features::without))
+}
+
+fn choose_for_slot(chooser: &mut Chooser, slot: &Slot, number: u32) {
+    use {Comparison::*, ImageFormat::*};
+    let Some(register) = slot.register else {
+        return;
+    };
+    chooser.maybe(|options, rng| {
+        let rule = BindingRule::new(register, 7, number).with_count(slot.count);
+        options.with_binding(match rng.u8(..3) {
+            0 => rule.with_count(None).with_array_offset(3),
+            1 => rule.with_count(None).with_pushed_offset(4 * rng.u32(..4)),
+            _ => rule,
+        })
+    });
+    chooser.maybe(|options, rng| match (register.class(), slot.dimension) {
+        (RegisterClass::Sampler, _) => {
+            let all = [Never, Less, Equal, LessEqual, Greater, NotEqual, GreaterEqual, Always];
+            options.with_comparison(register, any(rng, &all))
+        }
+        _ if slot.count == Some(1) && rng.u8(..3) == 0 => options.with_unbound(register),
+        (RegisterClass::ConstantBuffer, _) if slot.count == Some(1) => {
+            let size = any(rng, &[4, 16, 24, 32]);
+            options.with_push_constants(PushConstantRule::new(register, 32 + 32 * slot.id, size))
+        }
+        (_, Some(Dimension::Texture2dMs | Dimension::Texture2dMsArray)) => {
+            options.with_sample_count(register, any(rng, &[0, 1, 4]))
+        }
+        (RegisterClass::Uav, _) => match slot.content {
+            "mixed" => options,
+            "uint" => options.with_uav_format(register, R32ui),
+            "sint" => options.with_uav_format(register, R32i),
+            _ => options.with_uav_format(register, any(rng, &[R32f, Rgba8, Rg16Snorm])),
+        },
+        _ => options,
+    });
+}
+
+fn choose_pipeline_state(chooser: &mut Chooser, shader: &Shader) {
+    use Swizzle::*;
+    let (inputs, outputs) = (shader.input_signature(), shader.output_signature());
+    match shader.program().stage().unwrap() {
+        Stage::Compute => return,
+        Stage::Pixel => {
+            let counts = [HostValue::Constant(4), HostValue::PushConstant(16)];
+            chooser.maybe(|options, rng| options.with_rasterizer_samples(any(rng, &counts)));
+            chooser.maybe(|options, _| options.with_output_swizzle(0, [Z, Y, X, W]));
+            chooser.maybe(|options, rng| options.with_output_type(rng.u32(..2), any(rng, &TYPES)));
+            chooser.maybe(|options, _| options.with_dual_source_blending(true));
+            chooser.maybe(|options, rng| options.with_flat_inputs(rng.u32(..)));
+        }
+        Stage::Hull => {
+            chooser.maybe(|options, _| options.with_max_tess_factor(8));
+            chooser.maybe(|options, rng| options.with_next_stage(&neighbour(outputs, rng)));
+        }
+        _ => {
+            chooser.maybe(|options, _| options.with_point_size(true));
+            chooser.maybe(|options, _| options.with_flip_y(true));
+            chooser.maybe(|options, rng| options.with_stream_output(stream_output(outputs, rng)));
+            chooser.maybe(|options, rng| options.with_next_stage(&neighbour(outputs, rng)));
+            chooser.maybe(|options, _| {
+                options.with_tessellator(TessPartitioning::FractionalOdd, TessPrimitive::Point)
+            });
+        }
+    }
+    match shader.program().stage() {
+        Some(Stage::Vertex) => {
+            chooser.maybe(|options, _| options.with_vertex_location("TEXCOORD", 0, 5));
+        }
+        _ => chooser.maybe(|options, rng| options.with_previous_stage(&neighbour(inputs, rng))),
+    }
+}
+
+/// A signature like `own`, with some elements missing or of another type, and one more.
+fn neighbour(own: &[SignatureElement], rng: &mut Rng) -> Vec<SignatureElement> {
+    let mut elements = vec![SignatureElement::new("EXTRA", 0, 20, 0b111, any(rng, &TYPES))];
+    for element in own.iter().filter(|element| element.stream() == 0) {
+        match (rng.u8(..5), element.register()) {
+            (0, _) => {}
+            (1, Some(register)) if element.system_value() == 0 => {
+                let (semantic, index) = (element.semantic(), element.semantic_index());
+                let component = any(rng, &TYPES);
+                elements.push(SignatureElement::new(
+                    semantic,
+                    index,
+                    register,
+                    element.mask(),
+                    component,
+                ));
+            }
+            _ => elements.push(element.clone()),
+        }
+    }
+    elements
+}
+
+/// Each stream goes to the buffer with its number.
+fn stream_output(outputs: &[SignatureElement], rng: &mut Rng) -> StreamOutput {
+    let mut entries = Vec::new();
+    for output in outputs {
+        let (stream, size) = (output.stream(), output.mask().count_ones());
+        let first = rng.u32(..size);
+        let (semantic, index) = (output.semantic(), output.semantic_index());
+        let entry = match rng.u8(..4) {
+            0 => StreamOutputEntry::gap(stream, size),
+            1 => StreamOutputEntry::new(stream, semantic, index, size - first)
+                .with_first_component(first),
+            2 => StreamOutputEntry::new(stream, semantic, index, size),
+            _ => continue,
+        };
+        entries.push(entry.with_stream(stream));
+    }
+    StreamOutput::new(entries).with_rasterized_stream(rng.bool().then_some(0))
+}

@@ -1,0 +1,16 @@
+//! Listings: the assembler, the disassembler, and the tests that build their shaders with them.
+
+#[cfg(feature = "exec")]
+mod bad_input;
+#[path = "../common/mod.rs"]
+mod common;
+mod encoding;
+#[cfg(feature = "exec")]
+mod faults;
+mod generate;
+mod mistakes;
+mod outside;
+mod properties;
+mod signatures;
+mod support;
+mod syntax;

@@ -1,0 +1,78 @@
+//! Properties of random, well-formed programs of every stage.
+//!
+//! `DXSPV_SEEDS=100..2000` tries other seeds, and `DXSPV_FAILURES=DIR` keeps a shortened listing
+//! and the options of each kind of failure.
+
+use std::collections::BTreeSet;
+
+use dxspv::unstable::vocabulary::{all_terms, terms_of};
+
+use crate::generate::{STAGES, generate};
+use crate::support::*;
+
+#[test]
+fn random_programs_round_trip_without_annotations() {
+    for (stage, seed) in
+        STAGES.into_iter().flat_map(|stage| seeds(0..25).map(move |it| (stage, it)))
+    {
+        let listing = generate(stage, seed).listing;
+        let (printed, _) = round_trip(&assembled(&listing)).unwrap_or_else(|error| {
+            panic!("{stage:?} seed {seed}: {error}\n{listing}");
+        });
+        assert!(!printed.contains('@'), "{stage:?} seed {seed}:\n{printed}");
+    }
+}
+
+#[test]
+fn random_programs_use_the_whole_vocabulary() {
+    let mut unused = all_terms();
+    // Only a debug layer has this register.
+    unused.remove(&("operand", "vCycleCounter"));
+    for (seed, stage) in (0..100).flat_map(|seed| STAGES.map(|stage| (seed, stage))) {
+        let shader = decoded(&assembled(&generate(stage, seed).listing));
+        unused = &unused - &terms_of(shader.program());
+        if unused.is_empty() {
+            break;
+        }
+    }
+    assert_eq!(unused, BTreeSet::new());
+}
+
+#[cfg(feature = "exec")]
+#[test]
+#[ignore = "needs spirv-val; run tools/test"]
+fn random_programs_give_valid_spirv() {
+    use dxspv::{ErrorKind, Options, Target};
+
+    use crate::faults::{Faults, fault_of};
+    use crate::generate::options::{random_options, with_fewer_features};
+
+    let mut faults = Faults::default();
+    for (seed, stage) in seeds(0..12).flat_map(|seed| STAGES.map(|stage| (seed, stage))) {
+        let generated = generate(stage, seed);
+        let dxbc = assembled(&generated.listing);
+        let random = random_options(&generated, &decoded(&dxbc), seed << 3 | stage as u64);
+        let mut runs = Vec::new();
+        for target in [Target::Vulkan1_0, Target::Vulkan1_3] {
+            for combined in [false, true] {
+                let options = Options::new().with_target(target).with_combined_samplers(combined);
+                runs.push((options, None));
+            }
+        }
+        runs.push((
+            with_fewer_features(&random, seed << 3 | stage as u64),
+            Some(ErrorKind::MissingFeature),
+        ));
+        runs.push((random, None));
+        for (options, excused) in runs {
+            let check =
+                |dxbc: &[u8]| fault_of(dxbc, &options, |error| Some(error.kind()) == excused);
+            if let Some(fault) = check(&dxbc) {
+                let name = format!("{}-{seed}", stage.name());
+                faults.add(&name, &fault, &generated.listing, &options, check);
+                break;
+            }
+        }
+    }
+    faults.assert_none();
+}
