@@ -2,6 +2,8 @@
 
 #[cfg(feature = "cli")]
 mod batch;
+#[cfg(feature = "capi")]
+mod capi;
 mod container;
 mod dxbc;
 mod error;

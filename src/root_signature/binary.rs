@@ -54,11 +54,7 @@ impl RootSignature {
             match &parameter.content {
                 RootContent::Table(ranges) => {
                     words.extend([ranges.len() as u32, next(&words, 2)]);
-                    for &DescriptorRange { first, count, flags, offset } in ranges {
-                        words.extend([range_type(first.class), count, first.index, first.space]);
-                        words.extend(has_flags.then_some(flags));
-                        words.push(offset);
-                    }
+                    ranges.iter().for_each(|range| range.write(has_flags, &mut words));
                 }
                 &RootContent::Constants { register, words: count } => {
                     words.extend([register.index, register.space, count]);
@@ -129,6 +125,18 @@ impl StaticSampler {
 }
 
 impl DescriptorRange {
+    /// Appends a `D3D12_DESCRIPTOR_RANGE`, or with flags a `D3D12_DESCRIPTOR_RANGE1`.
+    pub(crate) fn write(&self, has_flags: bool, words: &mut Vec<u32>) {
+        words.extend([
+            range_type(self.first.class),
+            self.count,
+            self.first.index,
+            self.first.space,
+        ]);
+        words.extend(has_flags.then_some(self.flags));
+        words.push(self.offset);
+    }
+
     /// From a range type, count, register and space.
     pub(crate) fn from_words(words: [u32; 4], flags: u32, offset: u32) -> Result<Self> {
         let [kind, count, index, space] = words;

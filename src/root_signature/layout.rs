@@ -78,12 +78,17 @@ const STAGES: [Stage; 6] =
     [Stage::Vertex, Stage::Hull, Stage::Domain, Stage::Geometry, Stage::Pixel, Stage::Compute];
 const ALL_STAGES: u32 = 0x3f;
 
+/// The `VkShaderStageFlagBits` of a stage.
+pub(crate) fn stage_flag(stage: Stage) -> u32 {
+    1 << STAGES.iter().take_while(|&&other| other != stage).count()
+}
+
 /// The stages to make a rule for; `None` stands for all.
 fn rule_stages(stage_flags: u32) -> Vec<Option<Stage>> {
     if stage_flags == ALL_STAGES {
         return vec![None];
     }
-    (0..6).filter(|bit| stage_flags >> bit & 1 != 0).map(|bit| Some(STAGES[bit])).collect()
+    STAGES.into_iter().filter(|&stage| stage_flags & stage_flag(stage) != 0).map(Some).collect()
 }
 
 fn buffer_type(class: RegisterClass, kind: BufferKind) -> DescriptorType {
@@ -123,10 +128,9 @@ fn entry_bindings(
 impl RootSignature {
     fn stage_flags(&self, visibility: Visibility) -> u32 {
         let denied = self.flags >> 1 & 0x1f;
-        let sees = |bit: &usize| {
-            [Visibility::All, Visibility::of_stage(STAGES[*bit])].contains(&visibility)
-        };
-        (0..6).filter(sees).fold(0, |flags, bit| flags | 1 << bit) & !denied
+        let sees =
+            |&stage: &Stage| [Visibility::All, Visibility::of_stage(stage)].contains(&visibility);
+        STAGES.into_iter().filter(sees).map(stage_flag).sum::<u32>() & !denied
     }
 
     /// The descriptors of the pipeline layout, by binding. Of the options, the kinds of descriptor

@@ -1,0 +1,51 @@
+//! Results in `malloc`'s memory. vkd3d wraps them in blobs that it releases with `free`, and the
+//! original library's results come from there too.
+
+use std::ffi::{c_char, c_void};
+
+use super::abi::{Code, List, OUT_OF_MEMORY};
+use super::{Failure, Outcome};
+
+unsafe extern "C" {
+    safe fn malloc(size: usize) -> *mut c_void;
+    #[link_name = "free"]
+    fn c_free(pointer: *mut c_void);
+}
+
+/// Room for `count` items and `extra` bytes after them.
+pub fn allocate<T>(count: usize, extra: usize) -> Outcome<*mut T> {
+    let pointer = malloc(size_of::<T>().saturating_mul(count).saturating_add(extra).max(1));
+    if pointer.is_null() {
+        return Err(Failure::new(OUT_OF_MEMORY, "out of memory"));
+    }
+    Ok(pointer.cast())
+}
+
+pub unsafe fn free<T>(pointer: *const T) {
+    c_free(pointer.cast_mut().cast());
+}
+
+pub fn list<T: Copy>(items: &[T]) -> Outcome<List<T>> {
+    if items.is_empty() {
+        return Ok(List::EMPTY);
+    }
+    let copy = allocate::<T>(items.len(), 0)?;
+    // SAFETY: `copy` is fresh, and has room for the items.
+    unsafe { copy.copy_from_nonoverlapping(items.as_ptr(), items.len()) };
+    Ok(List { items: copy, count: items.len() as u32 })
+}
+
+/// Frees a list, and leaves it empty.
+pub unsafe fn release<T>(list: &mut List<T>) {
+    free(std::mem::replace(list, List::EMPTY).items);
+}
+
+pub fn code<T: Copy>(items: &[T]) -> Outcome<Code> {
+    Ok(Code { bytes: list(items)?.items.cast(), size: size_of_val(items) })
+}
+
+/// A C string, or null if there is no memory for it.
+pub fn string(text: &str) -> *mut c_char {
+    let copy = list(crate::capi::c_string(text).as_bytes_with_nul());
+    copy.map_or(std::ptr::null_mut(), |copy| copy.items.cast_mut().cast())
+}

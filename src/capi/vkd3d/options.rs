@@ -1,0 +1,288 @@
+//! Turns a `vkd3d_shader_compile_info` and its chain into [`Options`].
+
+use std::ffi::CStr;
+
+use super::abi::*;
+use super::scan::Usage;
+use super::{Failure, Outcome, bindings};
+use crate::capi::array;
+use crate::{
+    BufferKind, ComponentType, Feature, Features, HostValue, Options, Shader, SignatureElement,
+    Stage, StreamOutput, StreamOutputEntry, Swizzle, Target, TessPartitioning, TessPrimitive,
+};
+
+/// What the original uses without being told that the device has it.
+const ASSUMED: Features = {
+    use Feature::*;
+    features(&[
+        GeometryShader,
+        TessellationShader,
+        SampleRateShading,
+        DualSrcBlend,
+        MultiViewport,
+        VertexPipelineStoresAndAtomics,
+        FragmentStoresAndAtomics,
+        TessellationAndGeometryPointSize,
+        ImageGatherExtended,
+        ImageCubeArray,
+        StorageImageExtendedFormats,
+        StorageImageWriteWithoutFormat,
+        UniformBufferArrayDynamicIndexing,
+        SampledImageArrayDynamicIndexing,
+        StorageBufferArrayDynamicIndexing,
+        StorageImageArrayDynamicIndexing,
+        ClipDistance,
+        CullDistance,
+        Float64,
+        ResourceResidency,
+        ResourceMinLod,
+        DrawParameters,
+        TransformFeedback,
+        GeometryStreams,
+    ])
+};
+
+const fn features(mut list: &[Feature]) -> Features {
+    let mut set = Features::none();
+    while let [first, rest @ ..] = list {
+        (set, list) = (set.with(*first), rest);
+    }
+    set
+}
+
+/// The features that a `vkd3d_shader_spirv_extension` brings.
+fn extension_features(extension: u32) -> &'static [Feature] {
+    use Feature::*;
+    match extension {
+        1 => &[DemoteToHelperInvocation],
+        2 => &[
+            RuntimeDescriptorArray,
+            UniformTexelBufferArrayDynamicIndexing,
+            StorageTexelBufferArrayDynamicIndexing,
+            UniformBufferArrayNonUniformIndexing,
+            SampledImageArrayNonUniformIndexing,
+            StorageBufferArrayNonUniformIndexing,
+            StorageImageArrayNonUniformIndexing,
+            UniformTexelBufferArrayNonUniformIndexing,
+            StorageTexelBufferArrayNonUniformIndexing,
+        ],
+        3 => &[StencilExport],
+        4 => &[OutputLayer, OutputViewportIndex],
+        5 => &[PixelInterlock, SampleInterlock],
+        _ => &[],
+    }
+}
+
+mod option {
+    pub const STRIP_DEBUG: u32 = 1;
+    pub const BUFFER_UAV: u32 = 2;
+    pub const API_VERSION: u32 = 4;
+    pub const TYPED_UAV: u32 = 5;
+    pub const WRITE_TESS_GEOM_POINT_SIZE: u32 = 6;
+    pub const FRAGMENT_COORDINATE_ORIGIN: u32 = 9;
+    pub const FEATURE: u32 = 10;
+    pub const FEATURE_FLOAT64: u32 = 2;
+}
+
+mod parameter {
+    pub const RASTERIZER_SAMPLE_COUNT: u32 = 1;
+    pub const ALPHA_TEST_FUNC: u32 = 2;
+    pub const FLAT_INTERPOLATION: u32 = 4;
+    pub const CLIP_PLANE_MASK: u32 = 5;
+    pub const POINT_SIZE: u32 = 14;
+    pub const POINT_SPRITE: u32 = 17;
+    pub const FOG_FRAGMENT_MODE: u32 = 18;
+
+    pub const IMMEDIATE: u32 = 1;
+    pub const SPECIALIZATION: u32 = 2;
+}
+
+const ENVIRONMENT_OPENGL: u32 = 1;
+const ENVIRONMENT_VULKAN_1_1: u32 = 3;
+
+/// The compile options.
+pub struct Settings {
+    /// The x of API version 1.x.
+    pub minor_version: u32,
+    pub debug_names: bool,
+    raw_uavs: BufferKind,
+    features: Features,
+    late_point_size: bool,
+    lower_left_origin: bool,
+}
+
+impl Settings {
+    pub unsafe fn read(info: &CompileInfo) -> Self {
+        let options = array(info.options, info.option_count as usize);
+        let value =
+            |name| options.iter().rfind(|option| option.name == name).map(|option| option.value);
+        let is_set = |name| value(name).is_some_and(|value| value != 0);
+        let minor_version = value(option::API_VERSION).unwrap_or(2);
+        let mut features = ASSUMED;
+        if is_set(option::TYPED_UAV) {
+            features = features.with(Feature::StorageImageReadWithoutFormat);
+        }
+        // Callers could name doubles from version 1.11 on.
+        let named = value(option::FEATURE).unwrap_or(0);
+        if minor_version >= 11 && named & option::FEATURE_FLOAT64 == 0 {
+            features = features.without(Feature::Float64);
+        }
+        Self {
+            minor_version,
+            debug_names: value(option::STRIP_DEBUG) == Some(0),
+            raw_uavs: if is_set(option::BUFFER_UAV) {
+                BufferKind::Storage
+            } else {
+                BufferKind::Texel
+            },
+            features,
+            late_point_size: value(option::WRITE_TESS_GEOM_POINT_SIZE)
+                .map_or(minor_version > 2, |v| v != 0),
+            lower_left_origin: is_set(option::FRAGMENT_COORDINATE_ORIGIN),
+        }
+    }
+
+    pub unsafe fn options(
+        &self,
+        info: &CompileInfo,
+        shader: &Shader,
+        usage: &Usage,
+    ) -> Outcome<Options> {
+        // A library function has no stage, which the translator reports.
+        let stage = shader.program.stage().unwrap_or(Stage::Compute);
+        if self.lower_left_origin && stage == Stage::Pixel {
+            return Err(Failure::unsupported("a lower-left origin, which Vulkan lacks"));
+        }
+        let mut options = Options {
+            target: Target::Vulkan1_0,
+            debug_names: self.debug_names,
+            raw_resources: BufferKind::Texel,
+            raw_uavs: self.raw_uavs,
+            counters: self.raw_uavs,
+            point_size: match stage {
+                Stage::Vertex => self.minor_version > 2,
+                Stage::Domain | Stage::Geometry => self.late_point_size,
+                _ => false,
+            },
+            ..Options::new().with_features(self.features)
+        };
+        bindings::add(&mut options, info, stage, usage);
+        let target = info.find::<SpirvTarget>();
+        if let Some(target) = target {
+            options = with_target(options, target)?;
+        }
+        if let Some(Parameters { list, .. }) = info.find() {
+            for wide in list.as_slice() {
+                set_parameter(&mut options, shader, wide.name, wide.source, wide.value.word)?;
+            }
+        } else if let Some(target) = target {
+            for found in array(target.parameters, target.parameter_count as usize) {
+                set_parameter(&mut options, shader, found.name, found.source, found.value)?;
+            }
+        }
+        if let Some(domain) = info.find::<DomainTarget>() {
+            options.tessellator = TessPartitioning::from_number(domain.partitioning)
+                .zip(TessPrimitive::from_number(domain.primitive));
+        }
+        options.stream_output = info.find().map(|feedback| stream_output(feedback));
+        options.next_stage = info.find().map(|map| next_stage(map, shader)).transpose()?;
+        Ok(options)
+    }
+}
+
+unsafe fn with_target(mut options: Options, target: &SpirvTarget) -> Outcome<Options> {
+    match target.environment {
+        ENVIRONMENT_OPENGL => return Err(Failure::unsupported("SPIR-V for OpenGL")),
+        ENVIRONMENT_VULKAN_1_1 => options.target = Target::Vulkan1_1,
+        _ => {}
+    }
+    if !target.entry_point.is_null() {
+        options.entry_point = CStr::from_ptr(target.entry_point).to_string_lossy().into();
+    }
+    options.dual_source_blending = target.dual_source_blending != 0;
+    for (index, swizzle) in (0..).zip(target.output_swizzles.as_slice()) {
+        if swizzle.to_le_bytes() != [0, 1, 2, 3] {
+            let components =
+                swizzle.to_le_bytes().map(|number| Swizzle::ALL[usize::from(number & 3)]);
+            options.output_swizzles.insert(index, components);
+        }
+    }
+    let named =
+        target.extensions.as_slice().iter().flat_map(|&extension| extension_features(extension));
+    let features = named.copied().fold(options.features(), Features::with);
+    Ok(options.with_features(features))
+}
+
+/// Fixed-function state is refused, not ignored, unless its value turns it off.
+fn set_parameter(
+    options: &mut Options,
+    shader: &Shader,
+    name: u32,
+    source: u32,
+    value: u32,
+) -> Outcome {
+    use parameter::*;
+    const ALWAYS: u32 = crate::Comparison::Always as u32;
+    const ONE: u32 = 1f32.to_bits();
+    match (name, source, value) {
+        (RASTERIZER_SAMPLE_COUNT, IMMEDIATE, _) => {
+            options.rasterizer_samples = HostValue::Constant(value)
+        }
+        (RASTERIZER_SAMPLE_COUNT, SPECIALIZATION, _) => {
+            options.rasterizer_samples = HostValue::Specialization(value);
+        }
+        (FLAT_INTERPOLATION, IMMEDIATE, 1..) => {
+            let colors = shader
+                .input_signature()
+                .iter()
+                .filter(|e| e.semantic.eq_ignore_ascii_case("COLOR"));
+            options.flat_inputs =
+                colors.filter_map(|e| 1u32.checked_shl(e.register)).fold(0, |a, b| a | b);
+        }
+        (POINT_SIZE, IMMEDIATE, ONE) => options.point_size = true,
+        (ALPHA_TEST_FUNC, IMMEDIATE, ALWAYS)
+        | (FLAT_INTERPOLATION | CLIP_PLANE_MASK | POINT_SPRITE | FOG_FRAGMENT_MODE, IMMEDIATE, 0) =>
+            {}
+        (RASTERIZER_SAMPLE_COUNT | ALPHA_TEST_FUNC | FLAT_INTERPOLATION | CLIP_PLANE_MASK, ..)
+        | (POINT_SIZE | POINT_SPRITE | FOG_FRAGMENT_MODE, ..) => {
+            return Err(Failure::unsupported(&format!(
+                "this value or type of shader parameter {name}"
+            )));
+        }
+        // The rest only matter once one of the above is on.
+        _ => {}
+    }
+    Ok(())
+}
+
+unsafe fn stream_output(feedback: &Feedback) -> StreamOutput {
+    let entries = feedback.elements.as_slice().iter().map(|element| StreamOutputEntry {
+        semantic: (!element.semantic.is_null()).then(|| {
+            (CStr::from_ptr(element.semantic).to_string_lossy().into(), element.semantic_index)
+        }),
+        stream: element.stream,
+        buffer: element.buffer.into(),
+        first_component: element.first_component.into(),
+        components: element.components.into(),
+    });
+    StreamOutput::new(entries).with_strides(feedback.strides.as_slice().iter().copied())
+}
+
+/// The inputs of the next stage. Direct3D 10 and later link by register, so none may move.
+unsafe fn next_stage(map: &VaryingMap, shader: &Shader) -> Outcome<Vec<SignatureElement>> {
+    let input = |link: &VaryingLink| {
+        let mask = link.input_mask as u8;
+        match shader.output_signature().get(link.output_element as usize) {
+            Some(output) if output.register == link.input_register => {
+                Ok(SignatureElement { mask, ..output.clone() })
+            }
+            Some(_) => {
+                Err(Failure::unsupported("a varying map that moves an output to another register"))
+            }
+            None => {
+                Ok(SignatureElement::new("", 0, link.input_register, mask, ComponentType::Float))
+            }
+        }
+    };
+    map.links.as_slice().iter().map(input).collect()
+}

@@ -1,0 +1,202 @@
+//! What a scan reports: every declared descriptor in its order, used or not, unlike reflection.
+
+use std::collections::BTreeMap;
+
+use super::abi::*;
+use super::options::Settings;
+use super::{Outcome, memory, signature};
+use crate::dxbc::{
+    Content, Declaration, Dimension, Group, Instruction, Opcode, Operand, Program, Range, Register,
+    RegisterClass, ReturnType, SamplerMode, Stage,
+};
+use crate::root_signature::range_type;
+use crate::{Error, Shader};
+
+const COUNTER: u32 = 0x1;
+const READ: u32 = 0x2;
+const COMPARISON: u32 = 0x4;
+const ATOMIC: u32 = 0x8;
+const RAW: u32 = 0x10;
+
+const BUFFER: u32 = 1;
+const UINT: u32 = ReturnType::Uint as u32;
+
+pub struct Declared {
+    pub range: Range,
+    content: Content,
+    flags: u32,
+}
+
+impl Declared {
+    pub fn has_counter(&self) -> bool {
+        self.flags & COUNTER != 0
+    }
+
+    pub fn is_image(&self) -> bool {
+        use Dimension::*;
+        matches!(self.content, Content::View(view) if !matches!(view.dimension, Buffer | RawBuffer | StructuredBuffer))
+    }
+
+    fn export(&self, minor_version: u32) -> Descriptor {
+        let (dimension, data_type, flags) = match self.content {
+            Content::Constants { .. } => (BUFFER, UINT, 0),
+            Content::Sampler(mode) => {
+                (0, UINT, if mode == SamplerMode::Comparison { COMPARISON } else { 0 })
+            }
+            Content::View(view) => match view.dimension {
+                Dimension::RawBuffer => (BUFFER, UINT, RAW),
+                Dimension::StructuredBuffer => (BUFFER, UINT, 0),
+                // Types past float came with version 1.3. Their texels are unsigned.
+                other if view.return_type > ReturnType::Float && minor_version < 3 => {
+                    (other as u32, UINT, 0)
+                }
+                other => (other as u32, view.return_type as u32, 0),
+            },
+        };
+        let known = if minor_version < 3 { COUNTER | READ | COMPARISON } else { u32::MAX };
+        let Register { class, space, index } = self.range.first;
+        let (flags, count) = ((flags | self.flags) & known, self.range.count.unwrap_or(u32::MAX));
+        Descriptor { class: range_type(class), space, index, dimension, data_type, flags, count }
+    }
+}
+
+/// A shader's descriptors, and what it does with its UAVs.
+pub struct Usage {
+    pub declared: Vec<Declared>,
+}
+
+impl Usage {
+    pub fn of(shader: &Shader) -> Result<Self, Error> {
+        use Opcode::*;
+        let program = &shader.program;
+        let (mut declared, mut uavs) = (Vec::with_capacity(16), BTreeMap::new());
+        for (index, statement) in program.statements.iter().enumerate() {
+            if matches!(
+                statement.opcode,
+                DclConstantBuffer
+                    | DclSampler
+                    | DclResource
+                    | DclResourceRaw
+                    | DclResourceStructured
+                    | DclUavTyped
+                    | DclUavRaw
+                    | DclUavStructured
+            ) {
+                let declaration =
+                    program.declaration(statement).map_err(|e| program.locate(e, index))?;
+                if let Declaration::Range(range, content) = declaration {
+                    if range.first.class == RegisterClass::Uav {
+                        uavs.insert(range.id, declared.len());
+                    }
+                    declared.push(Declared { range, content, flags: 0 });
+                }
+            } else if !uavs.is_empty() {
+                let flags = match statement.opcode.group() {
+                    Group::Load | Group::LoadWords => READ,
+                    Group::Atomic => READ | ATOMIC,
+                    Group::Counter => READ | COUNTER,
+                    _ => continue,
+                };
+                let uav = operand_of(program, statement, RegisterClass::Uav);
+                if let Some(&position) = uav.and_then(|uav| uavs.get(&uav.values[0])) {
+                    declared[position].flags |= flags;
+                }
+            }
+        }
+        Ok(Self { declared })
+    }
+
+    /// The textures and samplers that are used together, but for those that are indexed at run time.
+    fn pairs(&self, program: &Program) -> Vec<Pair> {
+        let ranges: BTreeMap<_, _> = self
+            .declared
+            .iter()
+            .map(|d| ((d.range.first.class, d.range.id), d.range.first.space))
+            .collect();
+        let register = |class, operand: &Operand| {
+            let space = *ranges.get(&(class, operand.values[0]))?;
+            (operand.relative == 0)
+                .then(|| [space, operand.values[usize::from(program.has_ranges())]])
+        };
+        let mut seen = std::collections::BTreeSet::new();
+        let pairs = program.instructions().filter_map(|instruction| {
+            let [texture, sampler] =
+                [RegisterClass::Resource, RegisterClass::Sampler].map(|class| {
+                    operand_of(program, instruction, class).map(|found| register(class, found))
+                });
+            Some([texture??, sampler.unwrap_or(Some([0, NO_SAMPLER]))?])
+        });
+        pairs
+            .filter(|&pair| seen.insert(pair))
+            .map(|[[texture_space, texture], [sampler_space, sampler]]| Pair {
+                texture_space,
+                texture,
+                sampler_space,
+                sampler,
+            })
+            .collect()
+    }
+}
+
+fn operand_of<'a>(
+    program: &'a Program,
+    instruction: &Instruction,
+    class: RegisterClass,
+) -> Option<&'a Operand> {
+    program
+        .operands(instruction)
+        .iter()
+        .find(|operand| RegisterClass::of_operand(operand.kind) == Some(class))
+}
+
+/// Fills the output structures in the chain of `info`.
+pub unsafe fn fill(
+    info: &CompileInfo,
+    shader: &Shader,
+    usage: &Usage,
+    settings: &Settings,
+) -> Outcome {
+    let program = &shader.program;
+    if let Some(out) = info.find_mut::<ScanDescriptors>().as_mut() {
+        let descriptors = usage.declared.iter().map(|each| each.export(settings.minor_version));
+        out.list = memory::list(&descriptors.collect::<Vec<_>>())?;
+    }
+    if let Some(out) = info.find_mut::<ScanPairs>().as_mut() {
+        out.list = memory::list(&usage.pairs(program))?;
+    }
+    if let Some(out) = info.find_mut::<ScanSignatures>().as_mut() {
+        out.lists = [
+            signature::export(shader.input_signature(), false)?,
+            signature::export(shader.output_signature(), true)?,
+            signature::export(
+                shader.patch_constant_signature(),
+                program.stage() == Some(Stage::Hull),
+            )?,
+        ];
+    }
+    if let Some(out) = info.find_mut::<ScanTessellator>().as_mut() {
+        (out.primitive, out.partitioning) = (0, 0);
+        for statement in program.declarations() {
+            match program.declaration(statement)? {
+                Declaration::TessPrimitive(primitive) => out.primitive = primitive as u32,
+                Declaration::TessPartitioning(partitioning) => {
+                    out.partitioning = partitioning as u32
+                }
+                _ => {}
+            }
+        }
+    }
+    Ok(())
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn dxspv_vkd3d_free_scan_descriptor_info(info: Option<&mut ScanDescriptors>) {
+    info.into_iter().for_each(|info| memory::release(&mut info.list));
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn dxspv_vkd3d_free_scan_combined_resource_sampler_info(
+    info: Option<&mut ScanPairs>,
+) {
+    info.into_iter().for_each(|info| memory::release(&mut info.list));
+}
