@@ -185,8 +185,9 @@ impl<'a> Cursor<'a> {
 
     /// Takes `@name`.
     pub fn eat_annotation(&mut self, name: &str) -> bool {
-        let mut ahead = *self;
-        let found = ahead.eat('@') && ahead.eat_word(name);
+        // This is inside a comment, where `/*` starts none.
+        let mut ahead = Self::new(self.rest.trim_start_matches(is_blank));
+        let found = ahead.adjacent(tag("@")).is_some() && ahead.eat_word(name);
         if found {
             *self = ahead;
         }
