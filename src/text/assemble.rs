@@ -33,6 +33,7 @@ pub fn assemble(listing: &str) -> Result<Vec<u8>, Error> {
 pub fn looks_like_listing(text: &str) -> bool {
     let is_version = |line| {
         let mut cursor = Cursor::new(line);
+        skip_numbering(&mut cursor);
         cursor.word_as(Version::parse).is_some() && cursor.at_line_end()
     };
     text.split(['\n', '\r']).any(is_version)
@@ -83,6 +84,14 @@ fn build(mut cursor: Cursor) -> Parsed<Vec<u8>> {
     Ok(container::write(&chunks))
 }
 
+/// Passes over the instruction number and the byte offset of `fxc /Ni /No`.
+fn skip_numbering(cursor: &mut Cursor) {
+    let offset = || opt((tag("0x"), hex_digit1));
+    if cursor.at_number() {
+        cursor.take((offset(), opt(digit1), space0, offset(), space0, char(':')));
+    }
+}
+
 /// Goes to the version line, and returns the comments before it.
 ///
 /// Direct3D 9 code is passed over, since fxc lists that of a level 9 shader first.
@@ -94,6 +103,7 @@ fn find_version<'a>(cursor: &mut Cursor<'a>) -> Parsed<(Version, Vec<Cursor<'a>>
         line.mistake(format!("{} is not of Shader Model 4.0 to 5.1", version.name()))
     };
     loop {
+        skip_numbering(cursor);
         if cursor.eat_comment_start() {
             comments.push(*cursor);
         } else if let Some(version) = { *cursor }.word_as(Version::parse) {
@@ -159,11 +169,7 @@ impl<'a> Code<'a> {
     }
 
     fn read_line(&mut self, cursor: &mut Cursor<'a>) -> Parsed<()> {
-        if cursor.at_number() {
-            // The instruction number and the byte offset of `fxc /Ni /No`.
-            let offset = || (tag("0x"), hex_digit1);
-            cursor.take((opt(offset()), opt(digit1), space0, opt(offset()), space0, char(':')));
-        }
+        skip_numbering(cursor);
         let start = *cursor;
         let mut draft = if cursor.at_line_end() { None } else { Some(self.reader.parse(cursor)?) };
         let mut exact = None;

@@ -58,12 +58,12 @@ fn signed<'a>(cursor: &mut Cursor<'a>) -> Parsed<(bool, Magnitude<'a>)> {
     let magnitude = alt((
         preceded(tag_no_case("0x"), hex_digit1).map(Magnitude::Hexadecimal),
         preceded(tag("1.#"), terminated(microsoft, take_while(|digit| digit == '0'))),
-        terminated(recognize_float, opt(one_of("fFlL"))).map(Magnitude::Decimal),
+        recognize_float.map(Magnitude::Decimal),
         value(Magnitude::Infinity, tag_no_case("inf")),
         value(Magnitude::NotANumber, (tag_no_case("nan"), opt(alt((tag("(ind)"), tag("(snan)")))))),
     ));
     let start = *cursor;
-    match cursor.take((opt(one_of("+-")), magnitude)) {
+    match cursor.take(terminated((opt(one_of("+-")), magnitude), opt(one_of("fFlL")))) {
         Some((_, Magnitude::Decimal(digits))) if digits.starts_with(['+', '-']) => {
             Err(start.expected("a number"))
         }

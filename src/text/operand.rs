@@ -86,7 +86,7 @@ pub fn print(out: &mut String, program: &Program, operand: &Operand, style: Styl
         _ if precision.is_some() => put!(out, " {{{}}}", precision_name(precision)),
         _ => {}
     }
-    *out += if operand.is_non_uniform() { " {nonuniform}" } else { "" };
+    *out += if operand.is_non_uniform() { " { nonuniform }" } else { "" };
 }
 
 fn print_immediate(out: &mut String, operand: &Operand, values: [u32; 4], style: Style) {
@@ -294,27 +294,40 @@ fn parse_immediate(
 ) -> Parsed<OperandDraft> {
     let start = *cursor;
     let mut operand = OperandDraft::new(kind, Selection::Scalar);
-    cursor.expect('(')?;
-    loop {
-        if kind == OperandKind::Immediate64 {
-            let bits = parse_double(cursor)?;
-            operand.values.extend([bits as u32, (bits >> 32) as u32]);
-        } else {
-            operand.values.push(parse_word(cursor, data_type)?);
+    let values = if kind == OperandKind::Immediate64 {
+        parse_values(cursor, parse_double)?
+    } else {
+        parse_values(cursor, |cursor| parse_word(cursor, data_type).map(u64::from))?
+    };
+    operand.values = match values.len() {
+        1 | 2 if kind == OperandKind::Immediate64 => {
+            values.iter().flat_map(|&bits| [bits as u32, (bits >> 32) as u32]).collect()
         }
-        if !cursor.eat(',') {
-            break;
+        // `fxc /Lx` lists two doubles as their four words.
+        1 | 4 if values.iter().all(|bits| bits >> 32 == 0) => {
+            values.iter().map(|&bits| bits as u32).collect()
         }
+        _ => {
+            return Err(start.mistake("an immediate has one or four values, or one or two doubles"));
+        }
+    };
+    if values.len() > 1 {
         operand.selection = Selection::Mask(0);
-    }
-    cursor.expect(')')?;
-    if operand.selection != Selection::Scalar && operand.values.len() != 4 {
-        return Err(start.mistake("an immediate has one or four values, or one or two doubles"));
     }
     Ok(operand)
 }
 
-/// `{min16f}`, `{def32 as min16f}` and `{nonuniform}`. What follows `as` isn't encoded.
+fn parse_values(cursor: &mut Cursor, one: impl Fn(&mut Cursor) -> Parsed<u64>) -> Parsed<Vec<u64>> {
+    cursor.expect('(')?;
+    let mut values = vec![one(cursor)?];
+    while cursor.eat(',') {
+        values.push(one(cursor)?);
+    }
+    cursor.expect(')')?;
+    Ok(values)
+}
+
+/// `{min16f}`, `{def32 as min16f}` and `{ nonuniform }`. What follows `as` isn't encoded.
 fn parse_qualifiers(cursor: &mut Cursor, operand: &mut OperandDraft) -> Parsed<()> {
     let precision = |cursor: &mut Cursor| match cursor.eat_word(FULL_PRECISION) {
         true => Ok(None),

@@ -64,7 +64,7 @@ fn controls_and_extended_tokens() {
     );
     pin(
         "ps_5_1",
-        "bufinfo r0.x, T1[r1.x + 4].xyzw {nonuniform}",
+        "bufinfo r0.x, T1[r1.x + 4].xyzw { nonuniform }",
         &[&[0x0900_0079][..], &r0, &[0x8620_7e46, 0x0002_0001, 1, 4], &r1].concat(),
     );
 }

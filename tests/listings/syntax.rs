@@ -44,6 +44,7 @@ fn fxc_may_add_numbers_offsets_and_source_lines() {
     for prefix in ["  0: ", "0x00000058: ", "  0  0x00000058: ", "#line 7 \"C:\\a b.hlsl\"\n"] {
         same_container(&PLAIN.replace("mov", &format!("{prefix}mov")));
     }
+    same_container(&PLAIN.replace("ps_4_0", "      0x00000000: ps_4_0"));
     same_container(&format!("#if 0\n{PLAIN}#endif\n\nconst BYTE g_main[] =\n{{\n 68, 88\n}};\n"));
     let level_9 = "// Level9 shader bytecode:\n    ps_2_x\n    mov oC0, c0\n\nps_4_0\n";
     same_container(&PLAIN.replace("ps_4_0\n", level_9));
@@ -59,6 +60,11 @@ fn short_forms_mean_the_long_ones() {
         ("mov r0.x, x0[r1.x - 1].x", "mov r0.x, x0[r1.x + 4294967295].x"),
         ("mov r0.x, vCoverage", "mov r0.x, vCoverage.x"),
         ("mov r0.x, |r1.x {min16f}|", "mov r0.x, |r1.x| {min16f as def32}"),
+        (
+            "dmov r0, d(0x00000001, 0xfff00000, 0x0, 0x3ff00000)",
+            "dmov r0, d(0xfff0000000000001, 1)",
+        ),
+        ("dmov r0, d(-1.#INF00l, 1.5l)", "dmov r0, d(-inf, 1.5)"),
         ("discard r0.x", "discard_nz r0.x"),
         ("ld2dms r0, r1, t0, l(0)", "ldms r0.xyzw, r1.xyzw, t0.xyzw, l(0)"),
         ("sample(1,-2) r0, r1, t0, s0", "sample_aoffimmi(1,-2,0) r0, r1, t0, s0"),
