@@ -265,6 +265,7 @@ fn hlsl_files_give_their_root_signature() {
     let expected = parse("CBV(b0), StaticSampler(s0)");
     for source in [
         "\"CBV(b0), \"\n\"StaticSampler(s0)\"",
+        "// Lines that end in CR.\r#define RS \"CBV(b0), \" \\\r\"StaticSampler(s0)\"\r",
         "#define RS \"CBV(b0), \" \\\r\n  \"StaticSampler(s0)\"\r\n",
         "#define RS \\\n \"CBV(b0), \\\n Static\" /* x */ \"Sampler(s0)\" // y\nfloat4 main() {}",
         "#include \"a.h\"\n#define N 4\n#define S \"StaticSampler(s0)\"\n#define RS \"CBV(b0),\" S",

@@ -50,7 +50,9 @@ impl RootSignature {
         name: Option<&str>,
         version: RootSignatureVersion,
     ) -> Result<Self> {
-        let source = source.trim_start_matches('\u{feff}');
+        // Whichever way lines end, their numbers and columns stay the same.
+        let source =
+            &source.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let parsed = source::extract(source, name).and_then(|text| {
             let signature =
                 syntax::parse(text.as_str()).and_then(|items| interpret(&items, version));

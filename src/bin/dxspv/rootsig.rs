@@ -39,6 +39,9 @@ pub fn run(Arguments { input, output, root_version, define, checksum }: Argument
     let bytes = io::read(&input)?;
     let text = decode_text(&bytes);
     let is_binary = bytes.starts_with(b"DXBC") || text.contains('\0');
+    if text.trim().is_empty() {
+        log::warn!("the text is empty, so the root signature binds nothing");
+    }
     let version = root_version.unwrap_or(RootSignatureVersion::V1_1);
     let signature = match (is_binary, &define) {
         (true, _) => RootSignature::from_bytes(&bytes, &checksum.options()).and_then(|found| {

@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 
 use super::abi::*;
-use super::scan::Usage;
+use super::scan::{Declared, Usage};
 use super::{Failure, Outcome, bindings};
 use crate::capi::array;
 use crate::{
@@ -152,6 +152,13 @@ impl Settings {
         let stage = shader.program.stage().unwrap_or(Stage::Compute);
         if self.lower_left_origin && stage == Stage::Pixel {
             return Err(Failure::unsupported("a lower-left origin, which Vulkan lacks"));
+        }
+        if self.raw_uavs == BufferKind::Storage
+            && usage.declared.iter().any(Declared::is_typed_buffer_uav)
+        {
+            return Err(Failure::unsupported(
+                "a typed UAV as a storage buffer, which has no format",
+            ));
         }
         let mut options = Options {
             target: Target::Vulkan1_0,

@@ -32,6 +32,11 @@ impl Declared {
         self.flags & COUNTER != 0
     }
 
+    pub fn is_typed_buffer_uav(&self) -> bool {
+        self.range.first.class == RegisterClass::Uav
+            && matches!(self.content, Content::View(view) if view.dimension == Dimension::Buffer)
+    }
+
     pub fn is_image(&self) -> bool {
         use Dimension::*;
         matches!(self.content, Content::View(view) if !matches!(view.dimension, Buffer | RawBuffer | StructuredBuffer))
