@@ -74,3 +74,7 @@ pub mod unstable {
     #[cfg(feature = "exec")]
     pub use crate::validator::validate;
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+struct EmbeddingGuide;
