@@ -111,6 +111,7 @@ pub(super) unsafe extern "C" fn dxspv_vkd3d_compile(
     }
     answer(info, messages, |info| {
         let out = required(std::ptr::NonNull::new(out))?;
+        out.write(Code::EMPTY);
         require_dxbc(info)?;
         out.write(with_scratch(|scratch| compile(info, messages, scratch))?);
         Ok(())
