@@ -1,5 +1,6 @@
 //! Recompiles Direct3D bytecode (DXBC, Shader Model 4.0 to 5.1) to Vulkan SPIR-V.
 
+mod analysis;
 #[cfg(feature = "cli")]
 mod batch;
 #[cfg(feature = "capi")]
@@ -12,12 +13,14 @@ mod exec;
 #[cfg(feature = "json")]
 mod json;
 mod limits;
+mod lower;
 mod options;
 #[cfg(feature = "pack")]
 mod pack;
 mod reflect;
 mod root_signature;
 mod shader;
+mod spv;
 mod text;
 mod translator;
 #[cfg(feature = "exec")]

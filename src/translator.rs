@@ -1,8 +1,10 @@
 //! Runs the phases in order, and keeps their buffers between calls.
 
-use crate::error::{Result, bail};
+use crate::analysis::{Analysis, Subject};
+use crate::error::Result;
+use crate::lower;
 use crate::options::Options;
-use crate::reflect::Reflection;
+use crate::reflect::{Reflection, Reflector};
 use crate::shader::Shader;
 
 /// A SPIR-V module, and what a host needs to know about it.
@@ -45,6 +47,14 @@ impl Translation {
 #[derive(Default)]
 pub struct Translator {
     shader: Shader,
+    phases: Box<Phases>,
+}
+
+#[derive(Default)]
+struct Phases {
+    analysis: Analysis,
+    reflector: Reflector,
+    lowering: lower::Buffers,
 }
 
 impl Translator {
@@ -56,20 +66,31 @@ impl Translator {
     /// Translates a DXBC container.
     pub fn translate(&mut self, dxbc: &[u8], options: &Options) -> Result<Translation> {
         self.shader.reload(dxbc, options, options.debug_names)?;
-        bail!(Unsupported, "there is no lowering yet")
+        self.phases.translate(&self.shader, options)
     }
 
     /// Translates a shader that is already decoded, as for each variant of the pipeline state.
-    pub fn translate_shader(
-        &mut self,
-        _shader: &Shader,
-        _options: &Options,
-    ) -> Result<Translation> {
-        bail!(Unsupported, "there is no lowering yet")
+    pub fn translate_shader(&mut self, shader: &Shader, options: &Options) -> Result<Translation> {
+        self.phases.translate(shader, options)
     }
 
     /// The reflection that translating would give, without writing a module.
-    pub fn reflect(&mut self, _shader: &Shader, _options: &Options) -> Result<Reflection> {
-        bail!(Unsupported, "there is no lowering yet")
+    pub fn reflect(&mut self, shader: &Shader, options: &Options) -> Result<Reflection> {
+        self.phases.reflect(shader, Subject::new(&shader.program, options)?)
+    }
+}
+
+impl Phases {
+    fn reflect(&mut self, shader: &Shader, subject: Subject) -> Result<Reflection> {
+        self.analysis.run(subject)?;
+        self.reflector.run(shader, subject, &self.analysis)
+    }
+
+    fn translate(&mut self, shader: &Shader, options: &Options) -> Result<Translation> {
+        let subject = Subject::new(&shader.program, options)?;
+        let reflection = self.reflect(shader, subject)?;
+        let descriptors = &self.reflector.descriptors;
+        let words = self.lowering.lower(subject, &self.analysis, &reflection, descriptors)?;
+        Ok(Translation { words, reflection })
     }
 }

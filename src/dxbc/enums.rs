@@ -166,6 +166,12 @@ token_enum! {
     }
 }
 
+impl Interpolation {
+    pub(crate) fn is_per_sample(self) -> bool {
+        matches!(self, Self::LinearSample | Self::NoPerspectiveSample)
+    }
+}
+
 token_enum! {
     /// How a sampler is used.
     SamplerMode {

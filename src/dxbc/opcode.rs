@@ -138,6 +138,18 @@ impl Opcode {
         self.info().roles
     }
 
+    /// Which operand is the resource or memory, if the opcode has one.
+    #[inline]
+    pub(crate) fn resource_position(self) -> usize {
+        let is_resource = |role: &Role| matches!(role, Role::Resource | Role::Memory);
+        self.roles().iter().position(is_resource).unwrap_or(0)
+    }
+
+    /// Whether the operand before the resource is a texel offset.
+    pub(crate) fn gathers_at_offset(self) -> bool {
+        matches!(self, Self::Gather4Po | Self::Gather4PoC | Self::Gather4PoS | Self::Gather4PoCS)
+    }
+
     /// Whether it has any of these [`opcode_flags`].
     #[inline]
     pub(crate) fn has(self, flags: u8) -> bool {

@@ -82,6 +82,11 @@ impl Operand {
         self.extension & 0xc0 != 0
     }
 
+    /// Whether a scalar source is the literal 0.
+    pub(crate) fn is_zero(&self) -> bool {
+        self.immediate().is_some_and(|words| words[self.component(0)] == 0)
+    }
+
     /// The component that a source gives at `position`.
     #[inline]
     pub(crate) fn component(&self, position: usize) -> usize {

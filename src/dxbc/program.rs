@@ -187,6 +187,12 @@ impl Program {
         self.words(fcall)[1 + (fcall.token >> 31) as usize]
     }
 
+    /// Whether statement number `index` comes right after a `case` or `default`.
+    pub(crate) fn follows_case_label(&self, index: usize) -> bool {
+        let previous = self.statements[..index].last();
+        previous.is_some_and(|previous| matches!(previous.opcode, Opcode::Case | Opcode::Default))
+    }
+
     /// Adds the place of statement number `index` to an error.
     #[cold]
     pub(crate) fn locate(&self, error: Error, index: usize) -> Error {

@@ -70,7 +70,7 @@ pub enum BindingLayout {
     ///
     /// Stages count ps, vs, gs, hs, ds, cs from 0. Kinds count b, s, t, u, counter, combined pair,
     /// dxspv's own buffers and class linkage tables from 0. Pairs take register numbers from 0 in
-    /// the order of their first use.
+    /// the order of texture, then sampler.
     #[default]
     PerStage,
     /// Set = space, and binding = register + the shift of its class, as DXC's `-fvk-t-shift`.

@@ -196,7 +196,7 @@ impl Options {
         /// where it has nothing.
         with_previous_stage(o, outputs: &[SignatureElement]) => o.previous_stage = Some(outputs.to_vec());
         /// The input signature of the stage after. Outputs that it lacks are dropped, and inputs
-        /// that this stage lacks are written as 0.
+        /// that this stage lacks are written as 0. Link two stages from one side, not from both.
         with_next_stage(o, inputs: &[SignatureElement]) => o.next_stage = Some(inputs.to_vec());
         /// Turns a workaround on or off.
         with_workaround(o, workaround: Workaround, on: bool) =>

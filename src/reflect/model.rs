@@ -55,6 +55,18 @@ token_enum! {
 pub struct Uses(u16);
 
 impl Uses {
+    pub fn of(usage: Use) -> Self {
+        Self(1 << usage as u8)
+    }
+
+    pub fn reads(self) -> bool {
+        self.has(Use::Read) || self.has(Use::Atomic)
+    }
+
+    pub fn writes(self) -> bool {
+        self.has(Use::Write) || self.has(Use::Atomic)
+    }
+
     #[inline]
     pub fn has(self, usage: Use) -> bool {
         self.0 >> usage as u8 & 1 != 0
@@ -63,6 +75,16 @@ impl Uses {
     #[inline]
     pub fn add(&mut self, usage: Use) {
         self.0 |= 1 << usage as u8;
+    }
+
+    #[inline]
+    pub fn unite(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+
+    #[must_use]
+    pub fn without(self, usage: Use) -> Self {
+        Self(self.0 & !(1 << usage as u8))
     }
 
     pub fn is_empty(self) -> bool {

@@ -1,0 +1,199 @@
+//! Subroutines and class linkage: what each call can reach, and which registers functions share.
+
+use std::ops::Range;
+
+use super::declarations::entry;
+use super::{Analysis, Home, Subject, slot};
+use crate::dxbc::{Group, Instruction, Opcode, Operand, OperandKind, Program};
+use crate::error::{Result, bail, error};
+use crate::limits;
+
+pub struct Interface {
+    pub slots: Range<u32>,
+    /// Within `Linkage::numbers`.
+    tables: Range<usize>,
+}
+
+#[derive(Default)]
+pub struct Linkage {
+    /// The section of each `l#` and each `fb#`.
+    labels: Vec<Option<usize>>,
+    bodies: Vec<Option<usize>>,
+    /// The bodies of each `ft#`, within `numbers`.
+    tables: Vec<Range<usize>>,
+    interfaces: Vec<Interface>,
+    numbers: Vec<u32>,
+    /// The sections that call one another, each with the statement and the target to look at next.
+    path: Vec<(usize, usize, usize)>,
+}
+
+impl Linkage {
+    pub(super) fn reset(&mut self) {
+        self.labels.clear();
+        self.bodies.clear();
+        self.tables.clear();
+        self.interfaces.clear();
+        self.numbers.clear();
+    }
+
+    pub(super) fn define(&mut self, label: &Operand, section: usize) -> Result<()> {
+        let is_body = label.kind == OperandKind::FunctionBody;
+        let table = if is_body { &mut self.bodies } else { &mut self.labels };
+        match entry(table, label.values[0], "the label")?.replace(section) {
+            Some(_) => bail!(Malformed, "the label is defined twice"),
+            None => Ok(()),
+        }
+    }
+
+    fn store(&mut self, numbers: &[u32]) -> Range<usize> {
+        self.numbers.extend(numbers);
+        self.numbers.len() - numbers.len()..self.numbers.len()
+    }
+
+    pub(super) fn declare_table(&mut self, id: u32, bodies: &[u32]) -> Result<()> {
+        *entry(&mut self.tables, id, "the table's number")? = self.store(bodies);
+        Ok(())
+    }
+
+    pub(super) fn declare_interface(&mut self, slots: Range<u32>, tables: &[u32]) {
+        let tables = self.store(tables);
+        self.interfaces.push(Interface { slots, tables });
+    }
+
+    /// The section that a `call` or `callc` names.
+    pub fn subroutine(&self, label: &Operand) -> Option<usize> {
+        let is_body = label.kind == OperandKind::FunctionBody;
+        *(if is_body { &self.bodies } else { &self.labels }).get(label.values[0] as usize)?
+    }
+
+    /// The tables that the interface of an `fcall` can be bound to.
+    pub fn tables_of(&self, interface: &Operand) -> Option<&[u32]> {
+        let slot = interface.values[0];
+        let interface = self.interfaces.iter().find(|interface| interface.slots.contains(&slot))?;
+        Some(&self.numbers[interface.tables.clone()])
+    }
+
+    /// The section that a table has for a call site.
+    pub fn method(&self, table: u32, site: u32) -> Option<usize> {
+        let bodies = &self.numbers[self.tables.get(table as usize)?.clone()];
+        *self.bodies.get(*bodies.get(site as usize)? as usize)?
+    }
+
+    /// Target number `nth` of a call, until there are no more.
+    fn target(&self, program: &Program, call: &Instruction, nth: usize) -> Result<Option<usize>> {
+        let operands = program.operands(call);
+        let name = &operands[operands.len() - 1];
+        let number = name.values[0];
+        if call.opcode != Opcode::FCall {
+            let section = self.subroutine(name);
+            let section =
+                section.ok_or_else(|| error!(Malformed, "label {number} is not defined"))?;
+            return Ok((nth == 0).then_some(section));
+        }
+        let Some(tables) = self.tables_of(name) else {
+            bail!(Malformed, "fp{number} is not declared");
+        };
+        if tables.len() > limits::SWITCH_CASES {
+            bail!(LimitExceeded, "fp{number} has more than {} tables", limits::SWITCH_CASES);
+        }
+        let site = program.call_site(call);
+        let method = |&table| {
+            let missing = || error!(Malformed, "ft{table} has no body for call site {site}");
+            self.method(table, site).ok_or_else(missing)
+        };
+        tables.get(nth).map(method).transpose()
+    }
+}
+
+impl Analysis {
+    /// Marks the subroutines that are called, and refuses recursion.
+    pub(super) fn follow_calls(&mut self, subject: Subject) -> Result<()> {
+        if !self.usage.has_calls {
+            return Ok(());
+        }
+        let program = subject.program;
+        let roots = (0..self.sections.len()).rev().filter(|&at| !self.sections[at].is_subroutine);
+        self.linkage.path.clear();
+        self.linkage.path.extend(roots.map(|at| (at, self.sections[at].statements.start, 0)));
+        while let Some((caller, from, nth)) = self.linkage.path.pop() {
+            let is_call = |&index: &usize| {
+                program.statements[index].opcode.group() == Group::Call
+                    && !self.notes[index].is_dead()
+            };
+            let Some(index) = (from..self.sections[caller].statements.end).find(is_call) else {
+                self.sections[caller].is_used = true;
+                continue;
+            };
+            let locate = |error| program.locate(error, index);
+            let target = self.linkage.target(program, &program.statements[index], nth);
+            let Some(callee) = target.map_err(locate)? else {
+                self.linkage.path.push((caller, index + 1, 0));
+                continue;
+            };
+            self.linkage.path.push((caller, index, nth + 1));
+            if self.sections[callee].is_used {
+                continue;
+            }
+            let callers = self.linkage.path.iter().rev().map(|&(section, ..)| section);
+            let callers = callers.take_while(|&section| self.sections[section].is_subroutine);
+            for (depth, section) in callers.enumerate() {
+                if section == callee {
+                    return Err(locate(error!(Malformed, "subroutines can't be recursive")));
+                } else if depth == limits::NESTING {
+                    return Err(locate(error!(LimitExceeded, "calls nest deeper than {depth}")));
+                }
+            }
+            self.sections[callee].phase = self.sections[caller].phase;
+            self.linkage.path.push((callee, self.sections[callee].statements.start, 0));
+        }
+        Ok(())
+    }
+
+    /// Counts the slots, and decides which must live in variables whatever the control flow.
+    pub(super) fn assign_homes(&mut self, subject: Subject) -> Result<()> {
+        let program = subject.program;
+        let mut highest_temp = 0;
+        let mut indexes_outputs = false;
+        for operand in program.operands.iter().chain(&program.relatives) {
+            let is_temp = operand.kind == OperandKind::Temp;
+            highest_temp = highest_temp.max(if is_temp { operand.values[0] } else { 0 });
+            indexes_outputs |= operand.kind == OperandKind::Output && operand.relative != 0;
+        }
+        limits::at_most(highest_temp, limits::TEMPS - 1, "the number of a temp").map_err(
+            |error| {
+                let is_culprit = |statement| {
+                    let mut found = false;
+                    visit_temps(program, program.operands(statement), &mut |at| {
+                        found |= at == highest_temp
+                    });
+                    found
+                };
+                program.locate(error, program.statements.iter().position(is_culprit).unwrap_or(0))
+            },
+        )?;
+        self.homes.clear();
+        self.homes.resize(slot::TEMPS + highest_temp as usize + 1, Home::Ssa);
+        let shares_outputs = indexes_outputs || self.usage.has_calls;
+        let first_shared = if shares_outputs { 0 } else { slot::PATCH_CONSTANTS };
+        self.homes[first_shared..slot::TEMPS].fill(Home::Shared);
+        for section in
+            self.sections.iter().filter(|section| section.is_subroutine && section.is_used)
+        {
+            for statement in &program.statements[section.statements.clone()] {
+                visit_temps(program, program.operands(statement), &mut |temp| {
+                    self.homes[slot::TEMPS + temp as usize] = Home::Shared;
+                });
+            }
+        }
+        Ok(())
+    }
+}
+
+fn visit_temps(program: &Program, operands: &[Operand], visit: &mut dyn FnMut(u32)) {
+    for operand in operands {
+        if operand.kind == OperandKind::Temp {
+            visit(operand.values[0]);
+        }
+        visit_temps(program, program.relative_indices(operand), visit);
+    }
+}

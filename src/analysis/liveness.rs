@@ -1,0 +1,365 @@
+//! The backward sweep: which components of each destination are read, and where values merge.
+//!
+//! A loop's back edge is covered without iterating. A first sweep over the loops alone finds what
+//! each reads before writing it; that, and what is live after the loop, is live at its head.
+
+use std::ops::Range;
+
+use super::sets::{Set, Sets};
+use super::{
+    Analysis, ConstructKind, Home, MergedRegister, Note, Phase, Subject, WriteHint, set_bits, slot,
+};
+use crate::dxbc::{DataType, Group, Instruction, Opcode, Operand, OperandKind, Reads, Role, Stage};
+use crate::error::Result;
+use crate::limits;
+
+const LIVE: Set = Sets::FIRST;
+/// Phi operands that a construct may have for each of its statements, and for free.
+const PHI_BUDGET: (usize, usize) = (4, 512);
+
+/// A construct that the sweep is inside.
+#[derive(Clone, Copy)]
+struct Frame {
+    construct: usize,
+    kind: ConstructKind,
+    /// What is live after it.
+    exit: Set,
+    /// What is live at a loop's head, or at the start of the branches swept so far.
+    entry: Set,
+    written: Set,
+}
+
+#[derive(Default)]
+pub struct Scratch {
+    sets: Sets,
+    frames: Vec<Frame>,
+    open_loops: usize,
+    /// Slots and components; see `Construct::exposed`.
+    exposed: Vec<(u16, u8)>,
+    /// By slot: the earliest write seen so far.
+    writes: Vec<[WriteHint; 4]>,
+    has_spills: bool,
+}
+
+/// One sweep over a section. With `SUMMARY`, it only sums up loops, and takes every write as live.
+struct Sweep<'a, const SUMMARY: bool> {
+    analysis: &'a mut Analysis,
+    subject: Subject<'a>,
+    phase: Phase,
+    /// Whether returning hands the outputs on.
+    returns_outputs: bool,
+}
+
+impl Analysis {
+    pub(super) fn sweep_sections(&mut self, subject: Subject) -> Result<()> {
+        let scratch = &mut self.liveness;
+        scratch.frames.clear();
+        scratch.exposed.clear();
+        scratch.open_loops = 0;
+        scratch.has_spills = false;
+        scratch.writes.resize(self.homes.len(), Default::default());
+        let mut next_construct = 0;
+        for index in 0..self.sections.len() {
+            let section = self.sections[index].clone();
+            let (phase, statements) = (section.phase, section.statements);
+            let returns_outputs = subject.stage != Stage::Geometry;
+            self.liveness.sets.reset(self.homes.len());
+            while let Some(construct) = self.constructs.get(next_construct)
+                && construct.start < statements.end
+            {
+                next_construct += 1;
+                if construct.kind == ConstructKind::Loop && !construct.is_in_loop && section.is_used
+                {
+                    let statements = construct.start..construct.end + 1;
+                    Sweep::<true> { analysis: self, subject, phase, returns_outputs }
+                        .run(statements)?;
+                }
+            }
+            if section.is_used {
+                let mut sweep = Sweep::<false> { analysis: self, subject, phase, returns_outputs };
+                sweep.leave_function(true);
+                sweep.run(statements)?;
+            }
+        }
+        if self.liveness.has_spills {
+            self.forget_spilled_merges();
+        }
+        Ok(())
+    }
+
+    fn forget_spilled_merges(&mut self) {
+        let lists = self.constructs.iter_mut();
+        for list in lists.flat_map(|it| [&mut it.exit_registers, &mut it.carried_registers]) {
+            let mut end = list.start;
+            for index in list.clone() {
+                self.merged[end] = self.merged[index];
+                end += usize::from(self.homes[usize::from(self.merged[end].slot)] == Home::Ssa);
+            }
+            list.end = end;
+        }
+    }
+}
+
+impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
+    fn run(&mut self, statements: Range<usize>) -> Result<()> {
+        let program = self.subject.program;
+        for index in statements.rev() {
+            if !self.analysis.notes[index].is_dead() {
+                let statement = &program.statements[index];
+                self.step(index, statement).map_err(|error| program.locate(error, index))?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn sets(&mut self) -> &mut Sets {
+        &mut self.analysis.liveness.sets
+    }
+
+    #[inline]
+    fn step(&mut self, index: usize, statement: &Instruction) -> Result<()> {
+        let info = statement.opcode.info();
+        let operands = self.subject.program.operands(statement);
+        let mut live = 0;
+        // The later destination wins where two overlap, so it comes first here.
+        if let ([_, Role::Destination(ty), ..], [_, operand, ..]) = (info.roles, operands) {
+            live = u16::from(self.write(statement, operand, *ty)?) << 4;
+        }
+        if let ([Role::Destination(ty), ..], [operand, ..]) = (info.roles, operands) {
+            live |= u16::from(self.write(statement, operand, *ty)?);
+        }
+        let mut positions = (live | live >> 4) as u8 & 0xf;
+        match info.group {
+            Group::Flow => self.flow(index, statement.opcode),
+            Group::Emit => self.sets().fill_below(LIVE, slot::PATCH_CONSTANTS),
+            Group::Store => positions = operands[0].mask,
+            Group::Atomic | Group::Counter | Group::Call => {}
+            Group::Barrier | Group::Discard | Group::Inert => {}
+            _ if live == 0 => {
+                self.analysis.notes[index].live = if SUMMARY { Note::RUNS } else { 0 };
+                return Ok(());
+            }
+            _ => {}
+        }
+        let mut coordinates = (3, true);
+        if !SUMMARY {
+            self.analysis.notes[index].live = live | Note::RUNS;
+            let dimension = self.analysis.note_instruction(self.subject, index, statement)?;
+            coordinates = dimension.map_or(coordinates, |it| (it.axes(), it.is_array()));
+        }
+        for (role, operand) in info.roles.iter().zip(operands) {
+            if let Role::Source(ty, reads) = *role {
+                self.read(statement, operand, positions_read(reads, positions, coordinates), ty)?;
+            } else if operand.relative != 0 {
+                let is_dead = matches!(role, Role::Destination(_)) && live == 0;
+                if !is_dead {
+                    self.read_indices(statement, operand)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns the components of a destination that are live.
+    #[inline(always)]
+    fn write(&mut self, statement: &Instruction, operand: &Operand, ty: DataType) -> Result<u8> {
+        let slot = if operand.kind == OperandKind::Temp && operand.relative == 0 {
+            slot::TEMPS + operand.values[0] as usize
+        } else {
+            match self.analysis.note_destination(self.subject, statement, operand, self.phase)? {
+                Some(slot) => slot,
+                None if operand.kind == OperandKind::Null => return Ok(0),
+                None => return Ok(whole_elements(operand.mask, ty)),
+            }
+        };
+        let mask = whole_elements(operand.mask, ty);
+        if self.analysis.homes[slot] == Home::Shared {
+            return Ok(mask);
+        }
+        let scratch = &mut self.analysis.liveness;
+        let live = whole_elements(scratch.sets.take(LIVE, slot, mask), ty);
+        if SUMMARY {
+            return Ok(mask);
+        }
+        if let Some(frame) = scratch.frames.last() {
+            scratch.sets.add(frame.written, slot, live);
+        }
+        if scratch.open_loops > 0 {
+            let is_float = (ty != DataType::Bits).then_some(ty == DataType::Float);
+            for lane in set_bits(live) {
+                scratch.writes[slot][lane] = WriteHint { mask: live, is_float };
+            }
+        }
+        Ok(live)
+    }
+
+    #[inline(always)]
+    fn read(
+        &mut self,
+        statement: &Instruction,
+        operand: &Operand,
+        positions: u8,
+        ty: DataType,
+    ) -> Result<()> {
+        if operand.kind == OperandKind::Immediate32 {
+            return Ok(());
+        }
+        let components = operand.components(positions);
+        if operand.kind == OperandKind::Temp && operand.relative == 0 {
+            self.sets().add(LIVE, slot::TEMPS + operand.values[0] as usize, components);
+            return Ok(());
+        }
+        if !SUMMARY {
+            self.analysis.note_source(
+                self.subject,
+                statement,
+                operand,
+                self.phase,
+                components,
+                ty,
+            )?;
+        }
+        if operand.relative != 0 {
+            self.read_indices(statement, operand)?;
+        } else if let Some(slot) = slot::of(operand, self.phase).filter(|&slot| slot < slot::TEMPS)
+        {
+            self.sets().add(LIVE, slot, components);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn read_indices(&mut self, statement: &Instruction, operand: &Operand) -> Result<()> {
+        let indices = self.subject.program.relative_indices(operand);
+        indices.iter().try_for_each(|index| self.read(statement, index, 1, DataType::Uint))
+    }
+
+    fn leave_function(&mut self, always: bool) {
+        if always {
+            self.sets().clear(LIVE);
+        }
+        if self.returns_outputs {
+            self.sets().fill_below(LIVE, slot::PATCH_CONSTANTS);
+        }
+    }
+
+    fn flow(&mut self, index: usize, opcode: Opcode) {
+        use Opcode::*;
+        let Scratch { sets, frames, .. } = &mut self.analysis.liveness;
+        let is_target = |frame: &&Frame| match opcode {
+            Break | BreakC => frame.kind != ConstructKind::If,
+            Continue | ContinueC => frame.kind == ConstructKind::Loop,
+            _ => true,
+        };
+        match (opcode, frames.iter().rfind(is_target)) {
+            (Ret | RetC, _) => self.leave_function(opcode == Ret),
+            (EndIf | EndLoop | EndSwitch, _) => {
+                self.enter(self.analysis.notes[index].construct as usize);
+            }
+            (If | Loop | Switch, Some(&frame)) => self.leave(frame),
+            (Else, Some(frame)) => {
+                sets.assign(frame.entry, LIVE);
+                sets.assign(LIVE, frame.exit);
+            }
+            (Case | Default, Some(frame)) => sets.unite(frame.entry, LIVE),
+            (Break, Some(frame)) => sets.assign(LIVE, frame.exit),
+            (BreakC, Some(frame)) => sets.unite(LIVE, frame.exit),
+            (Continue, Some(frame)) => sets.assign(LIVE, frame.entry),
+            (ContinueC, Some(frame)) => sets.unite(LIVE, frame.entry),
+            _ => {}
+        }
+    }
+
+    /// Steps into a construct from its end.
+    fn enter(&mut self, index: usize) {
+        let construct = &self.analysis.constructs[index];
+        let Scratch { sets, frames, exposed, open_loops, .. } = &mut self.analysis.liveness;
+        let kind = construct.kind;
+        let is_loop = kind == ConstructKind::Loop;
+        // A summary is of the loop alone, so it sets aside what is live after it, in `written`.
+        let written = if SUMMARY && is_loop { sets.push_copy(LIVE) } else { sets.push_empty() };
+        if SUMMARY && is_loop {
+            sets.clear(LIVE);
+        }
+        let exit = sets.push_copy(LIVE);
+        for &(slot, mask) in &exposed[construct.exposed.clone()] {
+            sets.add(LIVE, slot.into(), mask);
+        }
+        let entry = if construct.is_exhaustive { sets.push_empty() } else { sets.push_copy(LIVE) };
+        *open_loops += usize::from(is_loop);
+        frames.push(Frame { construct: index, kind, exit, entry, written });
+    }
+
+    /// Steps out of a construct at its start.
+    fn leave(&mut self, frame: Frame) {
+        let scratch = &mut self.analysis.liveness;
+        scratch.frames.pop();
+        match frame.kind {
+            ConstructKind::If => scratch.sets.unite(LIVE, frame.entry),
+            ConstructKind::Switch => scratch.sets.assign(LIVE, frame.entry),
+            ConstructKind::Loop => scratch.open_loops -= 1,
+        }
+        if !SUMMARY {
+            self.list_merges(frame);
+        } else if frame.kind == ConstructKind::Loop {
+            let start = scratch.exposed.len();
+            let exposed = scratch.sets.common(LIVE, LIVE);
+            scratch.exposed.extend(exposed.map(|(slot, mask)| (slot as u16, mask)));
+            self.analysis.constructs[frame.construct].exposed = start..scratch.exposed.len();
+            scratch.sets.unite(LIVE, frame.written);
+        }
+        self.sets().pop(frame.written);
+    }
+
+    fn list_merges(&mut self, frame: Frame) {
+        let Analysis { liveness: scratch, merged, constructs, homes, .. } = self.analysis;
+        let construct = &mut constructs[frame.construct];
+        let start = merged.len();
+        let mut list = |live| {
+            let first = merged.len();
+            scratch.sets.common(frame.written, live).for_each(|(slot, mask)| {
+                merged.push(MergedRegister {
+                    slot: slot as u16,
+                    mask,
+                    writes: scratch.writes[slot],
+                });
+            });
+            first..merged.len()
+        };
+        // Falling through makes every case a merge, which is too rare to deserve phis.
+        construct.exit_registers =
+            list(if construct.falls_through { frame.written } else { frame.exit });
+        if frame.kind == ConstructKind::Loop {
+            construct.carried_registers = list(LIVE);
+        }
+        let budget = PHI_BUDGET.0 * (construct.end - construct.start) + PHI_BUDGET.1;
+        let is_costly = construct.jumps * (merged.len() - start) > budget;
+        if is_costly || construct.falls_through || construct.jumps > limits::SWITCH_CASES {
+            merged[start..].iter().for_each(|it| homes[usize::from(it.slot)] = Home::Spilled);
+            scratch.has_spills = true;
+        }
+        if let Some(outer) = scratch.frames.last() {
+            scratch.sets.unite(outer.written, frame.written);
+        }
+    }
+}
+
+/// Widens a mask to whole doubles.
+#[inline]
+fn whole_elements(mask: u8, ty: DataType) -> u8 {
+    if ty == DataType::Double { ((mask | mask >> 1) & 0b0101) * 3 } else { mask }
+}
+
+/// The swizzle positions that a source gives, for a resource's axes and whether it has layers.
+#[inline]
+fn positions_read(reads: Reads, written: u8, (axes, has_layers): (u8, bool)) -> u8 {
+    let first = |count: u8| (1 << count) - 1;
+    match reads {
+        Reads::PerComponent => written,
+        Reads::First(count) => first(count),
+        Reads::Axes => first(axes),
+        Reads::Coordinates => first(axes + u8::from(has_layers)),
+        Reads::CoordinatesAndMip => first(axes + u8::from(has_layers)) | 0b1000,
+    }
+}

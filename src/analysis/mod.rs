@@ -1,0 +1,213 @@
+//! Learns what the lowering must know before it starts, and refuses what it could not lower.
+//!
+//! A forward scan reads declarations and nesting. A backward sweep finds the live components of
+//! each destination and the registers that differ at each merge, and notes what live code uses.
+//!
+//! Invariant: whatever passes here can be lowered; the lowering checks nothing but its own size.
+
+mod calls;
+mod declarations;
+mod liveness;
+mod nesting;
+mod operands;
+mod ranges;
+mod sets;
+pub mod slot;
+mod usage;
+
+use std::ops::Range;
+
+pub use calls::Linkage;
+pub use declarations::{Arrays, PortFile, Ports};
+pub use ranges::{RangeInfo, Ranges};
+pub use usage::Usage;
+
+use crate::dxbc::{Program, Stage};
+use crate::error::{Result, bail};
+use crate::options::Options;
+use crate::reflect::StageInfo;
+
+/// What is known about one statement.
+#[derive(Clone, Copy, Default)]
+pub struct Note {
+    /// The live components of the first destination, and of the second above them. A statement
+    /// that runs for its effect has [`Note::RUNS`] as well. 0 is dead code.
+    live: u16,
+    /// For the statements that open and close a construct, its index.
+    pub construct: u32,
+}
+
+impl Note {
+    const RUNS: u16 = 0x100;
+
+    #[inline]
+    pub fn is_dead(self) -> bool {
+        self.live == 0
+    }
+
+    #[inline]
+    pub fn live_mask(self, destination: usize) -> u8 {
+        (self.live >> (4 * destination)) as u8 & 0xf
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ConstructKind {
+    If,
+    Loop,
+    Switch,
+}
+
+/// A reachable `if`, `loop` or `switch`.
+#[derive(Clone)]
+pub struct Construct {
+    pub kind: ConstructKind,
+    /// Its statements, from the opening one to the closing one.
+    pub start: usize,
+    pub end: usize,
+    /// Within [`Analysis::merged`]: what is written inside and live after it.
+    pub exit_registers: Range<usize>,
+    /// Likewise, what is written inside a loop and live at its head.
+    pub carried_registers: Range<usize>,
+    /// Branches to its end or, in a loop, its head.
+    jumps: usize,
+    /// Whether it has an `else` or a `default`.
+    is_exhaustive: bool,
+    falls_through: bool,
+    is_in_loop: bool,
+    /// Within the sweep's summaries: what a loop reads before writing it.
+    exposed: Range<usize>,
+}
+
+/// Components of a register that may need a phi.
+#[derive(Clone, Copy)]
+pub struct MergedRegister {
+    pub slot: u16,
+    pub mask: u8,
+    /// How a loop writes each component.
+    pub writes: [WriteHint; 4],
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct WriteHint {
+    /// The components that are written together.
+    pub mask: u8,
+    /// `None` for a move.
+    pub is_float: Option<bool>,
+}
+
+/// The part of a hull shader that code belongs to. Other stages only have `Main`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Main,
+    ControlPoint,
+    /// A fork or a join phase.
+    PatchConstant,
+}
+
+/// Code that becomes one function: the main program, a phase or a subroutine.
+#[derive(Clone)]
+pub struct Section {
+    pub statements: Range<usize>,
+    /// A subroutine has its first caller's.
+    pub phase: Phase,
+    pub is_subroutine: bool,
+    pub instances: u32,
+    /// A subroutine that nothing calls is not.
+    pub is_used: bool,
+    /// Whether it returns anywhere but at its end.
+    pub returns_early: bool,
+}
+
+#[derive(Default)]
+pub struct Analysis {
+    pub info: StageInfo,
+    pub global_flags: u32,
+    pub ranges: Ranges,
+    pub ports: Ports,
+    pub arrays: Arrays,
+    pub linkage: Linkage,
+    pub usage: Usage,
+    pub sections: Vec<Section>,
+    pub notes: Vec<Note>,
+    pub constructs: Vec<Construct>,
+    pub merged: Vec<MergedRegister>,
+    /// Where each [`slot`] lives.
+    pub homes: Vec<Home>,
+    nesting: nesting::Scratch,
+    liveness: liveness::Scratch,
+}
+
+/// Where a register's value is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Home {
+    Ssa,
+    /// In a variable, because its phis would cost too much.
+    Spilled,
+    /// In a variable that functions share or an index selects. Every write to it counts as live.
+    Shared,
+}
+
+/// What is being translated.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub program: &'a Program,
+    pub options: &'a Options,
+    pub stage: Stage,
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(program: &'a Program, options: &'a Options) -> Result<Self> {
+        let Some(stage) = program.stage() else {
+            let (major, minor) = program.shader_model();
+            bail!(
+                NoEntryPoint,
+                "this is a library function (lib_{major}_{minor}), which has no entry point; \
+                 link it into a shader first"
+            );
+        };
+        Ok(Self { program, options, stage })
+    }
+}
+
+impl Analysis {
+    /// Replaces the analysis with that of `subject`.
+    pub fn run(&mut self, subject: Subject) -> Result<()> {
+        self.info = StageInfo::default();
+        self.global_flags = 0;
+        self.ranges.reset();
+        self.ports = Ports::default();
+        self.arrays.reset();
+        self.linkage.reset();
+        self.usage = Usage::default();
+        self.sections.clear();
+        self.notes.clear();
+        self.constructs.clear();
+        self.merged.clear();
+
+        self.scan(subject)?;
+        self.check_stage_declarations(subject.stage)?;
+        self.follow_calls(subject)?;
+        self.assign_homes(subject)?;
+        self.sweep_sections(subject)?;
+        self.ranges.sort_pairs();
+        Ok(())
+    }
+
+    /// Whether a hull shader lacks a control point phase, and so passes its inputs on.
+    pub fn passes_control_points_through(&self) -> bool {
+        self.info.output_control_points.is_some_and(|count| count > 0)
+            && !self.sections.iter().any(|section| section.phase == Phase::ControlPoint)
+    }
+}
+
+/// The numbers of the set bits, lowest first.
+#[inline]
+pub fn set_bits(mask: impl Into<u64>) -> impl Iterator<Item = usize> {
+    let mut mask = mask.into();
+    std::iter::from_fn(move || {
+        let bit = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        bit
+    })
+}

@@ -1,0 +1,272 @@
+//! The forward scan: splits the program into sections, checks the nesting, and finds dead code.
+
+use super::{Analysis, Construct, ConstructKind, Note, Phase, Section, Subject};
+use crate::dxbc::{Group, Instruction, Opcode, OperandKind, Stage, opcode_flags};
+use crate::error::{Result, bail, error};
+use crate::limits;
+
+struct Open {
+    kind: ConstructKind,
+    start: usize,
+    /// `None` if the whole construct is dead code.
+    construct: Option<usize>,
+    is_exhaustive: bool,
+    /// Whether some path leads to its end.
+    is_left: bool,
+    /// Where its values start in `Scratch::cases`.
+    first_case: usize,
+}
+
+#[derive(Default)]
+pub struct Scratch {
+    open: Vec<Open>,
+    cases: Vec<u32>,
+    open_loops: usize,
+    is_reachable: bool,
+}
+
+impl Analysis {
+    pub(super) fn scan(&mut self, subject: Subject) -> Result<()> {
+        let program = subject.program;
+        self.nesting.open.clear();
+        self.nesting.cases.clear();
+        self.nesting.open_loops = 0;
+        self.notes.resize(program.statements.len(), Note::default());
+        self.begin_section(0, Phase::Main, false);
+        for (index, statement) in program.statements.iter().enumerate() {
+            self.scan_statement(subject, index, statement)
+                .map_err(|error| program.locate(error, index))?;
+        }
+        self.end_section(subject, program.statements.len())
+    }
+
+    #[inline]
+    fn scan_statement(
+        &mut self,
+        subject: Subject,
+        index: usize,
+        statement: &Instruction,
+    ) -> Result<()> {
+        let opcode = statement.opcode;
+        let group = opcode.group();
+        if group == Group::Declaration {
+            return self.declare(subject, statement);
+        }
+        // `sample` outside pixel shaders has a sensible reading, and drivers take it.
+        if !opcode.is_allowed_in(subject.stage) && group != Group::Sample {
+            bail!(Malformed, "a {} shader can't have this instruction", subject.stage);
+        }
+        if self.nesting.is_reachable {
+            self.notes[index].live = Note::RUNS;
+        }
+        match group {
+            Group::Section => return self.scan_section(subject, index, statement),
+            Group::Flow => self.scan_flow(subject, index, statement)?,
+            Group::Gather if opcode.has(opcode_flags::COMPARES) => {
+                let operands = subject.program.operands(statement);
+                let sampler = &operands[operands.len() - 2];
+                self.usage.compares_other_channels |= sampler.component(0) != 0;
+            }
+            Group::Call => self.usage.has_calls = true,
+            Group::Emit => self.usage.emits_in_loop |= self.nesting.open_loops > 0,
+            _ => {}
+        }
+        if subject.stage == Stage::Hull && self.sections.len() == 1 && group != Group::Inert {
+            bail!(Malformed, "a hull shader's instructions belong in a phase");
+        }
+        Ok(())
+    }
+
+    fn begin_section(&mut self, start: usize, phase: Phase, is_subroutine: bool) {
+        self.nesting.is_reachable = true;
+        self.sections.push(Section {
+            statements: start..start,
+            phase,
+            is_subroutine,
+            instances: 1,
+            is_used: !is_subroutine,
+            returns_early: false,
+        });
+    }
+
+    fn end_section(&mut self, subject: Subject, end: usize) -> Result<()> {
+        if let Some(open) = self.nesting.open.last() {
+            return Err(subject
+                .program
+                .locate(error!(Malformed, "it is never closed"), open.start));
+        }
+        self.current_section().statements.end = end;
+        Ok(())
+    }
+
+    pub(super) fn current_section(&mut self) -> &mut Section {
+        let last = self.sections.len() - 1;
+        &mut self.sections[last]
+    }
+
+    fn scan_section(
+        &mut self,
+        subject: Subject,
+        index: usize,
+        statement: &Instruction,
+    ) -> Result<()> {
+        self.notes[index].live = 0;
+        let phase = match statement.opcode {
+            Opcode::HsDecls => return Ok(()),
+            Opcode::HsControlPointPhase => Phase::ControlPoint,
+            Opcode::HsForkPhase | Opcode::HsJoinPhase => Phase::PatchConstant,
+            _ => {
+                let label = &subject.program.operands(statement)[0];
+                self.linkage.define(label, self.sections.len())?;
+                Phase::Main
+            }
+        };
+        if phase == Phase::ControlPoint && self.sections.iter().any(|other| other.phase == phase) {
+            bail!(Malformed, "a hull shader has at most one control point phase");
+        }
+        self.end_section(subject, index)?;
+        self.begin_section(index + 1, phase, statement.opcode == Opcode::Label);
+        Ok(())
+    }
+
+    fn scan_flow(&mut self, subject: Subject, index: usize, statement: &Instruction) -> Result<()> {
+        use {ConstructKind as Kind, Opcode::*};
+        match statement.opcode {
+            If => self.open(Kind::If, index)?,
+            Loop => self.open(Kind::Loop, index)?,
+            Switch => self.open(Kind::Switch, index)?,
+            Else => self.next_branch(Kind::If, index, true)?,
+            Case | Default => self.scan_case(subject, index, statement)?,
+            EndIf => self.close(Kind::If, index)?,
+            EndLoop => self.close(Kind::Loop, index)?,
+            EndSwitch => self.close(Kind::Switch, index)?,
+            Break | BreakC => self.jump(true)?,
+            Continue | ContinueC => self.jump(false)?,
+            _ => {
+                let is_nested = statement.opcode == RetC || !self.nesting.open.is_empty();
+                self.current_section().returns_early |= is_nested && self.nesting.is_reachable;
+            }
+        }
+        if matches!(statement.opcode, Break | Continue | Ret | Switch) {
+            self.nesting.is_reachable = false;
+        }
+        Ok(())
+    }
+
+    fn open(&mut self, kind: ConstructKind, start: usize) -> Result<()> {
+        let nesting = &mut self.nesting;
+        if nesting.open.len() == limits::NESTING {
+            bail!(LimitExceeded, "control flow nests deeper than {}", limits::NESTING);
+        }
+        let construct = nesting.is_reachable.then_some(self.constructs.len());
+        if nesting.is_reachable {
+            self.notes[start].construct = self.constructs.len() as u32;
+            self.constructs.push(Construct {
+                kind,
+                start,
+                end: start,
+                exit_registers: 0..0,
+                carried_registers: 0..0,
+                jumps: 1,
+                is_exhaustive: false,
+                falls_through: false,
+                is_in_loop: nesting.open_loops > 0,
+                exposed: 0..0,
+            });
+        }
+        nesting.open_loops += usize::from(kind == ConstructKind::Loop);
+        let first_case = nesting.cases.len();
+        let open =
+            Open { kind, start, construct, is_exhaustive: false, is_left: false, first_case };
+        nesting.open.push(open);
+        Ok(())
+    }
+
+    /// Starts an `else`, `case` or `default`.
+    fn next_branch(
+        &mut self,
+        kind: ConstructKind,
+        index: usize,
+        is_last_resort: bool,
+    ) -> Result<()> {
+        let nesting = &mut self.nesting;
+        let open = nesting.open.last_mut().filter(|open| open.kind == kind);
+        let open = open.ok_or_else(|| unmatched(kind))?;
+        if is_last_resort && std::mem::replace(&mut open.is_exhaustive, true) {
+            bail!(Malformed, "its {} already has one", name(kind));
+        }
+        open.is_left |= kind == ConstructKind::If && nesting.is_reachable;
+        nesting.is_reachable = open.construct.is_some();
+        if nesting.is_reachable {
+            self.notes[index].live = Note::RUNS;
+        }
+        Ok(())
+    }
+
+    fn scan_case(&mut self, subject: Subject, index: usize, statement: &Instruction) -> Result<()> {
+        let falls_in = self.nesting.is_reachable && !subject.program.follows_case_label(index);
+        self.next_branch(ConstructKind::Switch, index, statement.opcode == Opcode::Default)?;
+        if let Some(construct) = self.nesting.open.last().and_then(|open| open.construct) {
+            self.constructs[construct].falls_through |= falls_in;
+        }
+        if let [value] = subject.program.operands(statement) {
+            if value.kind != OperandKind::Immediate32 {
+                bail!(Malformed, "a case takes a literal");
+            }
+            self.nesting.cases.push(value.values[0]);
+        }
+        Ok(())
+    }
+
+    fn jump(&mut self, is_break: bool) -> Result<()> {
+        let is_target = |open: &&mut Open| {
+            open.kind == ConstructKind::Loop || is_break && open.kind == ConstructKind::Switch
+        };
+        let Some(open) = self.nesting.open.iter_mut().rfind(is_target) else {
+            bail!(Malformed, "it is outside any loop{}", if is_break { " or switch" } else { "" });
+        };
+        if let Some(construct) = open.construct.filter(|_| self.nesting.is_reachable) {
+            self.constructs[construct].jumps += 1;
+            open.is_left |= is_break;
+        }
+        Ok(())
+    }
+
+    fn close(&mut self, kind: ConstructKind, end: usize) -> Result<()> {
+        let nesting = &mut self.nesting;
+        let open = nesting.open.pop_if(|open| open.kind == kind).ok_or_else(|| unmatched(kind))?;
+        check_cases(&mut nesting.cases[open.first_case..])?;
+        nesting.cases.truncate(open.first_case);
+        nesting.open_loops -= usize::from(kind == ConstructKind::Loop);
+        let Some(index) = open.construct else { return Ok(()) };
+        let runs_out = kind != ConstructKind::Loop && (nesting.is_reachable || !open.is_exhaustive);
+        nesting.is_reachable = open.is_left || runs_out;
+        self.notes[end] = Note { live: Note::RUNS, construct: index as u32 };
+        self.constructs[index].end = end;
+        self.constructs[index].is_exhaustive = open.is_exhaustive;
+        Ok(())
+    }
+}
+
+fn check_cases(values: &mut [u32]) -> Result<()> {
+    if values.len() > limits::SWITCH_CASES {
+        bail!(LimitExceeded, "the switch has more than {} cases", limits::SWITCH_CASES);
+    }
+    values.sort_unstable();
+    match values.windows(2).find(|pair| pair[0] == pair[1]) {
+        Some(pair) => bail!(Malformed, "the switch has case {} twice", pair[0] as i32),
+        None => Ok(()),
+    }
+}
+
+fn name(kind: ConstructKind) -> &'static str {
+    match kind {
+        ConstructKind::If => "if",
+        ConstructKind::Loop => "loop",
+        ConstructKind::Switch => "switch",
+    }
+}
+
+fn unmatched(kind: ConstructKind) -> crate::error::Error {
+    error!(Malformed, "the innermost open construct is no {}", name(kind))
+}

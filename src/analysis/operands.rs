@@ -1,0 +1,177 @@
+//! Checks each operand of live code, and notes the inputs, outputs and constants that it names.
+
+use super::declarations::port_register;
+use super::{Analysis, Phase, Subject, set_bits, slot};
+use crate::dxbc::{DataType, Instruction, Operand, OperandKind, Stage};
+use crate::error::{Result, bail};
+use crate::limits;
+use crate::reflect::Use;
+
+/// Refuses a kind of register that a stage lacks.
+#[inline]
+pub(super) fn check_stage(kind: OperandKind, stage: Stage) -> Result<()> {
+    use {OperandKind::*, Stage::*};
+    let is_allowed = match kind {
+        Input | Output => stage != Compute,
+        PrimitiveId => !matches!(stage, Vertex | Compute),
+        Depth | DepthGreaterEqual | DepthLessEqual | OutputCoverage | StencilRef
+        | InputCoverage | InnerCoverage => stage == Pixel,
+        OutputControlPointId | ForkInstanceId | JoinInstanceId | OutputControlPoint => {
+            stage == Hull
+        }
+        InputControlPoint | PatchConstant => matches!(stage, Hull | Domain),
+        DomainPoint => stage == Domain,
+        GsInstanceId => stage == Geometry,
+        ThreadId | ThreadGroupId | ThreadIdInGroup | ThreadIndexInGroup => stage == Compute,
+        _ => true,
+    };
+    if !is_allowed {
+        bail!(Malformed, "a {stage} shader has no {} register", kind.name());
+    }
+    Ok(())
+}
+
+impl Analysis {
+    /// Notes a destination other than a plain temp. Returns its slot, if it has exactly one.
+    #[inline(never)]
+    pub(super) fn note_destination(
+        &mut self,
+        subject: Subject,
+        statement: &Instruction,
+        operand: &Operand,
+        phase: Phase,
+    ) -> Result<Option<usize>> {
+        use OperandKind::*;
+        match operand.kind {
+            Null => return Ok(None),
+            Output | IndexableTemp | Depth | DepthGreaterEqual | DepthLessEqual
+            | OutputCoverage | StencilRef | Temp => {}
+            other => bail!(Malformed, "{} can't be written", other.name()),
+        }
+        self.note_source(subject, statement, operand, phase, operand.mask, DataType::Bits)?;
+        Ok(slot::of(operand, phase).filter(|_| operand.relative == 0))
+    }
+
+    /// Notes a source other than a plain temp or a literal.
+    #[inline]
+    pub(super) fn note_source(
+        &mut self,
+        subject: Subject,
+        statement: &Instruction,
+        operand: &Operand,
+        phase: Phase,
+        components: u8,
+        ty: DataType,
+    ) -> Result<()> {
+        use OperandKind::*;
+        match operand.kind {
+            ConstantBuffer => self.note_constants(subject, statement, operand, ty),
+            Input | Output | InputControlPoint | OutputControlPoint | PatchConstant => {
+                self.note_port(subject.stage, operand, phase, components)
+            }
+            _ => self.note_rare_source(subject, operand, components),
+        }
+    }
+
+    #[inline(never)]
+    fn note_rare_source(
+        &mut self,
+        subject: Subject,
+        operand: &Operand,
+        components: u8,
+    ) -> Result<()> {
+        use OperandKind::*;
+        let (name, number) = (operand.kind.name(), operand.values[0]);
+        match operand.kind {
+            Immediate32 | Immediate64 => {}
+            ImmediateConstantBuffer if operand.is_relative(0) => {
+                self.arrays.indexed_constant_mask |= components;
+            }
+            ImmediateConstantBuffer => {}
+            This => self.usage.reads_instances = true,
+            Temp | IndexableTemp if operand.is_relative(0) => {
+                bail!(Malformed, "the number of {name}# can't be relative");
+            }
+            IndexableTemp => {
+                if self.arrays.indexable_temps.get(number as usize).is_none_or(|&size| size == 0) {
+                    bail!(Malformed, "x{number} is not declared");
+                }
+            }
+            Sampler | Resource | Uav | SharedMemory | Label | Null | Rasterizer | Stream
+            | FunctionBody | FunctionTable | Interface | FunctionInput | FunctionOutput => {
+                bail!(Malformed, "{name} has no value to read");
+            }
+            _ if operand.relative != 0 => bail!(Malformed, "{name} can't have a relative index"),
+            kind => {
+                check_stage(kind, subject.stage)?;
+                self.ports.add_special(kind);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn note_constants(
+        &mut self,
+        subject: Subject,
+        statement: &Instruction,
+        operand: &Operand,
+        ty: DataType,
+    ) -> Result<()> {
+        let index = self.ranges.resolve(subject.program, statement, operand)?;
+        let uses = self.register_uses(subject, index, operand)?;
+        let info = &mut self.ranges.all[index];
+        info.uses.unite(uses);
+        info.uses.add(Use::Read);
+        let vector_index = info.register_index(subject.program) + 1;
+        let reach = match operand.is_relative(vector_index) {
+            true => u32::MAX,
+            false => operand.values[vector_index].saturating_add(1),
+        };
+        info.vectors_read = info.vectors_read.max(reach.min(limits::CONSTANT_BUFFER_VECTORS));
+        info.float_majority += match ty {
+            DataType::Float => 1,
+            DataType::Int | DataType::Uint => -1,
+            DataType::Bits | DataType::Double => 0,
+        };
+        Ok(())
+    }
+
+    #[inline]
+    fn note_port(
+        &mut self,
+        stage: Stage,
+        operand: &Operand,
+        phase: Phase,
+        components: u8,
+    ) -> Result<()> {
+        use OperandKind::*;
+        check_stage(operand.kind, stage)?;
+        let has_vertices = match operand.kind {
+            Input => !matches!(stage, Stage::Vertex | Stage::Pixel),
+            other => matches!(other, InputControlPoint | OutputControlPoint),
+        };
+        let register_index = usize::from(has_vertices);
+        if operand.indices().len() != register_index + 1 {
+            let (name, count) = (operand.kind.name(), register_index + 1);
+            bail!(Malformed, "in a {stage} shader, {name} takes {count} indices");
+        }
+        let registers = match operand.is_relative(register_index) {
+            true => self.ports.index_candidates(operand.kind, phase),
+            false => 1 << port_register(operand)?,
+        };
+        // With streams, only the declarations tell which of them a register belongs to.
+        if operand.kind == Output && self.ports.streams > 1 {
+            return Ok(());
+        }
+        if let Some(file) = self.ports.file_mut(operand.kind, phase, 0) {
+            for register in set_bits(registers) {
+                // A relative index reaches what is declared, and declares nothing new.
+                let reach =
+                    if operand.is_relative(register_index) { file.declared[register] } else { 0xf };
+                file.add_use(register, components & reach);
+            }
+        }
+        Ok(())
+    }
+}

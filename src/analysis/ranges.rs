@@ -1,0 +1,247 @@
+//! The declared ranges of constant buffers, samplers, resources and UAVs, and how each is used.
+
+use super::declarations::{check_stride, entry};
+use crate::dxbc::{
+    Content, Dimension, Instruction, Operand, Program, Range, Register, RegisterClass, SamplerMode,
+    View,
+};
+use crate::error::{Result, bail, error};
+use crate::limits;
+use crate::options::Options;
+use crate::reflect::Uses;
+
+#[derive(Clone)]
+pub struct RangeInfo {
+    pub range: Range,
+    pub content: Content,
+    /// Whether it stands for all slots of its class, which class instances index.
+    pub is_table: bool,
+    pub is_unbound: bool,
+    /// The uses that go through its own descriptor, not through a combined one.
+    pub uses: Uses,
+    /// The highest register that a literal names.
+    pub highest_register: u32,
+    /// Of a constant buffer, the vectors that reads can reach.
+    pub vectors_read: u32,
+    /// Of a constant buffer, the reads as float less those as integer.
+    pub float_majority: i32,
+}
+
+impl RangeInfo {
+    pub fn view(&self) -> Option<View> {
+        match self.content {
+            Content::View(view) => Some(view),
+            _ => None,
+        }
+    }
+
+    /// Which of an operand's indices is the register.
+    #[inline]
+    pub fn register_index(&self, program: &Program) -> usize {
+        usize::from(program.has_ranges() && !self.is_table)
+    }
+
+    /// The register that an operand names, unless it has a relative index.
+    #[inline]
+    pub fn literal_register(&self, program: &Program, operand: &Operand) -> Option<Register> {
+        let index = self.register_index(program);
+        let register = Register { index: operand.values[index], ..self.range.first };
+        (!operand.is_relative(index)).then_some(register)
+    }
+}
+
+/// A texture that is used with a sampler or, without one, loaded from or asked about.
+#[derive(Clone, Copy)]
+pub struct Pair {
+    pub texture: Register,
+    pub sampler: Option<Register>,
+    /// The texture's.
+    pub range: usize,
+    pub uses: Uses,
+}
+
+#[derive(Default)]
+pub struct Ranges {
+    pub all: Vec<RangeInfo>,
+    /// With combined samplers only. Sorted by texture, then sampler.
+    pub pairs: Vec<Pair>,
+    /// For each class, the index in `all` of each id.
+    by_id: [Vec<Option<u16>>; 4],
+}
+
+impl Ranges {
+    pub(super) fn reset(&mut self) {
+        self.all.clear();
+        self.pairs.clear();
+        self.by_id.iter_mut().for_each(Vec::clear);
+    }
+
+    fn add(
+        &mut self,
+        range: Range,
+        content: Content,
+        is_table: bool,
+        is_unbound: bool,
+    ) -> Result<usize> {
+        if self.all.len() == limits::RESOURCES {
+            bail!(LimitExceeded, "there are more than {} resources", limits::RESOURCES);
+        }
+        if let Content::View(view) = content {
+            let is_cube =
+                matches!(view.dimension, Dimension::TextureCube | Dimension::TextureCubeArray);
+            if view.dimension == Dimension::StructuredBuffer {
+                check_stride(view.stride)?;
+            } else if range.first.class == RegisterClass::Uav
+                && (is_cube || view.dimension.is_multisampled())
+            {
+                bail!(Malformed, "a UAV can't be a {}", view.dimension.name());
+            }
+        }
+        self.all.push(RangeInfo {
+            range,
+            content,
+            is_table,
+            is_unbound,
+            uses: Uses::default(),
+            highest_register: range.first.index,
+            vectors_read: 0,
+            float_majority: 0,
+        });
+        Ok(self.all.len() - 1)
+    }
+
+    pub(super) fn declare(
+        &mut self,
+        range: Range,
+        content: Content,
+        options: &Options,
+    ) -> Result<()> {
+        let class = range.first.class;
+        let is_unbound = class != RegisterClass::Sampler
+            && range.count == Some(1)
+            && options.unbound.contains(&range.first);
+        let index = self.add(range, content, false, is_unbound)?;
+        *entry(&mut self.by_id[class as usize], range.id, "the register")? = Some(index as u16);
+        Ok(())
+    }
+
+    /// The range that an operand of `statement` names.
+    #[inline]
+    pub fn find(
+        &self,
+        program: &Program,
+        statement: &Instruction,
+        operand: &Operand,
+    ) -> Option<usize> {
+        let class = RegisterClass::of_operand(operand.kind)?;
+        if operand.is_relative(0) {
+            let (_, content) = table(program, statement, class)?;
+            return self.all.iter().position(|info| info.is_table && info.content == content);
+        }
+        self.by_id[class as usize].get(operand.values[0] as usize)?.map(usize::from)
+    }
+
+    /// As [`Ranges::find`], but adds a table at its first use, and says what is wrong.
+    #[inline]
+    pub(super) fn resolve(
+        &mut self,
+        program: &Program,
+        statement: &Instruction,
+        operand: &Operand,
+    ) -> Result<usize> {
+        match self.find(program, statement, operand) {
+            Some(index) => Ok(index),
+            None => self.add_table(program, statement, operand),
+        }
+    }
+
+    #[cold]
+    fn add_table(
+        &mut self,
+        program: &Program,
+        statement: &Instruction,
+        operand: &Operand,
+    ) -> Result<usize> {
+        let name = operand.kind.name();
+        let Some(class) = RegisterClass::of_operand(operand.kind) else {
+            bail!(Malformed, "it needs a resource or a sampler, not {name}");
+        };
+        if !operand.is_relative(0) {
+            bail!(Malformed, "{name}{} is not declared", operand.values[0]);
+        }
+        let (slots, content) = table(program, statement, class)
+            .ok_or_else(|| error!(Malformed, "{name}# can't have a relative index here"))?;
+        let range = Range { id: 0, first: Register::new(class, 0, 0), count: Some(slots) };
+        self.add(range, content, true, false)
+    }
+
+    pub(super) fn pair_uses(
+        &mut self,
+        range: usize,
+        texture: Register,
+        sampler: Option<Register>,
+    ) -> Result<&mut Uses> {
+        let is_known =
+            |pair: &Pair| (pair.range, pair.texture, pair.sampler) == (range, texture, sampler);
+        let index = self.pairs.iter().position(is_known).unwrap_or(self.pairs.len());
+        if index == limits::RESOURCES {
+            bail!(LimitExceeded, "there are more than {index} texture and sampler pairs");
+        } else if index == self.pairs.len() {
+            self.pairs.push(Pair { texture, sampler, range, uses: Uses::default() });
+        }
+        Ok(&mut self.pairs[index].uses)
+    }
+
+    /// Sorts the pairs. Loads and queries then go to the texture's first pair, or else to its range.
+    pub(super) fn sort_pairs(&mut self) {
+        self.pairs.sort_unstable_by_key(|pair| (pair.texture, pair.range, pair.sampler));
+        for index in 0..self.pairs.len() {
+            let Pair { texture, sampler: None, range, uses } = self.pairs[index] else { continue };
+            match self.pairs.get_mut(index + 1) {
+                Some(next) if (next.texture, next.range) == (texture, range) => {
+                    next.uses.unite(uses)
+                }
+                _ => self.all[range].uses.unite(uses),
+            }
+        }
+        self.pairs.retain(|pair| pair.sampler.is_some());
+    }
+
+    /// The pair of a texture with `sampler`, or with any if that is `None`.
+    pub fn find_pair(
+        &self,
+        range: usize,
+        texture: Register,
+        sampler: Option<Register>,
+    ) -> Option<usize> {
+        let key = (texture, range, sampler);
+        let index =
+            self.pairs.partition_point(|pair| (pair.texture, pair.range, pair.sampler) < key);
+        let pair = self.pairs.get(index)?;
+        let fits = (pair.texture, pair.range) == (texture, range);
+        (fits && (sampler.is_none() || pair.sampler == sampler)).then_some(index)
+    }
+}
+
+/// The size and content of the table that a relative slot number selects from.
+#[cold]
+fn table(
+    program: &Program,
+    statement: &Instruction,
+    class: RegisterClass,
+) -> Option<(u32, Content)> {
+    Some(match class {
+        _ if program.has_ranges() => return None,
+        RegisterClass::Uav => return None,
+        RegisterClass::ConstantBuffer => {
+            (limits::CONSTANT_BUFFER_SLOTS, Content::Constants { vectors: 0 })
+        }
+        RegisterClass::Sampler => (limits::SAMPLER_SLOTS, Content::Sampler(SamplerMode::Default)),
+        RegisterClass::Resource => {
+            let (dimension, stride) = program.stated_dimension(statement)?;
+            let return_type = program.stated_return_type(statement)?;
+            let view = View { dimension, return_type, sample_count: 0, stride, flags: 0 };
+            (limits::RESOURCE_SLOTS, Content::View(view))
+        }
+    })
+}

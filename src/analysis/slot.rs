@@ -1,0 +1,35 @@
+//! One numbering for the registers that hold values from one instruction to the next.
+
+use super::Phase;
+use crate::dxbc::{Operand, OperandKind};
+
+/// The `o#` come first, so their slots are their numbers.
+pub const DEPTH: usize = 32;
+pub const COVERAGE: usize = 33;
+pub const STENCIL_REF: usize = 34;
+/// Stands for no register. It holds the point size, which Direct3D lacks.
+pub const POINT_SIZE: usize = 35;
+/// A hull shader's patch constants. Everything before them is an output.
+pub const PATCH_CONSTANTS: usize = 48;
+pub const TEMPS: usize = 80;
+
+/// The slot of `o0` in a phase.
+#[inline]
+pub fn outputs(phase: Phase) -> usize {
+    if phase == Phase::PatchConstant { PATCH_CONSTANTS } else { 0 }
+}
+
+/// The slot of a temp or an output, without regard to a relative index.
+#[inline]
+pub fn of(operand: &Operand, phase: Phase) -> Option<usize> {
+    use OperandKind::*;
+    let index = operand.values[0] as usize;
+    match operand.kind {
+        Temp => Some(TEMPS + index),
+        Output => Some(outputs(phase).wrapping_add(index)),
+        Depth | DepthGreaterEqual | DepthLessEqual => Some(DEPTH),
+        OutputCoverage => Some(COVERAGE),
+        StencilRef => Some(STENCIL_REF),
+        _ => None,
+    }
+}

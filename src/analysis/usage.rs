@@ -1,0 +1,355 @@
+//! Notes what each live instruction asks of resources and of the device, and checks that its
+//! resource can do it.
+
+use super::{Analysis, Subject};
+use crate::dxbc::opcode_flags::{CLAMPS, COMPARES, DIFFERENTIATES, FEEDBACK};
+use crate::dxbc::{
+    ComponentType, Dimension, Group, Instruction, Opcode, Operand, OperandKind, Program, Register,
+    RegisterClass, Role, Stage, View, global_flags, uav_flags,
+};
+use crate::error::{Result, bail};
+use crate::limits;
+use crate::options::{Comparison, Options};
+use crate::reflect::{Use, Uses};
+
+/// Facts about the live code as a whole.
+#[derive(Clone)]
+pub struct Usage {
+    /// How often each opcode occurs, up to 255.
+    counts: [u8; 256],
+    /// Bit n stands for the [`Group`] with number n.
+    groups: u32,
+    /// Whether a move has `_sat` or a modifier.
+    pub modifies_moves: bool,
+    pub has_calls: bool,
+    pub has_debug_instructions: bool,
+    pub reads_instances: bool,
+    pub reads_rasterizer_samples: bool,
+    pub differentiates: bool,
+    pub clamps_lod: bool,
+    /// Whether a `gather4_c` takes a channel other than red.
+    pub compares_other_channels: bool,
+    /// Whether one of them has to make do with red.
+    pub compares_wrong_channel: bool,
+    pub gathers_at_dynamic_offsets: bool,
+    pub gather_offset_range: Option<(i32, i32)>,
+    pub emitted_vertices: u32,
+    pub emits_in_loop: bool,
+    pub writes_uavs: bool,
+    /// The first and last statement that accesses a rasterizer-ordered view.
+    pub ordered_statements: Option<(usize, usize)>,
+}
+
+impl Default for Usage {
+    fn default() -> Self {
+        Self {
+            counts: [0; 256],
+            groups: 0,
+            modifies_moves: false,
+            has_calls: false,
+            has_debug_instructions: false,
+            reads_instances: false,
+            reads_rasterizer_samples: false,
+            differentiates: false,
+            clamps_lod: false,
+            compares_other_channels: false,
+            compares_wrong_channel: false,
+            gathers_at_dynamic_offsets: false,
+            gather_offset_range: None,
+            emitted_vertices: 0,
+            emits_in_loop: false,
+            writes_uavs: false,
+            ordered_statements: None,
+        }
+    }
+}
+
+impl Usage {
+    pub fn count(&self, opcode: Opcode) -> u8 {
+        self.counts[opcode as usize]
+    }
+
+    pub fn has(&self, group: Group) -> bool {
+        self.groups >> group as u8 & 1 != 0
+    }
+
+    /// The function with which gathers through `sampler` compare in the shader, if they do.
+    pub fn emulated_comparison(
+        &self,
+        options: &Options,
+        sampler: Option<Register>,
+    ) -> Option<Comparison> {
+        options.comparisons.get(&sampler?).copied().filter(|_| self.compares_other_channels)
+    }
+}
+
+impl Analysis {
+    /// Returns the dimension of the resource that the instruction addresses, if any.
+    #[inline]
+    pub(super) fn note_instruction(
+        &mut self,
+        subject: Subject,
+        index: usize,
+        statement: &Instruction,
+    ) -> Result<Option<Dimension>> {
+        use Group::*;
+        let usage = &mut self.usage;
+        let group = statement.opcode.group();
+        let count = &mut usage.counts[statement.opcode as usize];
+        *count = count.saturating_add(1);
+        usage.groups |= 1 << group as u8;
+        match group {
+            Float | Integer | Convert | Double | Flow => Ok(None),
+            Move => {
+                let operands = subject.program.operands(statement);
+                usage.modifies_moves |=
+                    statement.saturates() || operands.iter().any(Operand::has_modifier);
+                Ok(None)
+            }
+            Sample | Gather | Load | Query | LoadWords | Store | Atomic | Counter => {
+                self.note_access(subject, index, statement)
+            }
+            _ => self.note_rare_instruction(subject.program, statement).map(|()| None),
+        }
+    }
+
+    fn note_rare_instruction(&mut self, program: &Program, statement: &Instruction) -> Result<()> {
+        use Opcode::*;
+        let opcode = statement.opcode;
+        let operands = program.operands(statement);
+        self.usage.differentiates |= opcode.has(DIFFERENTIATES);
+        self.usage.has_debug_instructions |= matches!(opcode, Abort | DebugBreak);
+        self.usage.reads_instances |= opcode == FCall;
+        if opcode.group() == Group::Emit {
+            let stream = operands.first().map_or(0, |stream| stream.values[0]);
+            self.ports.streams |= 1 << limits::at_most(stream, limits::STREAMS - 1, "the stream")?;
+            self.usage.emitted_vertices += u32::from(!matches!(opcode, Cut | CutStream));
+        }
+        if opcode.group() == Group::Interpolate && operands[1].kind != OperandKind::Input {
+            bail!(Malformed, "only an input can be evaluated, not {}", operands[1].kind.name());
+        }
+        Ok(())
+    }
+
+    /// Checks the register that an operand selects within range `index`, and returns how it does.
+    #[inline]
+    pub(super) fn register_uses(
+        &mut self,
+        subject: Subject,
+        index: usize,
+        operand: &Operand,
+    ) -> Result<Uses> {
+        let info = &mut self.ranges.all[index];
+        let mut uses = Uses::default();
+        if !subject.program.has_ranges() && !info.is_table {
+            return Ok(uses);
+        }
+        match info.literal_register(subject.program, operand) {
+            Some(register) => {
+                let (first, count) = (info.range.first, info.range.count);
+                if !register
+                    .offset_from(first)
+                    .is_some_and(|at| count.is_none_or(|count| at < count))
+                {
+                    bail!(Malformed, "{register} is outside its range, which starts at {first}");
+                }
+                info.highest_register = info.highest_register.max(register.index);
+            }
+            None => {
+                uses.add(Use::DynamicIndex);
+                if operand.is_non_uniform() {
+                    uses.add(Use::NonUniformIndex);
+                }
+            }
+        }
+        Ok(uses)
+    }
+
+    #[inline(never)]
+    fn note_access(
+        &mut self,
+        subject: Subject,
+        index: usize,
+        statement: &Instruction,
+    ) -> Result<Option<Dimension>> {
+        let Subject { program, options, .. } = subject;
+        let opcode = statement.opcode;
+        let operands = program.operands(statement);
+        let at = opcode.resource_position();
+        let resource = &operands[at];
+        match resource.kind {
+            OperandKind::Resource | OperandKind::Uav => {}
+            OperandKind::SharedMemory => {
+                return self.note_shared_memory(opcode, resource).map(Some);
+            }
+            OperandKind::Rasterizer if matches!(opcode, Opcode::SampleInfo | Opcode::SamplePos) => {
+                self.usage.reads_rasterizer_samples = true;
+                return Ok(None);
+            }
+            other => bail!(Malformed, "it needs a resource, not {}", other.name()),
+        }
+        let range = self.ranges.resolve(program, statement, resource)?;
+        let mut uses = self.register_uses(subject, range, resource)?;
+        let info = &self.ranges.all[range];
+        let texture = info.literal_register(program, resource);
+        let is_unbound = info.is_unbound;
+        let Some(view) = info.view() else { return Ok(None) };
+        check_view(opcode, info.range.first.class, view)?;
+        self.add_access_uses(&mut uses, subject.stage, index, statement, view);
+
+        let mut sampler_register = None;
+        if opcode.roles().get(at + 1) == Some(&Role::Sampler) {
+            let sampler = &operands[at + 1];
+            if sampler.kind != OperandKind::Sampler {
+                bail!(Malformed, "it needs a sampler, not {}", sampler.kind.name());
+            }
+            let sampler_range = self.ranges.resolve(program, statement, sampler)?;
+            let mut sampler_uses = self.register_uses(subject, sampler_range, sampler)?;
+            sampler_register = self.ranges.all[sampler_range].literal_register(program, sampler);
+            let usage = self.note_sampling(subject, statement, sampler, sampler_register);
+            uses.add(usage);
+            sampler_uses.add(usage);
+            let is_combined = options.combined_samplers && texture.and(sampler_register).is_some();
+            if !is_combined && !is_unbound {
+                self.ranges.all[sampler_range].uses.unite(sampler_uses);
+                self.ranges.all[range].uses.unite(uses);
+                return Ok(Some(view.dimension));
+            }
+        }
+        match texture.filter(|_| options.combined_samplers && !is_unbound) {
+            Some(texture) => self.ranges.pair_uses(range, texture, sampler_register)?.unite(uses),
+            None => self.ranges.all[range].uses.unite(uses),
+        }
+        Ok(Some(view.dimension))
+    }
+
+    fn add_access_uses(
+        &mut self,
+        uses: &mut Uses,
+        stage: Stage,
+        index: usize,
+        statement: &Instruction,
+        view: View,
+    ) {
+        let opcode = statement.opcode;
+        let usage = match opcode.group() {
+            Group::Store => Use::Write,
+            Group::Atomic => Use::Atomic,
+            Group::Counter => Use::Counter,
+            Group::Query => Use::Query,
+            _ => Use::Read,
+        };
+        uses.add(usage);
+        self.usage.writes_uavs |= matches!(usage, Use::Write | Use::Atomic | Use::Counter);
+        if opcode.has(FEEDBACK) && self.notes[index].live_mask(1) != 0 {
+            uses.add(Use::Feedback);
+        }
+        if usage == Use::Read && self.is_precise(statement) {
+            uses.add(Use::Precise);
+        }
+        if view.flags & uav_flags::RASTERIZER_ORDERED != 0 && stage == Stage::Pixel {
+            let (first, last) = self.usage.ordered_statements.unwrap_or((index, index));
+            self.usage.ordered_statements = Some((first.min(index), last.max(index)));
+        }
+    }
+
+    /// Whether Direct3D forbids refactoring this instruction.
+    #[inline]
+    pub fn is_precise(&self, statement: &Instruction) -> bool {
+        statement.precise_mask() != 0 || !self.allows_refactoring()
+    }
+
+    pub fn allows_refactoring(&self) -> bool {
+        self.global_flags & global_flags::REFACTORING_ALLOWED != 0
+    }
+
+    /// Returns what the instruction has the sampler do.
+    fn note_sampling(
+        &mut self,
+        subject: Subject,
+        statement: &Instruction,
+        sampler: &Operand,
+        register: Option<Register>,
+    ) -> Use {
+        let opcode = statement.opcode;
+        let operands = subject.program.operands(statement);
+        let usage = &mut self.usage;
+        usage.differentiates |= opcode.has(DIFFERENTIATES);
+        usage.clamps_lod |= opcode.has(CLAMPS) && !operands[operands.len() - 1].is_zero();
+        let mut compares = opcode.has(COMPARES);
+        if opcode.group() == Group::Gather {
+            compares &= usage.emulated_comparison(subject.options, register).is_none();
+            usage.compares_wrong_channel |= compares && sampler.component(0) != 0;
+            if opcode.gathers_at_offset() {
+                let literal = operands[opcode.resource_position() - 1].immediate();
+                usage.gathers_at_dynamic_offsets |= literal.is_none();
+                let reach = literal
+                    .map_or([-32, 31], |[u, v, ..]| [u, v].map(|at| (at as i32) << 26 >> 26));
+                let widen = |(low, high): (i32, i32), at| (low.min(at), high.max(at));
+                let range = usage.gather_offset_range.unwrap_or((0, 0));
+                usage.gather_offset_range = Some(reach.into_iter().fold(range, widen));
+            }
+        }
+        if compares { Use::Compare } else { Use::Sample }
+    }
+
+    fn note_shared_memory(&mut self, opcode: Opcode, operand: &Operand) -> Result<Dimension> {
+        let number = operand.values[0];
+        let memory = self.arrays.shared.get_mut(number as usize).filter(|memory| memory.words > 0);
+        let Some(memory) = memory.filter(|_| operand.relative == 0) else {
+            bail!(Malformed, "g{number} is not declared");
+        };
+        memory.is_used = true;
+        let dimension = match memory.stride {
+            Some(_) => Dimension::StructuredBuffer,
+            None => Dimension::RawBuffer,
+        };
+        let is_access = matches!(opcode.group(), Group::LoadWords | Group::Store | Group::Atomic);
+        if !is_access || !fits_dimension(opcode, dimension) {
+            bail!(Malformed, "it can't be used on g{number}, a {}", dimension.name());
+        }
+        Ok(dimension)
+    }
+}
+
+fn fits_dimension(opcode: Opcode, dimension: Dimension) -> bool {
+    use {Dimension::*, Opcode::*};
+    let is_buffer = dimension == Buffer || dimension.is_untyped();
+    let is_filtered = !is_buffer && !dimension.is_multisampled();
+    match (opcode, opcode.group()) {
+        (LdStructured | LdStructuredS | StoreStructured, _) => dimension == StructuredBuffer,
+        (LdRaw | LdRawS | StoreRaw, _) => dimension.is_untyped(),
+        (BufInfo, _) | (_, Group::Counter) => is_buffer,
+        (Lod, _) | (_, Group::Sample) => is_filtered,
+        (_, Group::Gather) => {
+            is_filtered && !matches!(dimension, Texture1d | Texture1dArray | Texture3d)
+        }
+        (_, Group::Query) => !is_buffer,
+        (_, Group::Load | Group::Store) => {
+            !dimension.is_untyped() && !matches!(dimension, TextureCube | TextureCubeArray)
+        }
+        _ => true,
+    }
+}
+
+fn check_view(opcode: Opcode, class: RegisterClass, view: View) -> Result<()> {
+    let group = opcode.group();
+    let fits_class = match (opcode, group) {
+        (_, Group::Store | Group::Atomic | Group::Counter) => class == RegisterClass::Uav,
+        (Opcode::Lod | Opcode::SampleInfo | Opcode::SamplePos, _)
+        | (_, Group::Sample | Group::Gather) => class == RegisterClass::Resource,
+        _ => true,
+    };
+    if !fits_class {
+        bail!(Malformed, "it can't be used on a {}#", class.name());
+    }
+    if !fits_dimension(opcode, view.dimension) {
+        bail!(Malformed, "it can't be used on a {}", view.dimension.name());
+    }
+    let is_float = view.return_type.component_type() == ComponentType::Float;
+    let needs_integers = group == Group::Atomic && opcode != Opcode::ImmAtomicExch;
+    if opcode.has(COMPARES) && !is_float || needs_integers && is_float {
+        bail!(Malformed, "it can't be used on a resource of type {}", view.return_type.name());
+    }
+    Ok(())
+}

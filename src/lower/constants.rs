@@ -1,0 +1,140 @@
+//! Constant buffers, push constants and the immediate constant buffer. Reads out of range give 0.
+
+use spirv::{Op, StorageClass};
+
+use super::Lowering;
+use super::descriptors::{Descriptor, vector_type};
+use super::integer_math::IntOp;
+use super::lanes::{Lane, Lanes};
+use super::values::Made;
+use crate::analysis::set_bits;
+use crate::dxbc::Operand;
+use crate::options::PushConstantRule;
+use crate::spv::{Id, Scalar, Type};
+
+impl Lowering<'_> {
+    #[inline]
+    pub(super) fn read_constants(&mut self, operand: &Operand, positions: u8) -> [Lane; 4] {
+        let range = self.range_of(operand);
+        let info = &self.analysis.ranges.all[range];
+        let descriptors = &self.descriptors.ranges[range];
+        let index = self.index(operand, info.register_index(self.program) + 1);
+        match (descriptors.own, descriptors.pushed) {
+            (Some(binding), _) => {
+                let descriptor = self.range_descriptor(binding, range, operand);
+                self.load_vector(&descriptor, vector_type(Some(info)), index).padded()
+            }
+            (_, Some(rule)) => self.read_pushed(rule, index, operand.components(positions)),
+            _ => [Lane::ZERO; 4],
+        }
+    }
+
+    /// Robustness gives 0 past the bound range, but past the array's type nothing is defined.
+    #[inline]
+    fn load_vector(&mut self, descriptor: &Descriptor, ty: Type, index: Lane) -> Lanes {
+        let vectors = descriptor.binding.size.unwrap_or(0) / 16;
+        let [variable, which] = descriptor.identity();
+        let detail = u32::from(index.words) << 2 | u32::from(index.index);
+        let id =
+            self.remember(Made::Constants.key(detail, [variable, which, index.id, 0]), |this| {
+                let element = this.clamped_index(index, vectors - 1);
+                let pointer = this.element_pointer(descriptor, ty, element);
+                let vector = this.spv.op(Op::Load, ty, [pointer]);
+                this.zero_from(index, vectors, vector, ty)
+            });
+        Lanes::of(id, ty)
+    }
+
+    /// A vector of one of the uniform buffers that stand for no register.
+    pub(super) fn load_own_buffer(&mut self, binding: usize, index: Lane) -> Lanes {
+        let descriptor = self.descriptor(binding, None, Lane::ZERO);
+        self.load_vector(&descriptor, vector_type(None), index)
+    }
+
+    /// Loads from memory that doesn't change. `path` has at most four entries.
+    pub(super) fn load_once(&mut self, class: StorageClass, ty: Type, path: &[Id]) -> Id {
+        let key = Made::Loaded.key(0, std::array::from_fn(|at| path.get(at).copied().unwrap_or(0)));
+        self.remember(key, |this| this.spv.load(class, ty, path))
+    }
+
+    fn read_pushed(&mut self, rule: PushConstantRule, index: Lane, components: u8) -> [Lane; 4] {
+        let mut register = [Lane::ZERO; 4];
+        for component in set_bits(components) {
+            // A size need not be whole vectors, so each component has its own count of them.
+            let vectors = (rule.size / 4 + 3 - component as u32) / 4;
+            if vectors == 0 || index.as_literal().is_some_and(|index| index >= vectors) {
+                continue;
+            }
+            let vector = self.scalar_int(IntOp::Min, index, vectors - 1);
+            let first_word = self.scalar_int(IntOp::Mul, vector, 4);
+            let word = self.scalar_int(IntOp::Add, first_word, rule.offset / 4 + component as u32);
+            let value = self.push_constant(word).id;
+            register[component] =
+                Lanes::of(self.zero_from(index, vectors, value, Type::UINT), Type::UINT).first();
+        }
+        register
+    }
+
+    /// Word number `word` of the push constants. One array spans all that the module reads, since
+    /// a stage has only one range.
+    pub(super) fn push_constant(&mut self, word: Lane) -> Lane {
+        let ranges = &self.reflection.push_constants;
+        let start = ranges.first().map_or(0, |range| range.offset);
+        if self.globals.singles.push_constants == 0 {
+            let end = ranges.iter().map(|range| range.offset + range.size).max().unwrap_or(0);
+            let block = self.spv.block_type(Type::UINT, Some((end - start) / 4), start);
+            self.globals.singles.push_constants =
+                self.spv.variable(StorageClass::PushConstant, block, None);
+        }
+        let element = self.scalar_int(IntOp::Sub, word, start / 4);
+        let path = [
+            self.globals.singles.push_constants,
+            self.spv.uint(0),
+            self.gather_one(element, Scalar::Uint),
+        ];
+        Lanes::of(self.load_once(StorageClass::PushConstant, Type::UINT, &path), Type::UINT).first()
+    }
+
+    pub(super) fn read_immediate_constants(&mut self, operand: &Operand) -> [Lane; 4] {
+        let arrays = &self.analysis.arrays;
+        let (vectors, _) = self.program.tokens[arrays.immediate_constants.clone()].as_chunks::<4>();
+        let index = self.index(operand, 0);
+        if let Some(index) = index.as_literal() {
+            return vectors.get(index as usize).unwrap_or(&[0; 4]).map(Lane::literal);
+        }
+        if let Some(binding) = self.descriptors.immediate_constants {
+            return self.load_own_buffer(binding, index).padded();
+        }
+        // The table leaves out the components that nothing reads.
+        let mask = arrays.indexed_constant_mask.max(1);
+        let ty = Scalar::Uint.times(mask.count_ones() as u8);
+        if self.globals.singles.immediate_constants == 0 {
+            let narrow = |vector: &[u32; 4]| {
+                Lanes::masked(&vector.map(Lane::literal), mask).padded().map(|lane| lane.id)
+            };
+            self.globals.singles.immediate_constants =
+                self.constant_table(ty, vectors.iter().map(narrow));
+        }
+        let path = [
+            self.globals.singles.immediate_constants,
+            self.clamped_index(index, vectors.len() as u32),
+        ];
+        let mut register = [Lane::ZERO; 4];
+        Lanes::of(self.load_once(StorageClass::Private, ty, &path), ty).spread(&mut register, mask);
+        register
+    }
+
+    /// A private array of these values and a last one of zeros, for indices out of range.
+    pub(super) fn constant_table(
+        &mut self,
+        ty: Type,
+        values: impl Iterator<Item = [u32; 4]>,
+    ) -> Id {
+        let entries = &mut self.globals.table_entries;
+        entries.clear();
+        entries.extend(values.chain([[0; 4]]).map(|words| self.spv.constant(ty, words)));
+        let array = self.spv.array_type(ty, Some(entries.len() as u32));
+        let content = self.spv.composite(array, entries);
+        self.spv.variable(StorageClass::Private, array, Some(content))
+    }
+}

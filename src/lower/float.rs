@@ -1,0 +1,183 @@
+//! 32-bit float arithmetic and comparisons.
+
+use std::f64::consts::TAU;
+
+use spirv::{GlslStd450Op as Glsl, Op};
+
+use super::lanes::{Lanes, first_components};
+use super::{Lowering, Step};
+use crate::dxbc::{Opcode, Operand};
+use crate::options::Workaround;
+use crate::spv::{Builder, Id, Scalar, Type};
+
+/// The largest float below 1.
+const ALMOST_ONE: u32 = 0x3f7f_ffff;
+
+impl Lowering<'_> {
+    #[inline]
+    pub(super) fn float_instruction(&mut self, step: &Step) {
+        use Opcode::*;
+        let (opcode, mask) = (step.statement.opcode, step.live());
+        let sources = &step.operands[1..];
+        let mut ty = Scalar::Float.times(mask.count_ones() as u8);
+        let id = match opcode {
+            Mul => self.multiply(sources, mask, ty),
+            Add => self.add(sources, mask, ty),
+            Mad => {
+                let operands = self.float_sources(sources, mask);
+                self.spv.fma(ty, operands)
+            }
+            Dp2 | Dp3 | Dp4 => {
+                ty = Type::FLOAT;
+                self.dot(opcode, sources)
+            }
+            Div => {
+                let operands = self.float_sources(sources, mask);
+                self.spv.arithmetic(Op::FDiv, ty, operands)
+            }
+            // Unlike FMin and FMax, these return the operand that is not NaN (22.10.10).
+            Min | Max => {
+                let operands: [Id; 2] = self.float_sources(sources, mask);
+                self.spv.glsl(if opcode == Min { Glsl::NMin } else { Glsl::NMax }, ty, operands)
+            }
+            Eq | Ne | Lt | Ge => {
+                ty = ty.of(Scalar::Bool);
+                let operands: [Id; 2] = self.float_sources(sources, mask);
+                self.spv.op(comparison(opcode), ty, operands)
+            }
+            SinCos => return self.sine_and_cosine(step),
+            _ => {
+                let value = self.float_source(&sources[0], mask);
+                self.float_function(opcode, ty, value)
+            }
+        };
+        self.write_value(step, id, ty);
+    }
+
+    #[inline]
+    fn float_sources<const N: usize>(&mut self, sources: &[Operand], mask: u8) -> [Id; N] {
+        let mut ids = [0; N];
+        for (id, source) in ids.iter_mut().zip(sources) {
+            *id = self.float_source(source, mask);
+        }
+        ids
+    }
+
+    fn float_function(&mut self, opcode: Opcode, ty: Type, value: Id) -> Id {
+        let function = match opcode {
+            Opcode::Rcp => return reciprocal(self.spv, ty, value),
+            Opcode::Exp => Glsl::Exp2,
+            Opcode::Log => Glsl::Log2,
+            Opcode::Sqrt => Glsl::Sqrt,
+            Opcode::Rsq => Glsl::InverseSqrt,
+            Opcode::RoundNe => Glsl::RoundEven,
+            Opcode::RoundNi => Glsl::Floor,
+            Opcode::RoundPi => Glsl::Ceil,
+            Opcode::RoundZ => Glsl::Trunc,
+            _ => Glsl::Fract,
+        };
+        let result = self.spv.glsl(function, ty, [value]);
+        if opcode != Opcode::Frc || !self.options.uses(Workaround::StrictFrc) {
+            return result;
+        }
+        // x - floor(x) rounds up to 1 for a tiny negative x.
+        let [one, almost_one] = [self.spv.real(ty, 1.0), self.spv.splat(ty, ALMOST_ONE)];
+        let is_one = self.spv.op(Op::FOrdEqual, ty.of(Scalar::Bool), [result, one]);
+        self.spv.op(Op::Select, ty, [is_one, almost_one, result])
+    }
+
+    fn add(&mut self, sources: &[Operand], mask: u8, ty: Type) -> Id {
+        let Some(at) = sources.iter().rposition(Operand::is_negated) else {
+            let operands = self.float_sources(sources, mask);
+            return self.spv.arithmetic(Op::FAdd, ty, operands);
+        };
+        let minuend = self.float_source(&sources[1 - at], mask);
+        let mut subtrahend = self.read(&sources[at], mask);
+        if sources[at].is_absolute() {
+            subtrahend = self.modify(&subtrahend, Scalar::Float, true, false);
+        }
+        let subtrahend = self.gather(&subtrahend, Scalar::Float);
+        self.spv.arithmetic(Op::FSub, ty, [minuend, subtrahend])
+    }
+
+    fn multiply(&mut self, sources: &[Operand], mask: u8, ty: Type) -> Id {
+        let is_scalar = |source: &Operand| source.components(mask).is_power_of_two();
+        let Some(at) = sources.iter().rposition(|source| ty.width > 1 && is_scalar(source)) else {
+            let operands = self.float_sources(sources, mask);
+            return self.spv.arithmetic(Op::FMul, ty, operands);
+        };
+        let vector = self.float_source(&sources[1 - at], mask);
+        let scalar = self.float_source(&sources[at], mask & mask.wrapping_neg());
+        self.spv.arithmetic(Op::VectorTimesScalar, ty, [vector, scalar])
+    }
+
+    /// `OpDot` has no fixed order, so a dot product is a chain in the order x, y, z, w.
+    fn dot(&mut self, opcode: Opcode, sources: &[Operand]) -> Id {
+        let width = 2 + (opcode as u8 - Opcode::Dp2 as u8);
+        let shared_from = if width == 2 { 3 } else { 2 };
+        if self.analysis.usage.count(opcode) < shared_from {
+            let mut factors = [[0; 2]; 4];
+            for (axis, pair) in factors.iter_mut().enumerate().take(width.into()) {
+                *pair = self.float_sources(sources, 1 << axis);
+            }
+            return sum_of_products(self.spv, &factors[..width.into()]);
+        }
+        let vectors = self.float_sources(sources, first_components(width));
+        self.call_expansion(
+            opcode,
+            Scalar::Float.times(width),
+            Type::FLOAT,
+            vectors,
+            |spv, vectors: [Id; 2]| {
+                let mut factors = [[0; 2]; 4];
+                for (axis, pair) in (0..).zip(&mut factors).take(width.into()) {
+                    *pair = vectors
+                        .map(|vector| spv.op(Op::CompositeExtract, Type::FLOAT, [vector, axis]));
+                }
+                sum_of_products(spv, &factors[..width.into()])
+            },
+        )
+    }
+
+    fn sine_and_cosine(&mut self, step: &Step) {
+        let mut results = [Lanes::EMPTY; 2];
+        for (which, function) in [Glsl::Sin, Glsl::Cos].into_iter().enumerate() {
+            let mask = step.note.live_mask(which);
+            if mask == 0 {
+                continue;
+            }
+            let ty = Scalar::Float.times(mask.count_ones() as u8);
+            let mut angle = self.float_source(&step.operands[2], mask);
+            if self.options.uses(Workaround::ReduceSinCosRange) {
+                // Vulkan's accuracy holds up to ±π, and Direct3D's up to ±100π.
+                let [per_turn, minus_turn] =
+                    [1.0 / TAU, -TAU].map(|value| self.spv.real(ty, value));
+                let turns = self.spv.arithmetic(Op::FMul, ty, [angle, per_turn]);
+                let whole_turns = self.spv.glsl(Glsl::RoundEven, ty, [turns]);
+                angle = self.spv.fma(ty, [whole_turns, minus_turn, angle]);
+            }
+            results[which] = Lanes::of(self.spv.glsl(function, ty, [angle]), ty);
+        }
+        self.write_both(step, results);
+    }
+}
+
+/// Only inequality holds for NaN (22.6.8).
+pub fn comparison(opcode: Opcode) -> Op {
+    match opcode {
+        Opcode::Eq | Opcode::DEq => Op::FOrdEqual,
+        Opcode::Lt | Opcode::DLt => Op::FOrdLessThan,
+        Opcode::Ge | Opcode::DGe => Op::FOrdGreaterThanEqual,
+        _ => Op::FUnordNotEqual,
+    }
+}
+
+pub fn reciprocal(spv: &mut Builder, ty: Type, value: Id) -> Id {
+    let one = spv.real(ty, 1.0);
+    spv.arithmetic(Op::FDiv, ty, [one, value])
+}
+
+fn sum_of_products(spv: &mut Builder, factors: &[[Id; 2]]) -> Id {
+    let first = spv.arithmetic(Op::FMul, Type::FLOAT, factors[0]);
+    factors[1..].iter().fold(first, |sum, &[a, b]| spv.fma(Type::FLOAT, [a, b, sum]))
+}

@@ -1,0 +1,284 @@
+//! Gives each instruction its Direct3D meaning in SPIR-V, in one forward pass, straight to SSA.
+//!
+//! Each register component maps to a [`lanes::Lane`] of some value. Moves only change that map;
+//! shuffles and casts are made when a use needs them. The analysis has already refused whatever
+//! can't be lowered, so nothing here fails but the size check.
+
+mod atomic;
+mod buffer;
+mod calls;
+mod constants;
+mod convert;
+mod derivative;
+mod descriptors;
+mod double;
+mod float;
+mod flow;
+mod image;
+mod inputs;
+mod integer;
+mod integer_math;
+mod lanes;
+mod moves;
+mod outputs;
+mod phis;
+mod query;
+mod registers;
+mod sample;
+mod stage;
+mod values;
+mod variables;
+
+use spirv::Op;
+
+use crate::analysis::{Analysis, Note, Phase, Section, Subject};
+use crate::dxbc::{Group, Instruction, Operand, Program, Stage};
+use crate::error::{Result, error};
+use crate::limits;
+use crate::options::{Feature, Options};
+use crate::reflect::{Descriptors, Reflection};
+use crate::spv::{Builder, Cache, Exactness, Id, Position};
+
+/// A module's code may take this many words for each id that SPIR-V allows.
+const WORDS_PER_ID: usize = 8;
+
+/// What the lowering keeps between shaders, for its capacity alone.
+#[derive(Default)]
+pub struct Buffers {
+    spv: Builder,
+    cache: Cache,
+    registers: registers::Registers,
+    flow: flow::Flow,
+    globals: Globals,
+}
+
+/// The functions and variables of a module. A variable is 0 until its first use.
+#[derive(Default)]
+struct Globals {
+    /// By section.
+    functions: Vec<Id>,
+    expansions: Vec<convert::Expanded>,
+    /// By binding.
+    descriptors: Vec<descriptors::Variable>,
+    /// By slot, for the registers that don't live in SSA.
+    registers: Vec<Id>,
+    indexable_temps: Vec<Id>,
+    shared_memory: Vec<Id>,
+    io: variables::Io,
+    deferred_derivatives: Vec<derivative::Deferred>,
+    singles: Singles,
+    /// Room to build one instruction in.
+    table_entries: Vec<Id>,
+    method_cases: Vec<[u32; 2]>,
+}
+
+#[derive(Default)]
+struct Singles {
+    push_constants: Id,
+    immediate_constants: Id,
+    class_instances: Id,
+    rasterizer_samples: Id,
+    sample_positions: Id,
+    phase_instance: Id,
+    emitted_vertices: Id,
+    is_discarded: Id,
+}
+
+/// One instruction, with what the analysis knows of it.
+struct Step<'a> {
+    statement: &'a Instruction,
+    operands: &'a [Operand],
+    note: Note,
+    index: usize,
+}
+
+impl Step<'_> {
+    /// The live components of the first destination.
+    #[inline]
+    fn live(&self) -> u8 {
+        self.note.live_mask(0)
+    }
+}
+
+struct Lowering<'a> {
+    program: &'a Program,
+    options: &'a Options,
+    stage: Stage,
+    analysis: &'a Analysis,
+    reflection: &'a Reflection,
+    descriptors: &'a Descriptors,
+    spv: &'a mut Builder,
+    cache: &'a mut Cache,
+    registers: &'a mut registers::Registers,
+    flow: &'a mut flow::Flow,
+    globals: &'a mut Globals,
+    /// The function being written, and the statement within the program.
+    section: &'a Section,
+    statement: usize,
+    /// The end of what the function's first block does before its first instruction.
+    prologue: Position,
+    /// The open block, or 0 in unreachable code.
+    block: Id,
+    /// Whether the instruction has read anything that may differ between invocations.
+    reads_varying: bool,
+    /// How a precise result is marked, and how any other.
+    exactness: [Exactness; 2],
+    state: stage::State,
+}
+
+impl Buffers {
+    pub fn lower(
+        &mut self,
+        subject: Subject,
+        analysis: &Analysis,
+        reflection: &Reflection,
+        descriptors: &Descriptors,
+    ) -> Result<Vec<u32>> {
+        self.spv.reset(subject.options.target);
+        self.globals.reset(analysis, reflection);
+        let mut lowering = Lowering {
+            program: subject.program,
+            options: subject.options,
+            stage: subject.stage,
+            analysis,
+            reflection,
+            descriptors,
+            spv: &mut self.spv,
+            cache: &mut self.cache,
+            registers: &mut self.registers,
+            flow: &mut self.flow,
+            globals: &mut self.globals,
+            section: &analysis.sections[0],
+            statement: 0,
+            prologue: Position::default(),
+            block: 0,
+            reads_varying: false,
+            exactness: exactness(subject.stage, analysis, reflection),
+            state: stage::State::default(),
+        };
+        lowering.module()
+    }
+}
+
+/// Whether all arithmetic is exact. Before the rasterizer it always is, whatever the flags say, so
+/// that equal code gives equal positions.
+fn is_wholly_precise(stage: Stage, analysis: &Analysis) -> bool {
+    !matches!(stage, Stage::Pixel | Stage::Compute) || !analysis.allows_refactoring()
+}
+
+fn exactness(stage: Stage, analysis: &Analysis, reflection: &Reflection) -> [Exactness; 2] {
+    let has_default = reflection.features.contains(Feature::FloatControls2);
+    match (has_default, is_wholly_precise(stage, analysis)) {
+        (true, true) => [Exactness::Unmarked; 2],
+        (true, false) => [Exactness::NoFastMath, Exactness::Unmarked],
+        (false, true) => [Exactness::NoContraction; 2],
+        (false, false) => [Exactness::NoContraction, Exactness::Unmarked],
+    }
+}
+
+fn refill<T: Clone + Default>(table: &mut Vec<T>, length: usize) {
+    table.clear();
+    table.resize(length, T::default());
+}
+
+impl Globals {
+    fn reset(&mut self, analysis: &Analysis, reflection: &Reflection) {
+        self.functions.clear();
+        self.expansions.clear();
+        self.registers.clear();
+        self.deferred_derivatives.clear();
+        refill(&mut self.descriptors, reflection.bindings.len());
+        refill(&mut self.indexable_temps, analysis.arrays.indexable_temps.len());
+        refill(&mut self.shared_memory, analysis.arrays.shared.len());
+        self.io.reset(reflection);
+        self.singles = Singles::default();
+    }
+}
+
+impl<'a> Lowering<'a> {
+    fn phase(&self) -> Phase {
+        self.section.phase
+    }
+
+    /// Starts a function without parameters or result, in which no earlier value is known.
+    fn begin_function(&mut self, id: Id) {
+        let void = self.spv.void_type();
+        (self.block, []) = self.spv.begin_function(id, void, []);
+        self.flow.reset();
+        self.enter_function_at(self.spv.position());
+    }
+
+    fn enter_function_at(&mut self, prologue: Position) {
+        self.prologue = prologue;
+        self.cache.reset();
+        self.cache.open_scope();
+        self.globals.io.forget_values();
+    }
+
+    fn lower_section(&mut self, index: usize) -> Result<()> {
+        self.section = &self.analysis.sections[index];
+        self.begin_function(self.globals.functions[index]);
+        if !self.section.is_subroutine {
+            self.registers.reset(self.analysis.homes.len());
+        }
+        self.begin_stage_section();
+        let has_hooks = self.has_statement_hooks();
+        for index in self.section.statements.clone() {
+            let note = self.analysis.notes[index];
+            if note.is_dead() {
+                continue;
+            }
+            let statement = &self.program.statements[index];
+            let step = Step { statement, operands: self.program.operands(statement), note, index };
+            if has_hooks {
+                self.before_statement(&step);
+            }
+            self.lower_statement(&step);
+            self.check_size().map_err(|error| self.program.locate(error, index))?;
+        }
+        if self.block != 0 {
+            self.leave_function();
+        }
+        self.spv.statement(Op::FunctionEnd, []);
+        Ok(())
+    }
+
+    #[inline]
+    fn check_size(&self) -> Result<()> {
+        let most_words = WORDS_PER_ID * limits::SPIRV_IDS as usize;
+        if self.spv.id_count() >= limits::SPIRV_IDS || self.spv.code_words() > most_words {
+            return Err(error!(LimitExceeded, "the module outgrows SPIR-V's limits"));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn lower_statement(&mut self, step: &Step<'a>) {
+        self.statement = step.index;
+        self.reads_varying = false;
+        self.spv.set_exactness(self.exactness[usize::from(step.statement.precise_mask() == 0)]);
+        match step.statement.opcode.group() {
+            Group::Float => self.float_instruction(step),
+            Group::Move => self.move_instruction(step),
+            Group::Integer => self.integer_instruction(step),
+            Group::Flow => self.flow_instruction(step),
+            Group::Convert => self.conversion(step),
+            Group::Double => self.double_instruction(step),
+            Group::Sample => self.sample(step),
+            Group::Gather => self.gather_texels(step),
+            Group::Load => self.load_texel(step),
+            Group::Query => self.query(step),
+            Group::LoadWords => self.load_words(step),
+            Group::Store => self.store(step),
+            Group::Atomic => self.atomic(step),
+            Group::Counter => self.count(step),
+            Group::Derivative => self.derivative_instruction(step),
+            Group::Interpolate => self.interpolate(step),
+            Group::Call => self.call(step),
+            Group::Barrier => self.sync(step.statement.controls()),
+            Group::Discard => self.discard(step),
+            Group::Emit => self.emit(step),
+            Group::Declaration | Group::Section | Group::Inert => {}
+        }
+    }
+}

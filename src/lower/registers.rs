@@ -1,0 +1,377 @@
+//! Reads and writes operands.
+
+use spirv::{Decoration, GlslStd450Op, Op, StorageClass};
+
+use super::integer_math::IntOp;
+use super::lanes::{Lane, Lanes};
+use super::{Lowering, Step};
+use crate::analysis::{Home, set_bits, slot};
+use crate::dxbc::{Group, MinPrecision, Operand, OperandKind};
+use crate::options::Workaround;
+use crate::spv::{Id, Scalar, Type};
+
+const WORDS: Type = Scalar::Uint.times(4);
+/// Larger `x#` are not cleared, which would slow the GPU for a value that Direct3D leaves undefined.
+const MOST_CLEARED_VECTORS: u32 = 16;
+const SIGN_BIT: u32 = 1 << 31;
+
+/// The lanes of each slot that lives in SSA.
+#[derive(Default)]
+pub struct Registers {
+    pub lanes: Vec<[Lane; 4]>,
+    /// What writes within open constructs replaced.
+    undo_log: Vec<(usize, [Lane; 4])>,
+}
+
+impl Registers {
+    pub fn reset(&mut self, slots: usize) {
+        self.lanes.clear();
+        self.lanes.resize(slots, [Lane::ZERO; 4]);
+        self.undo_log.clear();
+    }
+
+    pub fn undo_mark(&self) -> usize {
+        self.undo_log.len()
+    }
+
+    pub fn undo_to(&mut self, mark: usize) {
+        for (slot, lanes) in self.undo_log.drain(mark..).rev() {
+            self.lanes[slot] = lanes;
+        }
+    }
+}
+
+/// A destination whose indices have been read.
+#[derive(Clone, Copy)]
+enum Place {
+    Nowhere,
+    Slot(usize),
+    /// The output register with this number.
+    Output(Lane),
+    /// A vector of an `x#`.
+    Element(usize, Lane),
+}
+
+impl Lowering<'_> {
+    /// The lanes that a source gives at the `positions` of a mask, without its modifiers.
+    #[inline]
+    pub(super) fn read(&mut self, operand: &Operand, positions: u8) -> Lanes {
+        let slot = slot::TEMPS + operand.values[0] as usize;
+        let lanes = if operand.kind == OperandKind::Temp && self.analysis.homes[slot] == Home::Ssa {
+            Lanes::select(&self.registers.lanes[slot], operand.swizzle, positions)
+        } else {
+            Lanes::select(&self.read_register(operand, positions), operand.swizzle, positions)
+        };
+        self.reads_varying |= lanes.is_varying();
+        lanes
+    }
+
+    #[inline(never)]
+    fn read_register(&mut self, operand: &Operand, positions: u8) -> [Lane; 4] {
+        use OperandKind::*;
+        match operand.kind {
+            Immediate32 | Immediate64 => operand.values.map(Lane::literal),
+            ConstantBuffer => self.read_constants(operand, positions),
+            ImmediateConstantBuffer => self.read_immediate_constants(operand),
+            This => self.read_instance(operand),
+            kind => {
+                self.reads_varying = true;
+                let components = operand.components(positions);
+                match (kind, slot::of(operand, self.phase())) {
+                    (Input | InputControlPoint | OutputControlPoint | PatchConstant, _) => {
+                        self.read_port(operand, components)
+                    }
+                    (Output, _) if operand.relative != 0 => {
+                        let first = slot::outputs(self.phase());
+                        self.select_register(operand, components, |this, at| {
+                            this.read_slot(first + at)
+                        })
+                    }
+                    (IndexableTemp, _) => self.read_element(operand),
+                    (_, Some(slot)) => self.read_slot(slot),
+                    _ => self.read_system_value(kind),
+                }
+            }
+        }
+    }
+
+    pub(super) fn read_slot(&mut self, slot: usize) -> [Lane; 4] {
+        if self.analysis.homes[slot] == Home::Ssa {
+            return self.registers.lanes[slot];
+        }
+        let variable = self.slot_variable(slot);
+        Lanes::of(self.spv.op(Op::Load, WORDS, [variable]), WORDS).padded()
+    }
+
+    /// The value of index number `at` of an operand.
+    #[inline]
+    pub(super) fn index(&mut self, operand: &Operand, at: usize) -> Lane {
+        let literal = Lane::literal(operand.values[at]);
+        match self.program.relative_index(operand, at) {
+            Some(register) => {
+                let offset = self.integer_source(register, 1);
+                self.int(IntOp::Add, &offset, &literal.into()).first()
+            }
+            None => literal,
+        }
+    }
+
+    /// Reads the register of an index range that an operand's last index selects.
+    pub(super) fn select_register(
+        &mut self,
+        operand: &Operand,
+        components: u8,
+        mut read: impl FnMut(&mut Self, usize) -> [Lane; 4],
+    ) -> [Lane; 4] {
+        let last = operand.indices().len() - 1;
+        if !operand.is_relative(last) {
+            return read(self, operand.values[last] as usize);
+        }
+        let index = self.index(operand, last);
+        let candidates = self.analysis.ports.index_candidates(operand.kind, self.phase());
+        let mut selected = Lanes::masked(&[Lane::ZERO; 4], components);
+        for register in set_bits(candidates) {
+            if let Some(is_it) = self.might_equal(index, register as u32) {
+                let lanes = Lanes::masked(&read(self, register), components);
+                selected = self.choose(&is_it.into(), &lanes, &selected);
+            }
+        }
+        let mut register = [Lane::ZERO; 4];
+        selected.spread(&mut register, components);
+        register
+    }
+
+    /// Whether `lane` is `value`, unless it is known not to be.
+    fn might_equal(&mut self, lane: Lane, value: u32) -> Option<Lane> {
+        match lane.as_literal() {
+            Some(bits) => (bits == value).then_some(Lane::literal(u32::MAX)),
+            None => {
+                Some(self.compare(Op::IEqual, &lane.into(), &Lane::literal(value).into()).first())
+            }
+        }
+    }
+
+    /// A source as float, with its modifiers.
+    #[inline]
+    pub(super) fn float_source(&mut self, operand: &Operand, positions: u8) -> Id {
+        let lanes = self.float_lanes(operand, positions);
+        self.gather(&lanes, Scalar::Float)
+    }
+
+    /// A source with its modifiers as float operations. Without any, its bits are untouched.
+    #[inline]
+    pub(super) fn float_lanes(&mut self, operand: &Operand, positions: u8) -> Lanes {
+        let lanes = self.read(operand, positions);
+        if !operand.has_modifier() {
+            return lanes;
+        }
+        self.modify(&lanes, Scalar::Float, operand.is_absolute(), operand.is_negated())
+    }
+
+    /// Takes the absolute value of floats or doubles, and then negates them.
+    pub(super) fn modify(
+        &mut self,
+        lanes: &Lanes,
+        scalar: Scalar,
+        absolute: bool,
+        negate: bool,
+    ) -> Lanes {
+        if scalar == Scalar::Float && lanes.are_literals() {
+            let [cleared, flipped] = [absolute, negate].map(|on| if on { SIGN_BIT } else { 0 });
+            return lanes.map(|lane| Lane::literal(lane.id & !cleared ^ flipped));
+        }
+        let ty =
+            scalar.times(if scalar == Scalar::Double { lanes.width() / 2 } else { lanes.width() });
+        let mut id = self.gather(lanes, scalar);
+        if absolute {
+            id = self.pure_glsl(GlslStd450Op::FAbs, ty, [id]);
+        }
+        if negate {
+            id = self.pure(Op::FNegate, ty, [id]);
+        }
+        Lanes::of(id, ty)
+    }
+
+    /// A source with its modifiers as two's complement operations.
+    #[inline]
+    pub(super) fn integer_source(&mut self, operand: &Operand, positions: u8) -> Lanes {
+        let lanes = self.read(operand, positions);
+        if operand.has_modifier() { self.modify_integers(operand, lanes) } else { lanes }
+    }
+
+    fn modify_integers(&mut self, operand: &Operand, mut lanes: Lanes) -> Lanes {
+        if operand.is_absolute() {
+            let (ty, id) = (Scalar::Uint.times(lanes.width()), self.gather(&lanes, Scalar::Uint));
+            lanes = Lanes::of(self.pure_glsl(GlslStd450Op::SAbs, ty, [id]), ty);
+        }
+        if operand.is_negated() { self.negate(&lanes) } else { lanes }
+    }
+
+    pub(super) fn uint_source(&mut self, operand: &Operand, positions: u8) -> Id {
+        let lanes = self.integer_source(operand, positions);
+        self.gather(&lanes, Scalar::Uint)
+    }
+
+    /// Writes the live components of the first destination. A single lane goes to all of them.
+    #[inline]
+    pub(super) fn write(&mut self, step: &Step, lanes: &Lanes) {
+        let destination = &step.operands[0];
+        if destination.kind == OperandKind::Temp
+            && destination.extension == 0
+            && !step.statement.saturates()
+        {
+            return self.write_slot(
+                slot::TEMPS + destination.values[0] as usize,
+                step.live(),
+                lanes,
+            );
+        }
+        let place = self.place(step, 0);
+        self.write_place(step, 0, place, lanes);
+    }
+
+    /// Writes a value with one component for each that is live.
+    #[inline]
+    pub(super) fn write_value(&mut self, step: &Step, id: Id, ty: Type) {
+        self.write(step, &Lanes::of(id, ty));
+    }
+
+    /// Writes both destinations, neither of which moves the other by being its index.
+    pub(super) fn write_both(&mut self, step: &Step, lanes: [Lanes; 2]) {
+        let places = [0, 1].map(|which| self.place(step, which));
+        for which in [0, 1] {
+            self.write_place(step, which, places[which], &lanes[which]);
+        }
+    }
+
+    fn place(&mut self, step: &Step, which: usize) -> Place {
+        let operand = &step.operands[which];
+        match operand.kind {
+            _ if step.note.live_mask(which) == 0 => Place::Nowhere,
+            OperandKind::IndexableTemp => {
+                Place::Element(operand.values[0] as usize, self.index(operand, 1))
+            }
+            OperandKind::Output if operand.relative != 0 => Place::Output(self.index(operand, 0)),
+            _ => slot::of(operand, self.phase()).map_or(Place::Nowhere, Place::Slot),
+        }
+    }
+
+    fn write_place(&mut self, step: &Step, which: usize, place: Place, lanes: &Lanes) {
+        let mask = step.note.live_mask(which);
+        if mask == 0 {
+            return;
+        }
+        let lanes = self.finish_result(step, which, lanes);
+        match place {
+            Place::Nowhere => {}
+            Place::Slot(slot) => self.write_slot(slot, mask, &lanes),
+            Place::Element(array, index) => self.write_element(array, index, mask, &lanes),
+            Place::Output(index) => {
+                let lanes = lanes.widened(mask.count_ones() as u8);
+                let candidates =
+                    self.analysis.ports.index_candidates(OperandKind::Output, self.phase());
+                for register in set_bits(candidates) {
+                    let Some(is_it) = self.might_equal(index, register as u32) else { continue };
+                    let slot = slot::outputs(self.phase()) + register;
+                    let old = Lanes::masked(&self.read_slot(slot), mask);
+                    let new = self.choose(&is_it.into(), &lanes, &old);
+                    self.write_slot(slot, mask, &new);
+                }
+            }
+        }
+    }
+
+    /// Applies `_sat` and minimum precision.
+    fn finish_result(&mut self, step: &Step, which: usize, lanes: &Lanes) -> Lanes {
+        use crate::dxbc::{DataType, Role};
+        let opcode = step.statement.opcode;
+        let is_half = matches!(
+            step.operands[which].min_precision(),
+            Some(MinPrecision::Float16 | MinPrecision::Float2_8)
+        );
+        let is_new_float = opcode.group() == Group::Float && lanes.first().scalar == Scalar::Float;
+        if is_half && is_new_float && self.options.uses(Workaround::RelaxedPrecision) {
+            self.spv.decorate(lanes.first().id, Decoration::RelaxedPrecision, &[]);
+        }
+        let ty = match opcode.roles()[which] {
+            _ if !step.statement.saturates() => return *lanes,
+            Role::Destination(DataType::Uint) => return *lanes,
+            Role::Destination(DataType::Double) => Scalar::Double.times(lanes.width() / 2),
+            _ => Scalar::Float.times(lanes.width()),
+        };
+        let value = self.gather(lanes, ty.scalar);
+        Lanes::of(self.saturate(value, ty), ty)
+    }
+
+    /// Clamps to 0..1. NaN becomes 0.
+    pub(super) fn saturate(&mut self, value: Id, ty: Type) -> Id {
+        let [low, high] = [0.0, 1.0].map(|limit| self.spv.real(ty, limit));
+        self.spv.glsl(GlslStd450Op::NClamp, ty, [value, low, high])
+    }
+
+    #[inline]
+    pub(super) fn write_slot(&mut self, slot: usize, mask: u8, lanes: &Lanes) {
+        if self.analysis.homes[slot] != Home::Ssa {
+            let variable = self.slot_variable(slot);
+            return self.store_words(&[variable], mask, lanes);
+        }
+        let register = &mut self.registers.lanes[slot];
+        if self.flow.is_nested() {
+            self.registers.undo_log.push((slot, *register));
+        }
+        let is_varying = self.reads_varying;
+        lanes.map(|lane| lane.varying_if(is_varying)).spread(register, mask);
+    }
+
+    fn slot_variable(&mut self, slot: usize) -> Id {
+        self.globals.registers.resize(self.analysis.homes.len(), 0);
+        if self.globals.registers[slot] == 0 {
+            let zeros = self.spv.splat(WORDS, 0);
+            self.globals.registers[slot] =
+                self.spv.variable(StorageClass::Private, WORDS, Some(zeros));
+        }
+        self.globals.registers[slot]
+    }
+
+    /// Stores to some components of the private vector at the end of `path`.
+    fn store_words(&mut self, path: &[Id], mask: u8, lanes: &Lanes) {
+        let lanes = lanes.widened(mask.count_ones() as u8);
+        if mask == 0xf {
+            let value = self.gather(&lanes, Scalar::Uint);
+            return self.spv.store(StorageClass::Private, WORDS, path, value);
+        }
+        let mut longer = [path[0], path[path.len() - 1], 0];
+        for (component, &lane) in set_bits(mask).zip(lanes.iter()) {
+            let value = self.gather_one(lane, Scalar::Uint);
+            longer[path.len()] = self.spv.uint(component as u32);
+            self.spv.store(StorageClass::Private, Type::UINT, &longer[..=path.len()], value);
+        }
+    }
+
+    /// The path to a vector of an `x#`. An index out of range gives a spare vector after the last.
+    fn element_path(&mut self, array: usize, index: Lane) -> [Id; 2] {
+        let vectors = self.analysis.arrays.indexable_temps[array];
+        if self.globals.indexable_temps[array] == 0 {
+            let ty = self.spv.array_type(WORDS, Some(vectors + 1));
+            let is_cleared = vectors <= MOST_CLEARED_VECTORS
+                || self.options.uses(Workaround::ZeroIndexableTemps);
+            let zeros = is_cleared.then(|| self.spv.null(ty));
+            self.globals.indexable_temps[array] =
+                self.spv.variable(StorageClass::Private, ty, zeros);
+        }
+        [self.globals.indexable_temps[array], self.clamped_index(index, vectors)]
+    }
+
+    fn read_element(&mut self, operand: &Operand) -> [Lane; 4] {
+        let (array, index) = (operand.values[0] as usize, self.index(operand, 1));
+        let path = self.element_path(array, index);
+        let vector = self.spv.load(StorageClass::Private, WORDS, &path);
+        let vectors = self.analysis.arrays.indexable_temps[array];
+        Lanes::of(self.zero_from(index, vectors, vector, WORDS), WORDS).padded()
+    }
+
+    fn write_element(&mut self, array: usize, index: Lane, mask: u8, lanes: &Lanes) {
+        let path = self.element_path(array, index);
+        self.store_words(&path, mask, lanes);
+    }
+}

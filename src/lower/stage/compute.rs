@@ -1,0 +1,129 @@
+//! Barriers, and the workarounds for compute shaders that lack them or read memory unset.
+
+use spirv::{MemorySemantics, Op, Scope, StorageClass};
+
+use crate::dxbc::sync_flags::{SHARED_MEMORY, THREADS, UAV_GLOBAL, UAV_GROUP};
+use crate::dxbc::{Group, OperandKind, Stage};
+use crate::lower::{Lowering, Step};
+use crate::options::Workaround;
+use crate::spv::Type;
+
+/// Kinds of access to group shared memory.
+#[derive(Clone, Copy, Default)]
+pub struct Accesses {
+    reads: bool,
+    writes: bool,
+    atomics: bool,
+}
+
+impl Accesses {
+    /// Whether another thread's `later` accesses could depend on the order with these.
+    fn race_with(self, later: Self) -> bool {
+        let races = |a: Self, b: Self| a.reads && (b.writes || b.atomics) || a.writes && b.atomics;
+        races(self, later) || races(later, self)
+    }
+
+    fn and(self, other: Self) -> Self {
+        Self {
+            reads: self.reads || other.reads,
+            writes: self.writes || other.writes,
+            atomics: self.atomics || other.atomics,
+        }
+    }
+}
+
+impl Lowering<'_> {
+    /// Only `_t` waits; the other flags fence memory (22.17.7).
+    pub(in crate::lower) fn sync(&mut self, flags: u32) {
+        let has_groups = self.stage == Stage::Compute;
+        let mut semantics = MemorySemantics::empty();
+        if flags & SHARED_MEMORY != 0 && has_groups {
+            semantics |= MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::WORKGROUP_MEMORY;
+        }
+        if flags & (UAV_GROUP | UAV_GLOBAL) != 0 {
+            semantics |= MemorySemantics::ACQUIRE_RELEASE
+                | MemorySemantics::UNIFORM_MEMORY
+                | MemorySemantics::IMAGE_MEMORY;
+        }
+        let waits = flags & THREADS != 0 && has_groups;
+        if !waits && semantics.is_empty() {
+            return;
+        }
+        let scope =
+            if flags & UAV_GLOBAL != 0 || !has_groups { Scope::Device } else { Scope::Workgroup };
+        let [scope, semantics] = [scope as u32, semantics.bits()].map(|word| self.spv.uint(word));
+        if !waits {
+            return self.spv.statement(Op::MemoryBarrier, [scope, semantics]);
+        }
+        let group = self.spv.uint(Scope::Workgroup as u32);
+        self.spv.statement(Op::ControlBarrier, [group, scope, semantics]);
+        if flags & SHARED_MEMORY != 0 && !self.flow.is_nested() {
+            self.state.unfenced = Accesses::default();
+        }
+    }
+
+    pub(super) fn begin_compute_shader(&mut self) {
+        let memories = &self.analysis.arrays.shared;
+        if !self.options.uses(Workaround::ZeroSharedMemory)
+            || !memories.iter().any(|memory| memory.is_used)
+        {
+            return;
+        }
+        for (number, memory) in memories.iter().enumerate().filter(|(_, memory)| memory.is_used) {
+            self.zero_shared_memory(number, memory.words);
+        }
+        self.sync(SHARED_MEMORY | THREADS);
+    }
+
+    /// Each thread clears the word with its own number, and every group's worth after it.
+    fn zero_shared_memory(&mut self, number: usize, words: u32) {
+        let threads = self.reflection.info.thread_group_size.unwrap_or([1; 3]).iter().product();
+        let first = self.read_system_value(OperandKind::ThreadIndexInGroup)[0].id;
+        let [zero, words, threads] = [0, words, threads].map(|value| self.spv.uint(value));
+        let (variable, before) = (self.shared_variable(number), self.block);
+        let [head, body, after] = [(); 3].map(|()| self.spv.new_id());
+        self.branch(head);
+        self.start_block(head);
+        let word = self.spv.phi(Type::UINT, &[first, before, first, body]);
+        let next_operand = self.spv.recent_operand(1);
+        let is_inside = self.spv.op(Op::ULessThan, Type::BOOL, [word, words]);
+        self.spv.statement(Op::LoopMerge, [after, body, 0]);
+        self.branch_on(is_inside.into(), body, after);
+        self.start_block(body);
+        self.spv.store(StorageClass::Workgroup, Type::UINT, &[variable, word], zero);
+        let next = self.spv.op(Op::IAdd, Type::UINT, [word, threads]);
+        self.spv.patch(next_operand, next);
+        self.branch(head);
+        self.start_block(after);
+    }
+
+    pub(super) fn adds_barriers(&self) -> bool {
+        self.stage == Stage::Compute && self.options.uses(Workaround::SharedMemoryBarriers)
+    }
+
+    /// Adds a barrier before an access, or a construct with one, that races with earlier accesses.
+    /// It only does so outside all constructs, and while every thread is sure to get there.
+    pub(super) fn place_barrier(&mut self, step: &Step) {
+        if self.flow.is_nested() || self.flow.is_divergent() {
+            return;
+        }
+        let mut coming = Accesses::default();
+        for index in step.index..=self.last_statement_of(step) {
+            let statement = &self.program.statements[index];
+            let operand =
+                self.program.operands(statement).get(statement.opcode.resource_position());
+            if operand.is_some_and(|it| it.kind == OperandKind::SharedMemory)
+                && !self.analysis.notes[index].is_dead()
+            {
+                let group = statement.opcode.group();
+                let [reads, writes, atomics] =
+                    [Group::LoadWords, Group::Store, Group::Atomic].map(|it| it == group);
+                coming = coming.and(Accesses { reads, writes, atomics });
+            }
+        }
+        if self.state.unfenced.race_with(coming) {
+            self.sync(SHARED_MEMORY | THREADS);
+        }
+        self.state.unfenced = self.state.unfenced.and(coming);
+    }
+}

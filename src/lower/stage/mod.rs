@@ -1,0 +1,122 @@
+//! The module as a whole: its functions, its entry point, and what differs between stages.
+
+mod compute;
+mod geometry;
+mod hull;
+mod modes;
+mod pixel;
+
+use spirv::Op;
+
+use super::{Lowering, Step};
+use crate::analysis::Phase;
+use crate::dxbc::{Group, Stage};
+use crate::error::Result;
+use crate::spv::Position;
+
+/// What the stages track while the instructions go by.
+#[derive(Default)]
+pub struct State {
+    pub calls_divergently: bool,
+    interlock: pixel::Interlock,
+    unfenced: compute::Accesses,
+}
+
+impl Lowering<'_> {
+    pub(super) fn module(&mut self) -> Result<Vec<u32>> {
+        let sections = &self.analysis.sections;
+        self.globals.functions.extend(sections.iter().map(|_| self.spv.new_id()));
+        let mut main_prologue = Position::default();
+        for (index, section) in sections.iter().enumerate() {
+            // A hull shader's first section only declares.
+            if section.is_used && (index > 0 || self.stage != Stage::Hull) {
+                self.lower_section(index)?;
+                main_prologue = if index == 0 { self.prologue } else { main_prologue };
+            }
+        }
+        self.section = &sections[0];
+        self.take_deferred_derivatives(main_prologue);
+
+        let mut entry_point = self.globals.functions[0];
+        if self.stage == Stage::Hull {
+            self.begin_function(entry_point);
+            self.run_phases();
+            self.end_function();
+        } else if self.wraps_main() {
+            entry_point = self.spv.new_id();
+            self.begin_function(entry_point);
+            self.run_wrapped_main();
+            self.end_function();
+        }
+        // An output that the next stage reads must exist, even if no path writes it.
+        for index in 0..self.reflection.outputs.len() {
+            self.varying_variable(spirv::StorageClass::Output, index);
+        }
+        let model = self.declare_modes(entry_point);
+        if self.options.debug_names {
+            self.spv.name(entry_point, &self.options.entry_point);
+        }
+        self.check_size()?;
+        Ok(self.spv.finish(model, entry_point, &self.options.entry_point))
+    }
+
+    fn end_function(&mut self) {
+        self.terminate(Op::Return, []);
+        self.spv.statement(Op::FunctionEnd, []);
+    }
+
+    pub(super) fn begin_stage_section(&mut self) {
+        if self.section.is_subroutine {
+            // Its callers may not all have been seen yet.
+            let is_call =
+                |statement: &crate::dxbc::Instruction| statement.opcode.group() == Group::Call;
+            let subroutines =
+                || &self.program.statements[self.analysis.sections[0].statements.end..];
+            if self.stage != Stage::Pixel
+                || self.state.calls_divergently
+                || subroutines().iter().any(is_call)
+            {
+                self.state.calls_divergently = true;
+                self.flow.diverge(0);
+            }
+            return;
+        }
+        match self.stage {
+            Stage::Pixel => self.begin_pixel_shader(),
+            Stage::Compute => self.begin_compute_shader(),
+            _ => {}
+        }
+    }
+
+    /// Whether [`Self::before_statement`] has anything to do in this section.
+    pub(super) fn has_statement_hooks(&self) -> bool {
+        !self.section.is_subroutine && (self.locks_in_place() || self.adds_barriers())
+    }
+
+    pub(super) fn before_statement(&mut self, step: &Step) {
+        match self.stage {
+            Stage::Pixel => self.place_interlock(step),
+            _ => self.place_barrier(step),
+        }
+    }
+
+    /// The last statement that runs as part of this one: a construct's end, or itself.
+    fn last_statement_of(&self, step: &Step) -> usize {
+        let construct = self.analysis.constructs.get(step.note.construct as usize);
+        construct.filter(|construct| construct.start == step.index).map_or(step.index, |it| it.end)
+    }
+
+    /// `ret`, which ends a subroutine, one instance of a phase, or the shader.
+    pub(super) fn leave_function(&mut self) {
+        match (self.stage, self.phase()) {
+            _ if self.section.is_subroutine => {}
+            (Stage::Geometry | Stage::Compute, _) | (_, Phase::PatchConstant) => {}
+            (_, Phase::ControlPoint) => self.store_control_point(),
+            _ => {
+                self.end_interlock();
+                self.store_outputs(None, |_| true);
+            }
+        }
+        self.terminate(Op::Return, []);
+    }
+}

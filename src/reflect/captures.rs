@@ -1,0 +1,143 @@
+//! Stream output: which outputs are captured, and where.
+
+use super::varyings::for_each_piece;
+use super::{BuiltIn, Capture, Reflector, Source, Varying};
+use crate::analysis::set_bits;
+use crate::dxbc::Stage;
+use crate::error::{Result, bail};
+use crate::limits;
+use crate::options::{StreamOutput, StreamOutputEntry};
+
+const BUFFERS: usize = 4;
+/// Direct3D 11's limit on the bytes of a vertex in one buffer.
+const MOST_STRIDE: u32 = 2048;
+
+impl Source<'_> {
+    pub(super) fn rasterized_stream(self) -> Option<usize> {
+        let layout = self.subject.options.stream_output.as_ref();
+        let stream = layout.map_or(Some(0), |layout| layout.rasterized_stream);
+        match self.subject.stage {
+            Stage::Geometry | Stage::Pixel => {
+                stream.filter(|&stream| stream < limits::STREAMS).map(|it| it as usize)
+            }
+            _ => Some(0),
+        }
+    }
+}
+
+impl Reflector {
+    pub(super) fn add_captures(&mut self, source: Source) -> Result<()> {
+        match &source.subject.options.stream_output {
+            Some(layout) if source.subject.stage != Stage::Hull => self.capture(source, layout),
+            _ => self.add_idle_streams(source),
+        }
+    }
+
+    /// Without a layout nothing reads the streams after the first, but they keep their outputs.
+    fn add_idle_streams(&mut self, source: Source) -> Result<()> {
+        for stream in set_bits(source.analysis.ports.streams & !1) {
+            let (file, signature) =
+                (&source.analysis.ports.outputs[stream], source.shader.output_signature());
+            for_each_piece(file, signature, stream, |piece| {
+                self.add_at_free_location(Varying {
+                    stream: stream as u8,
+                    ..Varying::located(&piece)
+                });
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+
+    fn add_at_free_location(&mut self, varying: Varying) {
+        let is_taken = |location| self.outputs.iter().any(|other| other.location == Some(location));
+        let location = (0..).find(|&location| !is_taken(location));
+        self.outputs.push(Varying { location, component: 0, ..varying });
+    }
+
+    fn capture(&mut self, source: Source, layout: &StreamOutput) -> Result<()> {
+        let strides = strides(layout)?;
+        let mut offsets = [0; BUFFERS];
+        for entry in &layout.entries {
+            let buffer = entry.buffer as usize;
+            let capture =
+                Capture { buffer: entry.buffer, offset: offsets[buffer], stride: strides[buffer] };
+            offsets[buffer] += 4 * entry.components;
+            let Some(varying) = captured_varying(source, entry)? else { continue };
+            // Only a whole variable can be captured, and only once. Anything else gets a copy.
+            let is_same = |other: &&mut Varying| {
+                (other.stream, other.register, other.mask())
+                    == (varying.stream, varying.register, varying.mask())
+                    && other.capture.is_none()
+                    && other.built_in.is_none_or(|it| {
+                        it == BuiltIn::Position
+                            && other.components == 4
+                            && !source.subject.options.flip_y
+                    })
+            };
+            match self.outputs.iter_mut().find(is_same) {
+                Some(existing) => existing.capture = Some(capture),
+                None => self.add_at_free_location(Varying { capture: Some(capture), ..varying }),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Checks the layout, and returns each buffer's stride.
+fn strides(layout: &StreamOutput) -> Result<[u32; BUFFERS]> {
+    let mut sizes = [0u32; BUFFERS];
+    let mut streams = [None; BUFFERS];
+    for entry in &layout.entries {
+        let buffer = entry.buffer as usize;
+        let Some(size) = sizes.get_mut(buffer) else {
+            bail!(InvalidOptions, "there is no stream output buffer {buffer}");
+        };
+        *size = size.saturating_add(entry.components.saturating_mul(4));
+        if entry.semantic.is_some() && *streams[buffer].get_or_insert(entry.stream) != entry.stream
+        {
+            bail!(InvalidOptions, "stream output buffer {buffer} takes more than one stream");
+        }
+    }
+    for (buffer, size) in sizes.iter_mut().enumerate() {
+        let stride =
+            layout.strides.get(buffer).copied().filter(|&stride| stride != 0).unwrap_or(*size);
+        if !(*size..=MOST_STRIDE).contains(&stride) || !stride.is_multiple_of(4) {
+            bail!(
+                InvalidOptions,
+                "stream output buffer {buffer} can't hold {size} bytes at a stride of {stride}"
+            );
+        }
+        *size = stride;
+    }
+    Ok(sizes)
+}
+
+/// The components that an entry names, or `None` for a gap.
+fn captured_varying(source: Source, entry: &StreamOutputEntry) -> Result<Option<Varying>> {
+    let Some((semantic, index)) = &entry.semantic else { return Ok(None) };
+    let stream = entry.stream as usize;
+    let mut found = None;
+    let has_stream = stream == 0 || source.subject.stage == Stage::Geometry;
+    if let Some(file) = source.analysis.ports.outputs.get(stream).filter(|_| has_stream) {
+        for_each_piece(file, source.shader.output_signature(), stream, |piece| {
+            if piece.element.is_some_and(|element| element.has_semantic(semantic, *index)) {
+                found.get_or_insert_with(|| Varying::located(&piece));
+            }
+            Ok(())
+        })?;
+    }
+    let Some(whole) = found else {
+        bail!(InvalidOptions, "stream output names {semantic}{index}, which stream {stream} lacks");
+    };
+    let end = entry.first_component.saturating_add(entry.components);
+    if entry.components == 0 || end > whole.components.into() {
+        bail!(InvalidOptions, "stream output takes components that {semantic}{index} lacks");
+    }
+    Ok(Some(Varying {
+        first_lane: whole.first_lane + entry.first_component as u8,
+        components: entry.components as u8,
+        stream: stream as u8,
+        ..whole
+    }))
+}

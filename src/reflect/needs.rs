@@ -1,0 +1,240 @@
+//! The features that a module needs of the device, and the warnings about it.
+
+use super::{Binding, BuiltIn, DescriptorType, ImageDim, Reflection, Source, Use, Varying};
+use crate::dxbc::{ComponentType, Group, OperandKind, Stage, Topology};
+use crate::error::{Result, bail};
+use crate::options::{Feature, Features, Options, Workaround};
+
+struct Needs<'a> {
+    features: Features,
+    options: &'a Options,
+}
+
+impl Needs<'_> {
+    /// The module can't do without the feature.
+    #[inline]
+    fn require(&mut self, feature: Feature, is_needed: bool) {
+        if is_needed {
+            self.features = self.features.with(feature);
+        }
+    }
+
+    /// The module uses the feature if the device has it.
+    #[inline]
+    fn prefer(&mut self, feature: Feature, is_useful: bool) {
+        self.require(feature, is_useful && self.options.has_feature(feature));
+    }
+}
+
+/// Adds features and warnings, and refuses a shader that the device can't run.
+pub(super) fn complete(reflection: &mut Reflection, source: Source) -> Result<()> {
+    let options = source.subject.options;
+    let mut needs = Needs { features: reflection.features, options };
+    needs.of_code(source, reflection);
+    needs.of_floats(source, reflection);
+    for binding in &reflection.bindings {
+        needs.of_binding(binding, reflection.stage);
+    }
+    for (varyings, is_input) in [(&reflection.inputs, true), (&reflection.outputs, false)] {
+        varyings.iter().for_each(|varying| needs.of_varying(varying, reflection.stage, is_input));
+    }
+    let missing = needs.features.minus(options.features());
+    if missing != Features::none() {
+        let names: Vec<_> = missing.iter().map(Feature::name).collect();
+        bail!(MissingFeature, "the shader needs the Vulkan feature {}", names.join(" and "));
+    }
+    if let Some(topology) =
+        reflection.info.output_topology.filter(|&topology| topology > Topology::TriangleStrip)
+    {
+        bail!(Malformed, "a geometry shader can't put out a {}", topology.name());
+    }
+    if options.entry_point.contains('\0') || options.entry_point.len() > crate::limits::NAME_BYTES {
+        bail!(InvalidOptions, "the entry point's name is too long, or has a zero byte");
+    }
+    reflection.features = needs.features;
+    add_warnings(reflection, source);
+    Ok(())
+}
+
+impl Needs<'_> {
+    fn of_code(&mut self, source: Source, reflection: &Reflection) {
+        use Feature::*;
+        let (usage, ports) = (&source.analysis.usage, &source.analysis.ports);
+        let stage = reflection.stage;
+        self.require(GeometryShader, stage == Stage::Geometry);
+        self.require(GeometryShader, stage == Stage::Pixel && ports.has(OperandKind::PrimitiveId));
+        self.require(TessellationShader, matches!(stage, Stage::Hull | Stage::Domain));
+        self.require(
+            SampleRateShading,
+            reflection.runs_per_sample || usage.has(Group::Interpolate),
+        );
+        self.require(Float64, usage.has(Group::Double));
+        self.require(ResourceMinLod, usage.clamps_lod);
+        self.require(ImageGatherExtended, usage.gathers_at_dynamic_offsets);
+        self.require(FullyCovered, ports.has(OperandKind::InnerCoverage));
+        let has_streams =
+            ports.streams > 1 || reflection.outputs.iter().any(|output| output.stream > 0);
+        self.require(GeometryStreams, has_streams);
+        let interlock = if reflection.runs_per_sample { SampleInterlock } else { PixelInterlock };
+        self.require(interlock, usage.ordered_statements.is_some());
+        self.prefer(DemoteToHelperInvocation, usage.has(Group::Discard));
+    }
+
+    fn of_floats(&mut self, source: Source, reflection: &Reflection) {
+        use Feature::*;
+        let usage = &source.analysis.usage;
+        let has_doubles = usage.has(Group::Double);
+        let computes = [Group::Float, Group::Convert, Group::Derivative]
+            .into_iter()
+            .any(|group| usage.has(group))
+            || has_doubles
+            || usage.modifies_moves;
+        let clamps_depth =
+            reflection.outputs.iter().any(|output| output.built_in == Some(BuiltIn::FragDepth));
+        let tests_nan = clamps_depth
+            || reflection.stage == Stage::Pixel && self.options.uses(Workaround::ZeroNanOutputs);
+        if self.options.has_feature(FloatControls2) {
+            self.require(FloatControls2, computes || tests_nan);
+        } else {
+            self.prefer(SignedZeroInfNanPreserveFloat32, computes || tests_nan);
+            self.prefer(SignedZeroInfNanPreserveFloat64, has_doubles);
+        }
+        self.prefer(DenormFlushToZeroFloat32, computes);
+        self.prefer(DenormPreserveFloat64, has_doubles);
+    }
+
+    fn of_binding(&mut self, binding: &Binding, stage: Stage) {
+        use Feature::*;
+        let uses = binding.uses;
+        if binding.is_array {
+            let (dynamic, non_uniform) = binding.descriptor_type.indexing_features();
+            self.require(RuntimeDescriptorArray, binding.descriptor_count.is_none());
+            self.require(dynamic, uses.has(Use::DynamicIndex) || binding.pushed_offset.is_some());
+            self.require(non_uniform, uses.has(Use::NonUniformIndex));
+        }
+        if binding.descriptor_type == DescriptorType::Sampler {
+            return;
+        }
+        let stores = if stage == Stage::Pixel {
+            FragmentStoresAndAtomics
+        } else {
+            VertexPipelineStoresAndAtomics
+        };
+        self.require(stores, uses.writes() && stage != Stage::Compute);
+        self.prefer(NullDescriptor, binding.source.register().is_some() || binding.is_array);
+        let Some(image) = binding.image else {
+            return self.prefer(RobustBufferAccess2, true);
+        };
+        let robustness =
+            if image.dim == ImageDim::Buffer { RobustBufferAccess2 } else { RobustImageAccess2 };
+        self.prefer(robustness, true);
+        self.require(ResourceResidency, uses.has(Use::Feedback));
+        self.require(ImageCubeArray, image.dim == ImageDim::Cube && image.arrayed);
+        if image.storage {
+            self.require(StorageImageReadWithoutFormat, image.format.is_none() && image.readable);
+            self.require(StorageImageWriteWithoutFormat, image.format.is_none() && image.writable);
+            self.require(
+                StorageImageExtendedFormats,
+                image.format.is_some_and(|it| it.is_extended()),
+            );
+            self.require(
+                ImageFloat32Atomics,
+                uses.has(Use::Atomic) && image.sampled_type == ComponentType::Float,
+            );
+        }
+    }
+
+    #[inline]
+    fn of_varying(&mut self, varying: &Varying, stage: Stage, is_input: bool) {
+        use Feature::*;
+        self.require(TransformFeedback, varying.capture.is_some());
+        self.require(DualSrcBlend, varying.blend_index > 0);
+        let Some(built_in) = varying.built_in else { return };
+        let is_early = !is_input && stage != Stage::Geometry;
+        match built_in {
+            BuiltIn::ClipDistance => self.require(ClipDistance, true),
+            BuiltIn::CullDistance => self.require(CullDistance, true),
+            BuiltIn::VertexIndex | BuiltIn::InstanceIndex => self.require(DrawParameters, true),
+            BuiltIn::SampleId => self.require(SampleRateShading, true),
+            BuiltIn::FragStencilRef => self.require(StencilExport, true),
+            BuiltIn::PointSize => {
+                self.require(TessellationAndGeometryPointSize, stage != Stage::Vertex)
+            }
+            BuiltIn::Layer if is_early => self.require(OutputLayer, true),
+            BuiltIn::Layer | BuiltIn::PrimitiveId => self.require(GeometryShader, true),
+            BuiltIn::ViewportIndex => {
+                self.require(MultiViewport, true);
+                self.require(OutputViewportIndex, is_early);
+            }
+            _ => {}
+        }
+    }
+}
+
+impl DescriptorType {
+    /// What a dynamic index, and a non-uniform one, need in an array of these.
+    fn indexing_features(self) -> (Feature, Feature) {
+        use Feature::*;
+        match self {
+            Self::Sampler | Self::CombinedImageSampler | Self::SampledImage => {
+                (SampledImageArrayDynamicIndexing, SampledImageArrayNonUniformIndexing)
+            }
+            Self::StorageImage => {
+                (StorageImageArrayDynamicIndexing, StorageImageArrayNonUniformIndexing)
+            }
+            Self::UniformTexelBuffer => {
+                (UniformTexelBufferArrayDynamicIndexing, UniformTexelBufferArrayNonUniformIndexing)
+            }
+            Self::StorageTexelBuffer => {
+                (StorageTexelBufferArrayDynamicIndexing, StorageTexelBufferArrayNonUniformIndexing)
+            }
+            Self::UniformBuffer => {
+                (UniformBufferArrayDynamicIndexing, UniformBufferArrayNonUniformIndexing)
+            }
+            Self::StorageBuffer => {
+                (StorageBufferArrayDynamicIndexing, StorageBufferArrayNonUniformIndexing)
+            }
+        }
+    }
+}
+
+fn add_warnings(reflection: &mut Reflection, source: Source) {
+    let (usage, options) = (&source.analysis.usage, source.subject.options);
+    let samples_without_derivatives = usage.differentiates && reflection.stage != Stage::Pixel;
+    let lacks_robustness = |binding: &Binding| match (binding.descriptor_type, binding.image) {
+        (DescriptorType::Sampler | DescriptorType::StorageBuffer, _) => false,
+        (_, Some(image)) if image.dim != ImageDim::Buffer => {
+            !options.has_feature(Feature::RobustImageAccess2)
+        }
+        _ => !options.has_feature(Feature::RobustBufferAccess2),
+    };
+    let mixes_comparison = |binding: &Binding| {
+        matches!(
+            binding.descriptor_type,
+            DescriptorType::Sampler | DescriptorType::CombinedImageSampler
+        ) && binding.uses.has(Use::Compare)
+            && binding.uses.has(Use::Sample)
+    };
+    let warnings = [
+        (usage.has_debug_instructions, "abort, debug_break, printf and errorf do nothing"),
+        (samples_without_derivatives, "sample outside a pixel shader reads mip level 0"),
+        (
+            usage.compares_wrong_channel,
+            "gather4_c compares red instead of its channel; give the sampler's comparison function",
+        ),
+        (
+            usage.compares_other_channels && reflection.bindings.iter().any(mixes_comparison),
+            "a sampler serves both sample_c, which needs its comparison, and gather4_c, which needs none",
+        ),
+        (source.analysis.ports.has(OperandKind::CycleCounter), "vCycleCounter reads 0"),
+        (
+            options.missing_features != Features::none()
+                && reflection.bindings.iter().any(lacks_robustness),
+            "without robustBufferAccess2 and robustImageAccess2, reads out of bounds need not give 0",
+        ),
+    ];
+    for (_, warning) in warnings.into_iter().filter(|(applies, _)| *applies) {
+        log::warn!("{warning}");
+        reflection.warnings.push(warning.to_owned());
+    }
+}

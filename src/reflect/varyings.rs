@@ -1,0 +1,458 @@
+//! Cuts the input and output registers into variables.
+//!
+//! Stages link by register and component, so a variable's location is its register and its
+//! `Component` its first lane. Signatures give shapes and types; where they say nothing, the
+//! declarations do.
+
+use smol_str::SmolStr;
+
+use super::{BuiltIn, Reflector, Source, Varying};
+use crate::analysis::{PortFile, set_bits, slot};
+use crate::container::signature::SignatureElement;
+use crate::dxbc::{ComponentType, Interpolation, OperandKind, Stage, SystemValue};
+use crate::error::{Result, bail};
+use crate::limits;
+use crate::options::Feature;
+
+const REGISTERS: usize = limits::IO_REGISTERS as usize;
+/// Vulkan guarantees 120 patch constant components.
+const PATCH_LOCATIONS: u32 = 30;
+
+/// Lanes of one register that belong together.
+#[derive(Clone, Copy)]
+pub(super) struct Piece<'a> {
+    pub register: usize,
+    /// Without gaps.
+    pub mask: u8,
+    pub system_value: Option<SystemValue>,
+    pub element: Option<&'a SignatureElement>,
+    /// How many clip or cull distances of its kind come before it.
+    earlier_distances: u8,
+}
+
+/// Visits the pieces of a register file and its signature, in the order of their registers.
+pub(super) fn for_each_piece<'a>(
+    file: &PortFile,
+    signature: &'a [SignatureElement],
+    stream: usize,
+    mut visit: impl FnMut(Piece<'a>) -> Result<()>,
+) -> Result<()> {
+    // One more than the index of the first element that covers each lane.
+    let mut owners = [[0u16; 4]; REGISTERS];
+    let mut present = file.present;
+    for (index, element) in signature.iter().enumerate().rev() {
+        if let Some(owners) = owners.get_mut(element.register as usize)
+            && element.stream as usize == stream
+        {
+            present |= 1 << element.register;
+            set_bits(element.mask).for_each(|lane| owners[lane] = index as u16 + 1);
+        }
+    }
+    let mut distances = [0; 2];
+    for register in set_bits(present) {
+        let (owners, declared) = (owners[register], file.system_values[register]);
+        let known = file.declared[register] | file.used[register];
+        let mut lane = 0;
+        while lane < 4 {
+            let (first, owner) = (lane, owners[lane]);
+            let element = usize::from(owner).checked_sub(1).map(|index| &signature[index]);
+            let implied = element.and_then(system_value);
+            let meaning = |lane: usize| {
+                let exists = owner != 0 || known >> lane & 1 != 0;
+                (owners[lane], exists, declared[lane].or(implied))
+            };
+            let (_, exists, system_value) = meaning(first);
+            lane = (first + 1..4).find(|&next| meaning(next) != meaning(first)).unwrap_or(4);
+            if !exists {
+                continue;
+            }
+            let counter = match system_value {
+                Some(SystemValue::ClipDistance) => &mut distances[0],
+                Some(SystemValue::CullDistance) => &mut distances[1],
+                _ => &mut 0,
+            };
+            let earlier_distances = std::mem::replace(counter, *counter + (lane - first) as u8);
+            let mask = (1 << lane) - (1 << first);
+            visit(Piece { register, mask, system_value, element, earlier_distances })?;
+        }
+    }
+    let total = u32::from(distances[0] + distances[1]);
+    limits::at_most(
+        total,
+        limits::CLIP_AND_CULL_DISTANCES,
+        "the number of clip and cull distances",
+    )?;
+    Ok(())
+}
+
+/// A signature numbers tessellation factors by kind, and tells them apart by semantic index.
+fn system_value(element: &SignatureElement) -> Option<SystemValue> {
+    let (first, count) = match element.system_value {
+        number @ ..=10 => return SystemValue::from_number(number),
+        11 => (SystemValue::QuadU0Edge, 4),
+        12 => (SystemValue::QuadUInside, 2),
+        13 => (SystemValue::TriU0Edge, 3),
+        14 => (SystemValue::TriInside, 1),
+        15 => return Some(SystemValue::LineDetail),
+        16 => return Some(SystemValue::LineDensity),
+        _ => return None,
+    };
+    SystemValue::from_number(first as u32 + element.semantic_index.min(count - 1))
+}
+
+/// The built-in for a piece, and its first element there. Others travel in a location.
+fn built_in(piece: &Piece, stage: Stage, is_input: bool, is_patch: bool) -> Option<(BuiltIn, u8)> {
+    use {Stage::*, SystemValue::*};
+    let value = piece.system_value?;
+    let after = |first: SystemValue| value as u8 - first as u8;
+    let is_pixel_input = stage == Pixel && is_input;
+    let feeds_rasterizer = !is_input && stage != Hull;
+    Some(match value {
+        _ if is_patch != (value >= QuadU0Edge) => return None,
+        VertexId if stage == Vertex && is_input => (BuiltIn::VertexIndex, 0),
+        InstanceId if stage == Vertex && is_input => (BuiltIn::InstanceIndex, 0),
+        _ if stage == Vertex && is_input => return None,
+        Position if is_pixel_input => (BuiltIn::FragCoord, piece.mask.trailing_zeros() as u8),
+        Position => (BuiltIn::Position, piece.mask.trailing_zeros() as u8),
+        ClipDistance => (BuiltIn::ClipDistance, piece.earlier_distances),
+        CullDistance => (BuiltIn::CullDistance, piece.earlier_distances),
+        RenderTargetArrayIndex if is_pixel_input || feeds_rasterizer => (BuiltIn::Layer, 0),
+        ViewportArrayIndex if is_pixel_input || feeds_rasterizer => (BuiltIn::ViewportIndex, 0),
+        PrimitiveId if is_pixel_input || stage == Geometry && !is_input => {
+            (BuiltIn::PrimitiveId, 0)
+        }
+        IsFrontFace if is_pixel_input => (BuiltIn::FrontFacing, 0),
+        SampleIndex if is_pixel_input => (BuiltIn::SampleId, 0),
+        QuadU0Edge | QuadV0Edge | QuadU1Edge | QuadV1Edge => {
+            (BuiltIn::TessLevelOuter, after(QuadU0Edge))
+        }
+        QuadUInside | QuadVInside => (BuiltIn::TessLevelInner, after(QuadUInside)),
+        TriU0Edge | TriV0Edge | TriW0Edge => (BuiltIn::TessLevelOuter, after(TriU0Edge)),
+        TriInside => (BuiltIn::TessLevelInner, 0),
+        LineDensity => (BuiltIn::TessLevelOuter, 0),
+        LineDetail => (BuiltIn::TessLevelOuter, 1),
+        _ => return None,
+    })
+}
+
+impl Varying {
+    /// A piece at the location of its register.
+    pub(super) fn located(piece: &Piece) -> Self {
+        let first_lane = piece.mask.trailing_zeros() as u8;
+        let is_integer = piece.system_value.is_some_and(|value| {
+            (SystemValue::RenderTargetArrayIndex..=SystemValue::SampleIndex).contains(&value)
+        });
+        let implied_type = if is_integer { ComponentType::Uint } else { ComponentType::Float };
+        Self {
+            semantic: piece.element.map(|element| element.semantic.clone()).unwrap_or_default(),
+            semantic_index: piece.element.map_or(0, |element| element.semantic_index),
+            register: piece.register as u8,
+            first_lane,
+            components: piece.mask.count_ones() as u8,
+            component_type: piece.element.map_or(implied_type, SignatureElement::component_type),
+            location: Some(piece.register as u32),
+            component: first_lane,
+            blend_index: 0,
+            built_in: None,
+            element: 0,
+            is_patch: false,
+            stream: 0,
+            capture: None,
+        }
+    }
+
+    fn into_built_in(self, (built_in, element): (BuiltIn, u8)) -> Self {
+        use BuiltIn::*;
+        let is_wide = matches!(built_in, Position | FragCoord | ClipDistance | CullDistance);
+        let is_float =
+            is_wide || matches!(built_in, PointSize | FragDepth | TessLevelOuter | TessLevelInner);
+        Self {
+            components: if is_wide { self.components } else { 1 },
+            component_type: if is_float { ComponentType::Float } else { ComponentType::Uint },
+            location: None,
+            component: 0,
+            built_in: Some(built_in),
+            element,
+            ..self
+        }
+    }
+
+    /// An output that has a register of its own.
+    fn special(slot: usize, semantic: &'static str, built_in: BuiltIn) -> Self {
+        let piece = Piece {
+            register: slot,
+            mask: 1,
+            system_value: None,
+            element: None,
+            earlier_distances: 0,
+        };
+        Self { semantic: SmolStr::new_static(semantic), ..Self::located(&piece) }
+            .into_built_in((built_in, 0))
+    }
+
+    fn overlaps(&self, piece: &Piece) -> bool {
+        usize::from(self.register) == piece.register && self.mask() & piece.mask != 0
+    }
+}
+
+pub(super) fn runs_per_sample(source: Source) -> bool {
+    let inputs = &source.analysis.ports.inputs;
+    source.subject.stage == Stage::Pixel
+        && set_bits(inputs.present).any(|register| {
+            inputs.system_values[register].contains(&Some(SystemValue::SampleIndex))
+                || inputs.interpolation[register].is_some_and(Interpolation::is_per_sample)
+        })
+}
+
+impl Reflector {
+    pub(super) fn list_varyings(&mut self, source: Source) -> Result<()> {
+        match source.subject.stage {
+            Stage::Compute => Ok(()),
+            Stage::Pixel => {
+                self.list_inputs(source)?;
+                self.list_render_targets(source)
+            }
+            stage => {
+                self.list_inputs(source)?;
+                self.list_outputs(source)?;
+                if matches!(stage, Stage::Hull | Stage::Domain) {
+                    self.list_patch_constants(source)?;
+                }
+                self.add_captures(source)
+            }
+        }
+    }
+
+    fn list_inputs(&mut self, source: Source) -> Result<()> {
+        let Source { shader, subject, analysis } = source;
+        let (file, stage, options) = (&analysis.ports.inputs, subject.stage, subject.options);
+        let passes_through = analysis.passes_control_points_through();
+        let is_read = |piece: &Piece| passes_through || file.used[piece.register] & piece.mask != 0;
+        let previous = options.previous_stage.as_deref().filter(|_| stage != Stage::Vertex);
+        if let Some(previous) = previous {
+            self.list_linked_inputs(source, previous, &is_read)?;
+        }
+        for_each_piece(file, shader.input_signature(), 0, |piece| {
+            if !is_read(&piece)
+                || previous.is_some() && self.inputs.iter().any(|it| it.overlaps(&piece))
+            {
+                return Ok(());
+            }
+            let mut varying = Varying::located(&piece);
+            if let Some(built_in) = built_in(&piece, stage, true, false) {
+                if previous.is_none_or(|previous| is_provided(&piece, built_in.0, previous)) {
+                    self.inputs.push(varying.into_built_in(built_in));
+                }
+                return Ok(());
+            }
+            if stage == Stage::Vertex && !options.vertex_locations.is_empty() {
+                let key = (
+                    smol_str::StrExt::to_ascii_uppercase_smolstr(&*varying.semantic),
+                    varying.semantic_index,
+                );
+                varying.location = options.vertex_locations.get(&key).copied();
+                varying.component = 0;
+            } else if stage == Stage::Pixel
+                && previous.is_none()
+                && options.has_feature(Feature::Maintenance4)
+            {
+                // The stage before need only write what is declared. A scalar would match no vector.
+                let declared =
+                    (file.declared[piece.register] | file.used[piece.register]) & piece.mask;
+                let components = (declared >> varying.first_lane).ilog2().max(1) as u8 + 1;
+                if components < varying.components {
+                    varying.components = components;
+                    self.features = self.features.with(Feature::Maintenance4);
+                }
+            }
+            if previous.is_none() && varying.location.is_some() {
+                self.inputs.push(varying);
+            }
+            Ok(())
+        })
+    }
+
+    /// Lists what the stage before puts in locations, in its shapes and types.
+    fn list_linked_inputs(
+        &mut self,
+        source: Source,
+        previous: &[SignatureElement],
+        is_read: &dyn Fn(&Piece) -> bool,
+    ) -> Result<()> {
+        let stage = source.subject.stage;
+        let stream =
+            if stage == Stage::Pixel { source.rasterized_stream().unwrap_or(0) } else { 0 };
+        for_each_piece(&PortFile::default(), previous, stream, |piece| {
+            // A geometry shader can set what is otherwise the rasterizer's to say.
+            let is_located = piece.system_value == Some(SystemValue::IsFrontFace)
+                || built_in(&piece, stage, true, false).is_none();
+            if is_located && is_read(&piece) {
+                self.inputs.push(Varying::located(&piece));
+            }
+            Ok(())
+        })
+    }
+
+    fn list_render_targets(&mut self, source: Source) -> Result<()> {
+        let Source { shader, subject, analysis } = source;
+        let (file, options) = (&analysis.ports.outputs[0], subject.options);
+        for register in set_bits(file.present) {
+            let target = register as u32;
+            let written = file.declared[register] | file.used[register];
+            if written == 0 || options.dual_source_blending && register > 1 {
+                continue;
+            }
+            let element =
+                shader.output_signature().iter().find(|element| element.register == target);
+            let is_swizzled = options.output_swizzles.contains_key(&target);
+            let lanes =
+                if is_swizzled { 0xf } else { written | element.map_or(0, |element| element.mask) };
+            let mask = (2 << lanes.ilog2()) - 1;
+            let mut varying = Varying::located(&Piece {
+                register,
+                mask,
+                system_value: None,
+                element,
+                earlier_distances: 0,
+            });
+            if let Some(&component_type) = options.output_types.get(&target) {
+                varying.component_type = component_type;
+            }
+            if options.dual_source_blending {
+                (varying.location, varying.blend_index) = (Some(0), register as u8);
+            }
+            self.outputs.push(varying);
+        }
+        use OperandKind::*;
+        let has = |kind| analysis.ports.has(kind);
+        if has(Depth) || has(DepthGreaterEqual) || has(DepthLessEqual) {
+            self.outputs.push(Varying::special(slot::DEPTH, "SV_Depth", BuiltIn::FragDepth));
+        }
+        if has(OutputCoverage) {
+            self.outputs.push(Varying::special(slot::COVERAGE, "SV_Coverage", BuiltIn::SampleMask));
+        }
+        if has(StencilRef) {
+            self.outputs.push(Varying::special(
+                slot::STENCIL_REF,
+                "SV_StencilRef",
+                BuiltIn::FragStencilRef,
+            ));
+        }
+        Ok(())
+    }
+
+    /// Lists what goes on to the next stage or the rasterizer.
+    fn list_outputs(&mut self, source: Source) -> Result<()> {
+        let Source { shader, subject, analysis } = source;
+        let (stage, options) = (subject.stage, subject.options);
+        let Some(stream) = source.rasterized_stream() else { return Ok(()) };
+        if analysis.info.output_control_points == Some(0) {
+            return Ok(());
+        }
+        let signature = match shader.output_signature() {
+            [] if analysis.passes_control_points_through() => shader.input_signature(),
+            signature => signature,
+        };
+        let stream = if stage == Stage::Geometry { stream } else { 0 };
+        for_each_piece(&analysis.ports.outputs[stream], signature, stream, |piece| {
+            let varying = Varying { stream: stream as u8, ..Varying::located(&piece) };
+            match built_in(&piece, stage, false, false) {
+                // A later geometry or hull shader has no built-in to read these from.
+                Some(built_in @ (BuiltIn::Layer | BuiltIn::ViewportIndex, _))
+                    if stage != Stage::Geometry =>
+                {
+                    self.outputs.extend([varying.clone().into_built_in(built_in), varying]);
+                }
+                Some(built_in) => self.outputs.push(varying.into_built_in(built_in)),
+                None => self.outputs.push(varying),
+            }
+            Ok(())
+        })?;
+        // A hull shader reads its own outputs, and its locations decide those of the patch.
+        if let Some(next) = options.next_stage.as_deref().filter(|_| stage != Stage::Hull) {
+            self.link_outputs(next, stream as u8)?;
+        }
+        if options.point_size && stage != Stage::Hull {
+            let varying = Varying::special(slot::POINT_SIZE, "", BuiltIn::PointSize);
+            self.outputs.push(Varying { stream: stream as u8, ..varying });
+        }
+        Ok(())
+    }
+
+    /// Gives the outputs in locations the shapes and types that the next stage reads.
+    fn link_outputs(&mut self, next: &[SignatureElement], stream: u8) -> Result<()> {
+        let own = self.outputs.len();
+        for_each_piece(&PortFile::default(), next, 0, |piece| {
+            let is_written = |it: &Varying| it.location.is_some() && it.overlaps(&piece);
+            if built_in(&piece, Stage::Pixel, true, false).is_none()
+                || self.outputs[..own].iter().any(is_written)
+            {
+                self.outputs.push(Varying { stream, ..Varying::located(&piece) });
+            }
+            Ok(())
+        })?;
+        let mut index = 0;
+        self.outputs.retain(|varying| {
+            index += 1;
+            index > own || varying.built_in.is_some()
+        });
+        Ok(())
+    }
+
+    /// Patch constants share the locations with control points, and both stages must agree without
+    /// seeing each other. They count down from the top; if that collides, they fill the free ones.
+    fn list_patch_constants(&mut self, source: Source) -> Result<()> {
+        let Source { shader, subject, analysis } = source;
+        let (file, signature) =
+            (&analysis.ports.patch_constants, shader.patch_constant_signature());
+        let is_input = subject.stage == Stage::Domain;
+        let (list, points) = match is_input {
+            true => (
+                &mut self.inputs,
+                subject.options.previous_stage.as_deref().unwrap_or(shader.input_signature()),
+            ),
+            false => (&mut self.outputs, shader.output_signature()),
+        };
+        let registers = points.iter().map(|element| element.register);
+        let registers = registers.chain(list.iter().filter_map(|varying| varying.location));
+        let taken =
+            registers.fold(0u32, |all, register| all | 1u32.checked_shl(register).unwrap_or(0));
+        let first = list.len();
+        let mut located = 0u32;
+        for_each_piece(file, signature, 0, |piece| {
+            let varying = Varying { is_patch: true, ..Varying::located(&piece) };
+            let built_in = built_in(&piece, subject.stage, is_input, true);
+            located |= u32::from(built_in.is_none()) << piece.register;
+            if !is_input || file.used[piece.register] & piece.mask != 0 {
+                list.push(built_in.into_iter().fold(varying, Varying::into_built_in));
+            }
+            Ok(())
+        })?;
+        let fits_from_top = located >> PATCH_LOCATIONS == 0
+            && (located.reverse_bits() >> (32 - PATCH_LOCATIONS)) & taken == 0;
+        for location in list[first..].iter_mut().filter_map(|varying| varying.location.as_mut()) {
+            let rank = (located & ((1 << *location) - 1)).count_ones() as usize;
+            *location = match set_bits(!taken).nth(rank) {
+                _ if fits_from_top => PATCH_LOCATIONS - 1 - *location,
+                Some(free) => free as u32,
+                None => {
+                    bail!(Unsupported, "control points and patch constants need over 32 locations")
+                }
+            };
+        }
+        Ok(())
+    }
+}
+
+/// Whether a built-in input gets a value, given the outputs of the stage before.
+fn is_provided(piece: &Piece, built_in: BuiltIn, previous: &[SignatureElement]) -> bool {
+    let lanes = previous.iter().filter(|element| system_value(element) == piece.system_value);
+    let lanes: u32 = lanes.map(|element| element.mask.count_ones()).sum();
+    match built_in {
+        BuiltIn::ClipDistance | BuiltIn::CullDistance => {
+            lanes >= u32::from(piece.earlier_distances) + piece.mask.count_ones()
+        }
+        BuiltIn::Position | BuiltIn::Layer | BuiltIn::ViewportIndex => lanes > 0,
+        _ => true,
+    }
+}

@@ -1,0 +1,267 @@
+//! Types, each declared once, at its first use.
+
+use spirv::{Capability, Decoration, Op, StorageClass};
+
+use super::{Builder, Id, append};
+use crate::dxbc::ComponentType;
+use crate::reflect::{ImageDim, ImageType};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scalar {
+    Float,
+    Uint,
+    Int,
+    Bool,
+    Double,
+}
+
+impl From<ComponentType> for Scalar {
+    fn from(component: ComponentType) -> Self {
+        match component {
+            ComponentType::Float => Self::Float,
+            ComponentType::Uint => Self::Uint,
+            ComponentType::Int => Self::Int,
+        }
+    }
+}
+
+impl Scalar {
+    /// The vector of `width` of these, or the scalar itself for 1.
+    #[inline]
+    pub const fn times(self, width: u8) -> Type {
+        Type { scalar: self, width }
+    }
+}
+
+/// A scalar or a vector.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Type {
+    pub scalar: Scalar,
+    pub width: u8,
+}
+
+impl Type {
+    pub const BOOL: Self = Scalar::Bool.times(1);
+    pub const FLOAT: Self = Scalar::Float.times(1);
+    pub const UINT: Self = Scalar::Uint.times(1);
+
+    /// The same width of another scalar.
+    #[inline]
+    pub const fn of(self, scalar: Scalar) -> Self {
+        scalar.times(self.width)
+    }
+
+    /// A number below [`NUMERIC_TYPES`].
+    #[inline]
+    pub fn index(self) -> usize {
+        4 * self.scalar as usize + (usize::from(self.width).wrapping_sub(1) & 3)
+    }
+}
+
+const NUMERIC_TYPES: usize = 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TypeId(pub(super) Id);
+
+/// What can stand as an instruction's type.
+pub trait AsType: Copy {
+    fn declare(self, builder: &mut Builder) -> TypeId;
+
+    /// Where the pointers to it are kept, if it is a scalar or vector.
+    fn numeric_index(self) -> Option<usize>;
+}
+
+impl AsType for TypeId {
+    #[inline(always)]
+    fn declare(self, _: &mut Builder) -> TypeId {
+        self
+    }
+
+    fn numeric_index(self) -> Option<usize> {
+        None
+    }
+}
+
+impl AsType for Type {
+    #[inline(always)]
+    fn declare(self, builder: &mut Builder) -> TypeId {
+        match builder.types.numeric[self.index()] {
+            0 => builder.declare_numeric(self),
+            id => TypeId(id),
+        }
+    }
+
+    fn numeric_index(self) -> Option<usize> {
+        Some(self.index())
+    }
+}
+
+/// An instruction's opcode, and what else sets its type apart.
+type Description = (Op, [u32; 3]);
+
+#[derive(Default)]
+pub struct Interned {
+    numeric: [Id; NUMERIC_TYPES],
+    /// The pointer last asked for to each scalar or vector. It spares most searches of `others`.
+    recent_pointers: [Option<(StorageClass, TypeId)>; NUMERIC_TYPES],
+    others: Vec<(Description, TypeId)>,
+}
+
+impl Interned {
+    pub fn reset(&mut self) {
+        self.numeric = Default::default();
+        self.recent_pointers = Default::default();
+        self.others.clear();
+    }
+}
+
+impl Builder {
+    fn declare_type<const N: usize>(&mut self, op: Op, operands: [u32; N]) -> TypeId {
+        let id = self.new_id();
+        append(&mut self.globals, op, [id], &operands);
+        TypeId(id)
+    }
+
+    #[inline(never)]
+    fn declare_numeric(&mut self, ty: Type) -> TypeId {
+        let id = match ty.scalar {
+            _ if ty.width > 1 => {
+                let scalar = ty.scalar.times(1).declare(self);
+                self.declare_type(Op::TypeVector, [scalar.0, ty.width.into()])
+            }
+            Scalar::Float => self.declare_type(Op::TypeFloat, [32]),
+            Scalar::Uint => self.declare_type(Op::TypeInt, [32, 0]),
+            Scalar::Int => self.declare_type(Op::TypeInt, [32, 1]),
+            Scalar::Bool => self.declare_type(Op::TypeBool, []),
+            Scalar::Double => {
+                self.require(Capability::Float64);
+                self.declare_type(Op::TypeFloat, [64])
+            }
+        };
+        self.types.numeric[ty.index()] = id.0;
+        id
+    }
+
+    #[inline]
+    fn intern(&mut self, key: Description, declare: impl FnOnce(&mut Self) -> TypeId) -> TypeId {
+        if let Some(&(_, id)) = self.types.others.iter().find(|(known, _)| *known == key) {
+            return id;
+        }
+        let id = declare(self);
+        self.types.others.push((key, id));
+        id
+    }
+
+    /// Interns a type that its operands describe in full.
+    fn plain_type<const N: usize>(&mut self, op: Op, operands: [u32; N]) -> TypeId {
+        let key = std::array::from_fn(|at| operands.get(at).copied().unwrap_or(0));
+        self.intern((op, key), |builder| builder.declare_type(op, operands))
+    }
+
+    pub fn void_type(&mut self) -> TypeId {
+        self.plain_type(Op::TypeVoid, [])
+    }
+
+    pub fn sampler_type(&mut self) -> TypeId {
+        self.plain_type(Op::TypeSampler, [])
+    }
+
+    pub fn sampled_image_type(&mut self, image: TypeId) -> TypeId {
+        self.plain_type(Op::TypeSampledImage, [image.0])
+    }
+
+    /// A function of up to two parameters of one type.
+    pub(super) fn function_type(&mut self, result: TypeId, parameters: &[TypeId]) -> TypeId {
+        match *parameters {
+            [] => self.plain_type(Op::TypeFunction, [result.0]),
+            [a] => self.plain_type(Op::TypeFunction, [result.0, a.0]),
+            [a, b, ..] => self.plain_type(Op::TypeFunction, [result.0, a.0, b.0]),
+        }
+    }
+
+    /// The structure that instructions with two results return.
+    pub fn pair_type(&mut self, first: Type, second: Type) -> TypeId {
+        let members = [first.declare(self).0, second.declare(self).0];
+        self.plain_type(Op::TypeStruct, members)
+    }
+
+    #[inline]
+    pub fn pointer_type(&mut self, class: StorageClass, pointee: impl AsType) -> TypeId {
+        let index = pointee.numeric_index();
+        if let Some((known, id)) = index.and_then(|index| self.types.recent_pointers[index])
+            && known == class
+        {
+            return id;
+        }
+        let pointee = pointee.declare(self);
+        let id = self.plain_type(Op::TypePointer, [class as u32, pointee.0]);
+        if let Some(index) = index {
+            self.types.recent_pointers[index] = Some((class, id));
+        }
+        id
+    }
+
+    /// An array without a layout. A length of `None` is known at run time.
+    pub fn array_type(&mut self, element: impl AsType, length: Option<u32>) -> TypeId {
+        let element = element.declare(self);
+        let key = (Op::TypeArray, [element.0, length.unwrap_or(0), 0]);
+        self.intern(key, |builder| builder.declare_array(element, length))
+    }
+
+    fn declare_array(&mut self, element: TypeId, length: Option<u32>) -> TypeId {
+        match length.map(|length| self.uint(length)) {
+            Some(length) => self.declare_type(Op::TypeArray, [element.0, length]),
+            None => self.declare_type(Op::TypeRuntimeArray, [element.0]),
+        }
+    }
+
+    /// A block whose one member, at byte `offset`, is a tightly packed array. Without a length it
+    /// is a storage buffer.
+    pub fn block_type(&mut self, element: Type, length: Option<u32>, offset: u32) -> TypeId {
+        let key = (Op::Decorate, [element.index() as u32, length.unwrap_or(0), offset]);
+        self.intern(key, |builder| {
+            let element_id = element.declare(builder);
+            let array = builder.declare_array(element_id, length);
+            builder.decorate(array.0, Decoration::ArrayStride, &[4 * u32::from(element.width)]);
+            let block = builder.declare_type(Op::TypeStruct, [array.0]);
+            let is_old_storage =
+                length.is_none() && builder.storage_class() == StorageClass::Uniform;
+            let kind = if is_old_storage { Decoration::BufferBlock } else { Decoration::Block };
+            builder.decorate(block.0, kind, &[]);
+            let member = [block.0, 0, Decoration::Offset as u32, offset];
+            append(&mut builder.decorations, Op::MemberDecorate, member, &[]);
+            block
+        })
+    }
+
+    /// The storage class of storage buffers.
+    #[inline]
+    pub fn storage_class(&self) -> StorageClass {
+        if self.is_at_least(3) { StorageClass::StorageBuffer } else { StorageClass::Uniform }
+    }
+
+    pub fn image_type(&mut self, image: &ImageType) -> TypeId {
+        let sampled_type = Scalar::from(image.sampled_type).times(1).declare(self);
+        let [dim, format] = [image.dim as u32, image.format.map_or(0, |format| format as u32)];
+        let [depth, arrayed, multisampled, storage] =
+            [image.depth, image.arrayed, image.multisampled, image.storage].map(u32::from);
+        let shape = dim << 4 | depth << 3 | arrayed << 2 | multisampled << 1 | storage;
+        self.intern((Op::TypeImage, [sampled_type.0, shape, format]), |builder| {
+            match (image.dim, image.storage) {
+                (ImageDim::D1, false) => builder.require(Capability::Sampled1D),
+                (ImageDim::D1, true) => builder.require(Capability::Image1D),
+                (ImageDim::Buffer, false) => builder.require(Capability::SampledBuffer),
+                (ImageDim::Buffer, true) => builder.require(Capability::ImageBuffer),
+                (ImageDim::Cube, _) if image.arrayed => {
+                    builder.require(Capability::SampledCubeArray)
+                }
+                _ => {}
+            }
+            if image.format.is_some_and(|format| format.is_extended()) {
+                builder.require(Capability::StorageImageExtendedFormats);
+            }
+            let operands = [sampled_type.0, dim, depth, arrayed, multisampled, 1 + storage, format];
+            builder.declare_type(Op::TypeImage, operands)
+        })
+    }
+}
