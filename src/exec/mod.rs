@@ -2,12 +2,20 @@
 
 #![allow(missing_docs, reason = "reached only through `unstable`")]
 
+mod case;
+mod check;
 mod interpreter;
 mod job;
 mod outcome;
+mod picture;
 mod resource;
+mod staging;
+mod vulkan;
 
+pub use case::{Case, Executor, Expectation, Judgement, Listing, Report, Run};
 pub use interpreter::{Prediction, Value, interpret, predict};
 pub use job::*;
 pub use outcome::*;
+pub use picture::target_to_png;
 pub use resource::*;
+pub use vulkan::Vulkan;

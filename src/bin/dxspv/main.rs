@@ -11,6 +11,7 @@ mod io;
 mod merge;
 mod reflect;
 mod rootsig;
+mod run;
 mod translate;
 
 use std::io::Write;
@@ -50,6 +51,7 @@ enum Command {
     Convert(convert::Arguments),
     Merge(merge::Arguments),
     Check(check::Arguments),
+    Run(run::Arguments),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(dxspv completions bash)")]
     Completions {
@@ -71,6 +73,7 @@ fn main() -> ExitCode {
         Command::Check(arguments) => check::run(arguments),
         Command::Reflect(arguments) => reflect::run(arguments),
         Command::Rootsig(arguments) => rootsig::run(arguments),
+        Command::Run(arguments) => run::run(arguments),
         Command::Completions { shell } => print_completions(shell),
     };
     outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)

@@ -1,0 +1,193 @@
+//! `dxspv run`: text cases on the interpreter and on Vulkan.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use dxspv::unstable::exec::{self, Case, Executor, Judgement, Output, Report, Run, Vulkan};
+
+use crate::failure::{Failure, Outcome, name_of, tell};
+use crate::io;
+
+const EXAMPLES: &str = "\
+Examples:
+  dxspv run bug.case
+  dxspv run corpus --quiet
+  dxspv run triangle.case --png pictures
+
+DXSPV_DEVICE picks a Vulkan device by a part of its name. docs/testing.md describes the format.";
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Only {
+    Interpreter,
+    Vulkan,
+}
+
+/// Run text test cases on the reference interpreter and on Vulkan
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// Cases, or folders to search for *.case
+    #[arg(value_name = "FILE", required = true)]
+    paths: Vec<PathBuf>,
+    /// Use one executor alone
+    #[arg(long, value_name = "EXECUTOR")]
+    only: Option<Only>,
+    /// Save render targets as CASE-LINE-EXECUTOR-rtN.png, in DIR or the current folder
+    #[arg(long, value_name = "DIR", num_args = 0..=1, default_missing_value = ".")]
+    png: Option<PathBuf>,
+    /// Show only what fails
+    #[arg(short, long)]
+    quiet: bool,
+    /// Show every row of long outputs
+    #[arg(long)]
+    all_rows: bool,
+}
+
+#[derive(Default)]
+struct Tally {
+    passed: usize,
+    failed: usize,
+    /// By reason.
+    skipped: BTreeMap<String, usize>,
+}
+
+struct Runner<'a> {
+    arguments: &'a Arguments,
+    vulkan: Option<Vulkan>,
+    tallies: BTreeMap<Executor, Tally>,
+}
+
+pub fn run(arguments: Arguments) -> Outcome {
+    let mut runner = Runner { arguments: &arguments, vulkan: None, tallies: BTreeMap::new() };
+    let mut is_clean = true;
+    let mut report = |failure: Failure| {
+        failure.report();
+        is_clean = false;
+    };
+    let files = case_files(&arguments.paths)?;
+    if arguments.only != Some(Only::Vulkan) {
+        runner.tallies.insert(Executor::Interpreter, Tally::default());
+    }
+    if arguments.only != Some(Only::Interpreter) {
+        match Vulkan::new() {
+            Ok(vulkan) => runner.add_vulkan(vulkan)?,
+            Err(reason) => report(Failure::new(format_args!(
+                "{reason}; `. tools/env.sh` provides lavapipe, and --only interpreter does without"
+            ))),
+        }
+    }
+    for path in &files {
+        runner.run_file(path).unwrap_or_else(&mut report);
+    }
+    io::print(runner.summary())?;
+    let is_clean = is_clean && runner.tallies.values().all(|tally| tally.failed == 0);
+    if is_clean { Ok(()) } else { Err(Failure::Reported) }
+}
+
+fn case_files(paths: &[PathBuf]) -> Outcome<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for path in paths {
+        if !path.is_dir() {
+            files.push(path.clone());
+            continue;
+        }
+        let before = files.len();
+        for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
+            let file = entry.map_err(|error| Failure::about(path, error))?.into_path();
+            files.extend(file.extension().is_some_and(|it| it == "case").then_some(file));
+        }
+        if files.len() == before {
+            return Err(Failure::about(path, "it holds no *.case file"));
+        }
+    }
+    Ok(files)
+}
+
+impl Runner<'_> {
+    fn add_vulkan(&mut self, vulkan: Vulkan) -> Outcome {
+        let validation = if vulkan.is_validating() { "on" } else { "off" };
+        io::print(format!("Vulkan device: {}; validation {validation}\n", vulkan.name()))?;
+        self.tallies.insert(Executor::Vulkan, Tally::default());
+        self.vulkan = Some(vulkan);
+        Ok(())
+    }
+
+    fn run_file(&mut self, path: &Path) -> Outcome {
+        let text = io::read_text(path)?;
+        let case = Case::parse(&text).map_err(|error| Failure::in_file(path, &error))?;
+        case.runs.iter().try_for_each(|run| self.run_once(path, run))
+    }
+
+    fn run_once(&mut self, path: &Path, run: &Run) -> Outcome {
+        let place = format!("{}:{}", name_of(path), run.line);
+        let (mut results, mut words, mut has_failed) = (Vec::new(), Vec::new(), false);
+        for (&executor, tally) in self.tallies.iter_mut().filter(|(it, _)| run.is_for(**it)) {
+            let result = match self.vulkan.as_mut().filter(|_| executor == Executor::Vulkan) {
+                Some(vulkan) => vulkan.run(&run.job),
+                None => exec::interpret(&run.job),
+            };
+            let name = executor.name();
+            match run.judge(&result) {
+                Judgement::Passed => {
+                    tally.passed += 1;
+                    words.push(format!("{name} passed"));
+                }
+                Judgement::Skipped(reason) => {
+                    words.push(format!("{name} skipped ({reason})"));
+                    *tally.skipped.entry(reason).or_default() += 1;
+                }
+                Judgement::Failed(reason) => {
+                    (tally.failed, has_failed) = (tally.failed + 1, true);
+                    words.push(format!("{name} FAILED"));
+                    tell(format_args!("error: {place}: {name}: {reason}"));
+                }
+            }
+            results.extend(result.map(|outcome| (executor, outcome)));
+        }
+        let outcomes: Vec<_> = results.iter().map(|(executor, it)| (*executor, it)).collect();
+        if let Some(folder) = &self.arguments.png {
+            save_targets(folder, path, run, &outcomes)?;
+        }
+        if words.is_empty() || self.arguments.quiet && !has_failed {
+            return Ok(());
+        }
+        let mut text = format!("{place}: {}\n", words.join(", "));
+        for expectation in run.expectations.iter().filter(|_| !outcomes.is_empty()) {
+            let is_complete = self.arguments.all_rows;
+            let _ = write!(text, "{}", Report { expectation, outcomes: &outcomes, is_complete });
+        }
+        io::print(text)
+    }
+
+    fn summary(&self) -> String {
+        let mut text = String::new();
+        for (executor, Tally { passed, failed, skipped }) in &self.tallies {
+            let (name, all) = (executor.name(), skipped.values().sum::<usize>());
+            let _ = writeln!(text, "{name}: {passed} passed, {failed} failed, {all} skipped");
+            for (reason, count) in skipped {
+                let _ = writeln!(text, "  {count:4} {reason}");
+            }
+        }
+        text
+    }
+}
+
+fn save_targets(
+    folder: &Path,
+    case: &Path,
+    run: &Run,
+    outcomes: &[(Executor, &exec::Outcome)],
+) -> Outcome {
+    std::fs::create_dir_all(folder).map_err(|error| Failure::about(folder, error))?;
+    let stem = case.file_stem().unwrap_or_default().to_string_lossy();
+    for (executor, outcome) in outcomes {
+        for (output, words) in *outcome {
+            let Output::Target(index) = *output else { continue };
+            let file = folder.join(format!("{stem}-{}-{}-{output}.png", run.line, executor.name()));
+            let picture = exec::target_to_png(&run.job, index, words);
+            io::write(&file, picture.map_err(|error| Failure::about(&file, error))?)?;
+        }
+    }
+    Ok(())
+}

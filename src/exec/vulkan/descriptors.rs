@@ -1,0 +1,418 @@
+//! Turns the bindings that reflection lists into descriptor sets and push constants.
+
+use std::collections::BTreeMap;
+
+use ash::vk;
+
+use super::Result;
+use super::image::{Image, vulkan_format};
+use super::pipeline::{LayoutEntry, stage_flag};
+use super::recording::{Buffer, Recording};
+use super::stages::{Module, require, require_that};
+use crate::dxbc::{Dimension, Register, RegisterClass};
+use crate::exec::{Address, Failure, Filter, Job, Resource, Sampler};
+use crate::options::{BindingSource, Comparison, Feature, Features};
+use crate::reflect::{Binding, DescriptorType, ImageDim, PushConstantSource, Reflection, Use};
+
+/// The job's resources on the device, made when a binding first needs them.
+#[derive(Default)]
+pub struct Bound {
+    pub buffers: BTreeMap<Register, Buffer>,
+    pub images: BTreeMap<Register, Image>,
+    /// With the word that holds the counter.
+    pub counters: BTreeMap<Register, (Buffer, usize)>,
+    /// What views show of images that have both depth and stencil.
+    pub aspect: Option<vk::ImageAspectFlags>,
+}
+
+/// The fields that the descriptor's type doesn't use are null. If all are, nothing is bound.
+#[derive(Clone, Copy, Default)]
+struct Descriptor {
+    buffer: Option<Buffer>,
+    texels: vk::BufferView,
+    image: vk::ImageView,
+    sampler: vk::Sampler,
+}
+
+struct Slot {
+    kind: DescriptorType,
+    count: u32,
+    stages: vk::ShaderStageFlags,
+    elements: BTreeMap<u32, Descriptor>,
+}
+
+pub struct Descriptors {
+    /// By set and binding.
+    slots: BTreeMap<(u32, u32), Slot>,
+    pub pushed: Vec<u32>,
+}
+
+impl Descriptors {
+    pub fn layout(&self) -> Vec<LayoutEntry> {
+        (self.slots.iter())
+            .map(|(&(set, binding), slot)| (set, binding, slot.kind, slot.count, slot.stages))
+            .collect()
+    }
+}
+
+pub fn compare_op(comparison: Comparison) -> vk::CompareOp {
+    vk::CompareOp::from_raw(comparison as i32 - 1)
+}
+
+/// What is pushed as the descriptor offset at a byte offset. It is not 0, and differs from its
+/// neighbours, so that a module that reads the wrong one shows.
+fn descriptor_offset(byte_offset: u32) -> u32 {
+    1 + byte_offset / 4 % 7
+}
+
+/// The registers behind a binding that the job has something for, each with its place in the range.
+fn registers(job: &Job, binding: &Binding) -> Vec<(u32, Option<Register>)> {
+    let table = |class| (Register::new(class, 0, 0), binding.descriptor_count());
+    let (first, count) = match binding.source() {
+        BindingSource::ConstantBufferTable => table(RegisterClass::ConstantBuffer),
+        BindingSource::SamplerTable => table(RegisterClass::Sampler),
+        BindingSource::ResourceTable(..) => table(RegisterClass::Resource),
+        other => match other.register() {
+            Some(first) if binding.register_count() == Some(1) => return vec![(0, Some(first))],
+            Some(first) => (first, binding.register_count()),
+            None => return vec![(0, None)],
+        },
+    };
+    let fits_table = |resource: &Resource| match (binding.source(), resource) {
+        (BindingSource::ResourceTable(dimension, component), Resource::Texture(texture)) => {
+            (texture.dimension, texture.format.component) == (dimension, component)
+        }
+        (BindingSource::ResourceTable(dimension, component), Resource::Buffer(buffer)) => {
+            buffer.format.map_or(dimension.is_untyped(), |format| {
+                (Dimension::Buffer, format.component) == (dimension, component)
+            })
+        }
+        _ => true,
+    };
+    (job.resources.iter().filter(|(_, resource)| fits_table(resource)))
+        .filter_map(|(&register, _)| Some((register.offset_from(first)?, Some(register))))
+        .filter(|&(offset, _)| count.is_none_or(|count| offset < count))
+        .collect()
+}
+
+fn mismatch(register: Register, binding: &Binding) -> Failure {
+    let wanted = binding.dimension().map_or(binding.descriptor_type().name(), Dimension::name);
+    Failure::Failed(format!("{register} doesn't hold the {wanted} that the shader declares"))
+}
+
+impl Recording<'_> {
+    pub fn descriptors(
+        &mut self,
+        job: &Job,
+        modules: &[Module],
+        bound: &mut Bound,
+    ) -> Result<Descriptors> {
+        let all_bindings = || modules.iter().flat_map(|module| module.reflection.bindings());
+        // Only depth formats are sure to compare, so these textures go first.
+        for binding in all_bindings().filter(|binding| binding.has_use(Use::Compare)) {
+            for register in registers(job, binding).into_iter().filter_map(|it| it.1) {
+                if let Some(texture) = job.texture(register)
+                    && vulkan_format(texture.format) == vk::Format::R32_SFLOAT
+                    && texture.dimension != Dimension::Texture3d
+                    && texture.samples == 1
+                    && !bound.images.contains_key(&register)
+                {
+                    let image = self.upload(texture, vk::Format::D32_SFLOAT, Default::default())?;
+                    bound.images.insert(register, image);
+                }
+            }
+        }
+        let counter_words = all_bindings().map(|it| it.counter_word as usize + 1).max();
+        let pushed = vec![0; self.gpu.support.limits.max_push_constants_size as usize / 4];
+        let mut descriptors = Descriptors { slots: BTreeMap::new(), pushed };
+        for Module { reflection, .. } in modules {
+            push_constants(job, reflection, &mut descriptors.pushed)?;
+            for binding in reflection.bindings() {
+                let kind = binding.descriptor_type();
+                let place = (binding.set(), binding.binding());
+                let (stages, elements) = Default::default();
+                let empty = Slot { kind, count: 1, stages, elements };
+                let slot = descriptors.slots.entry(place).or_insert(empty);
+                if slot.kind != kind {
+                    return Err(Failure::Failed(format!("two types share the binding {place:?}")));
+                }
+                let shift = binding.pushed_offset.map_or(0, descriptor_offset);
+                slot.stages |= stage_flag(reflection.stage());
+                let least = binding.descriptor_count().unwrap_or(1);
+                slot.count = slot.count.max(least.saturating_add(shift));
+                for (offset, register) in registers(job, binding) {
+                    let element =
+                        offset.saturating_add(binding.first_element()).saturating_add(shift);
+                    slot.count = slot.count.max(element.saturating_add(1));
+                    let descriptor = match (binding.source(), register) {
+                        (BindingSource::Counter(_), Some(register)) => {
+                            let shared = slot.elements.get(&element).and_then(|it| it.buffer);
+                            let words = counter_words.unwrap_or(1);
+                            let buffer =
+                                self.counter(job, register, binding, shared, words, bound)?;
+                            self.buffer_descriptor(buffer, kind, vk::Format::R32_UINT)?
+                        }
+                        (_, Some(register)) => self.descriptor(job, register, binding, bound)?,
+                        (_, None) => self.own_buffer(job, reflection, binding)?,
+                    };
+                    slot.elements.insert(element, descriptor);
+                }
+                require_that(slot.count <= 1 << 16, "room for so many descriptors")?;
+            }
+        }
+        Ok(descriptors)
+    }
+
+    /// The buffer with a UAV's counter. Rules may put several counters in one.
+    fn counter(
+        &mut self,
+        job: &Job,
+        register: Register,
+        binding: &Binding,
+        shared: Option<Buffer>,
+        words: usize,
+        bound: &mut Bound,
+    ) -> Result<Option<Buffer>> {
+        let Some(uav) = job.buffer(register) else { return Ok(shared) };
+        if let Some(&(buffer, _)) = bound.counters.get(&register) {
+            return Ok(Some(buffer));
+        }
+        require_that(words <= 1 << 16, "room for so many counters")?;
+        let buffer = shared.map_or_else(|| self.buffer(&vec![0; words]), Ok)?;
+        buffer.write(binding.counter_word as usize, &[uav.counter]);
+        bound.counters.insert(register, (buffer, binding.counter_word as usize));
+        Ok(Some(buffer))
+    }
+
+    fn own_buffer(
+        &mut self,
+        job: &Job,
+        module: &Reflection,
+        binding: &Binding,
+    ) -> Result<Descriptor> {
+        let words = match binding.source() {
+            BindingSource::ImmediateConstants => module.immediate_constants().to_vec(),
+            _ => job.class_instances.iter().flat_map(|instance| instance.to_words()).collect(),
+        };
+        let buffer = self.buffer(&words)?;
+        self.buffer_descriptor(Some(buffer), binding.descriptor_type(), vk::Format::UNDEFINED)
+    }
+
+    fn descriptor(
+        &mut self,
+        job: &Job,
+        register: Register,
+        binding: &Binding,
+        bound: &mut Bound,
+    ) -> Result<Descriptor> {
+        let compares = binding.has_use(Use::Compare);
+        let sampler = match binding.source() {
+            BindingSource::Combined(_, sampler) => self.sampler(job.sampler(sampler), compares)?,
+            _ => vk::Sampler::null(),
+        };
+        match binding.descriptor_type() {
+            DescriptorType::Sampler => {
+                let sampler = self.sampler(job.sampler(register), compares)?;
+                Ok(Descriptor { sampler, ..Descriptor::default() })
+            }
+            DescriptorType::CombinedImageSampler
+            | DescriptorType::SampledImage
+            | DescriptorType::StorageImage => {
+                let image = self.image_view(job, register, binding, bound)?;
+                Ok(Descriptor { image, sampler, ..Descriptor::default() })
+            }
+            kind => {
+                let mut format = vk::Format::R32_UINT;
+                if let Some(resource) = job.resources.get(&register) {
+                    let Resource::Buffer(buffer) = resource else {
+                        return Err(mismatch(register, binding));
+                    };
+                    if binding.dimension() == Some(Dimension::Buffer) {
+                        format = vulkan_format(buffer.format.ok_or(mismatch(register, binding))?);
+                    }
+                    if !bound.buffers.contains_key(&register) {
+                        bound.buffers.insert(register, self.buffer(&buffer.words)?);
+                    }
+                }
+                self.buffer_descriptor(bound.buffers.get(&register).copied(), kind, format)
+            }
+        }
+    }
+
+    fn buffer_descriptor(
+        &mut self,
+        buffer: Option<Buffer>,
+        kind: DescriptorType,
+        format: vk::Format,
+    ) -> Result<Descriptor> {
+        let buffer = buffer.filter(|buffer| buffer.words != 0);
+        let mut descriptor = Descriptor { buffer, ..Descriptor::default() };
+        if let Some(buffer) = buffer
+            && matches!(
+                kind,
+                DescriptorType::UniformTexelBuffer | DescriptorType::StorageTexelBuffer
+            )
+        {
+            let info = vk::BufferViewCreateInfo::default()
+                .buffer(buffer.handle)
+                .format(format)
+                .range(buffer.bytes());
+            // SAFETY: `Job::check` has seen that the buffer holds whole texels.
+            let view = unsafe { self.gpu.device.create_buffer_view(&info, None)? };
+            descriptor.texels = self.objects.own(view);
+        }
+        Ok(descriptor)
+    }
+
+    fn image_view(
+        &mut self,
+        job: &Job,
+        register: Register,
+        binding: &Binding,
+        bound: &mut Bound,
+    ) -> Result<vk::ImageView> {
+        use vk::ImageViewType as View;
+        let wanted = binding.image().ok_or_else(|| mismatch(register, binding))?;
+        if !bound.images.contains_key(&register) {
+            let texture = match job.resources.get(&register) {
+                Some(Resource::Texture(texture)) => texture,
+                Some(_) => return Err(mismatch(register, binding)),
+                None => return Ok(vk::ImageView::null()),
+            };
+            let usage = match wanted.is_storage() {
+                true => vk::ImageUsageFlags::STORAGE,
+                false => vk::ImageUsageFlags::SAMPLED,
+            };
+            let image = self.upload(texture, vulkan_format(texture.format), usage)?;
+            bound.images.insert(register, image);
+        }
+        let image = &bound.images[&register];
+        let is_cube =
+            matches!(image.shape.dimension, Dimension::TextureCube | Dimension::TextureCubeArray);
+        if image.shape.dimension.axes() != wanted.axes()
+            || is_cube != (wanted.dim() == ImageDim::Cube)
+        {
+            return Err(mismatch(register, binding));
+        }
+        let mut range = image.range(bound.aspect.unwrap_or(image.aspects()));
+        if !wanted.is_arrayed() {
+            range.layer_count = if is_cube { 6 } else { 1 };
+        }
+        let kind = match (wanted.dim(), wanted.is_arrayed()) {
+            (ImageDim::D1, false) => View::TYPE_1D,
+            (ImageDim::D1, true) => View::TYPE_1D_ARRAY,
+            (ImageDim::D2, false) => View::TYPE_2D,
+            (ImageDim::D2, true) => View::TYPE_2D_ARRAY,
+            (ImageDim::Cube, false) => View::CUBE,
+            (ImageDim::Cube, true) => View::CUBE_ARRAY,
+            _ => View::TYPE_3D,
+        };
+        self.view(image, kind, range)
+    }
+
+    fn sampler(&mut self, sampler: Sampler, compares: bool) -> Result<vk::Sampler> {
+        let filter = vk::Filter::from_raw((sampler.filter == Filter::Linear).into());
+        let address = match sampler.address {
+            Address::Wrap => vk::SamplerAddressMode::REPEAT,
+            Address::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
+            Address::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
+            Address::Border => vk::SamplerAddressMode::CLAMP_TO_BORDER,
+        };
+        let info = vk::SamplerCreateInfo::default()
+            .mag_filter(filter)
+            .min_filter(filter)
+            .mipmap_mode(vk::SamplerMipmapMode::from_raw(
+                (sampler.mip_filter == Filter::Linear).into(),
+            ))
+            .address_mode_u(address)
+            .address_mode_v(address)
+            .address_mode_w(address)
+            .compare_enable(compares)
+            .compare_op(compare_op(sampler.comparison))
+            .mip_lod_bias(sampler.lod_bias)
+            .min_lod(sampler.min_lod)
+            .max_lod(sampler.max_lod);
+        // SAFETY: the structure lives through the call.
+        Ok(self.objects.own(unsafe { self.gpu.device.create_sampler(&info, None)? }))
+    }
+
+    /// Allocates the sets, and writes every element: null or a default sampler where the job has
+    /// nothing.
+    pub fn write_sets(
+        &mut self,
+        descriptors: &Descriptors,
+        layouts: &[vk::DescriptorSetLayout],
+    ) -> Result<Vec<vk::DescriptorSet>> {
+        if layouts.is_empty() {
+            return Ok(Vec::new());
+        }
+        let gpu = self.gpu;
+        let size = |slot: &Slot| vk::DescriptorPoolSize {
+            ty: vk::DescriptorType::from_raw(slot.kind as i32),
+            descriptor_count: slot.count,
+        };
+        let sizes: Vec<_> = descriptors.slots.values().map(size).collect();
+        let info = vk::DescriptorPoolCreateInfo::default()
+            .max_sets(layouts.len() as u32)
+            .pool_sizes(&sizes);
+        // SAFETY: the pool has room for exactly these sets.
+        let sets = unsafe {
+            let pool = self.objects.own(gpu.device.create_descriptor_pool(&info, None)?);
+            let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool);
+            gpu.device.allocate_descriptor_sets(&info.set_layouts(layouts))?
+        };
+        let sampler = self.sampler(Sampler::default(), false)?;
+        let nothing = Descriptor { sampler, ..Descriptor::default() };
+        for (&(set, binding), slot) in &descriptors.slots {
+            let most_bytes = match slot.kind {
+                DescriptorType::UniformBuffer => gpu.support.limits.max_uniform_buffer_range.into(),
+                _ => u64::MAX,
+            };
+            let (mut buffers, mut texels, mut images) = (Vec::new(), Vec::new(), Vec::new());
+            for element in 0..slot.count {
+                let it = slot.elements.get(&element).unwrap_or(&nothing);
+                let is_null = it.buffer.is_none() && it.image == vk::ImageView::null();
+                if is_null && slot.kind != DescriptorType::Sampler {
+                    require(Features::none().with(Feature::NullDescriptor), &gpu.support)?;
+                }
+                let (buffer, range) = (it.buffer)
+                    .map_or((vk::Buffer::null(), vk::WHOLE_SIZE), |buffer| {
+                        (buffer.handle, buffer.bytes().min(most_bytes))
+                    });
+                buffers.push(vk::DescriptorBufferInfo { buffer, offset: 0, range });
+                texels.push(it.texels);
+                images.push(vk::DescriptorImageInfo {
+                    sampler: it.sampler,
+                    image_view: it.image,
+                    image_layout: vk::ImageLayout::GENERAL,
+                });
+            }
+            let write = vk::WriteDescriptorSet::default()
+                .dst_set(sets[set as usize])
+                .dst_binding(binding)
+                .descriptor_type(size(slot).ty)
+                .buffer_info(&buffers)
+                .texel_buffer_view(&texels)
+                .image_info(&images);
+            // SAFETY: all three arrays have the binding's count, and its type picks one.
+            unsafe { gpu.device.update_descriptor_sets(&[write], &[]) };
+        }
+        Ok(sets)
+    }
+}
+
+fn push_constants(job: &Job, reflection: &Reflection, pushed: &mut [u32]) -> Result<()> {
+    for range in reflection.push_constants() {
+        let (start, length) = (range.offset() as usize / 4, range.size() as usize / 4);
+        require_that(start + length <= pushed.len(), "room for so many push constants")?;
+        let words = match range.source() {
+            PushConstantSource::ConstantBuffer(register) => {
+                job.buffer(register).map(|buffer| buffer.words.clone()).unwrap_or_default()
+            }
+            PushConstantSource::DescriptorOffset => vec![descriptor_offset(range.offset())],
+            PushConstantSource::RasterizerSamples => vec![job.draw.targets.samples],
+        };
+        pushed[start..][..length].iter_mut().zip(words).for_each(|(slot, word)| *slot = word);
+    }
+    Ok(())
+}

@@ -1,0 +1,120 @@
+//! The cases in `corpus/`, on the interpreter and on Vulkan. `DXSPV_CASES` keeps those whose path
+//! holds the given text.
+
+#![cfg(feature = "exec")]
+
+#[path = "../common/mod.rs"]
+mod common;
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use dxspv::unstable::exec::{
+    self, Case, Executor, Failure, Job, Judgement, Outcome, Report, Run, Vulkan,
+};
+use dxspv::{Feature, Options};
+
+/// Each with its path in the repository.
+static CASES: LazyLock<Vec<(String, Case)>> = LazyLock::new(|| {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let filter = std::env::var("DXSPV_CASES").unwrap_or_default();
+    let mut cases = Vec::new();
+    for path in common::files_under(&root.join("corpus"), "case") {
+        let name = path.strip_prefix(root).unwrap().display().to_string();
+        if name.contains(&filter) {
+            let case = Case::parse(&std::fs::read_to_string(&path).unwrap());
+            cases.push((name.clone(), case.unwrap_or_else(|error| panic!("{name}: {error}"))));
+        }
+    }
+    cases
+});
+
+/// All that lavapipe lacks. Any other skip there is a fault.
+const LAVAPIPE_LACKS: [&str; 4] = [
+    "shaderDenormFlushToZeroFloat32",
+    "shaderDenormPreserveFloat64",
+    "conservative rasterization",
+    "fullyCoveredFragmentShaderInputVariable",
+];
+
+/// Other ways to translate, which must give the same results as the default.
+const OLD_DEVICE: &str = r#"{
+    "target": "vulkan1.0", "debug_names": true, "combined_samplers": true,
+    "raw_resources": "texel", "raw_uavs": "texel", "counters": "texel",
+    "without_features": ["shaderDemoteToHelperInvocation", "shaderFloatControls2", "maintenance4"]
+}"#;
+
+fn runs() -> impl Iterator<Item = (String, &'static Run)> {
+    CASES.iter().flat_map(|(name, case)| {
+        case.runs.iter().map(move |run| (format!("{name}:{}", run.line), run))
+    })
+}
+
+/// The job under the variant's options, unless the run has its own or needs what they leave out.
+fn vary(run: &Run, variant: &Options) -> Option<Job> {
+    let lacks = |feature: Feature| !variant.features().contains(feature);
+    let is_free = run.job.options == Options::new() && !run.job.needs.iter().any(lacks);
+    (is_free && run.error.is_none()).then(|| Job { options: variant.clone(), ..run.job.clone() })
+}
+
+/// Fails unless every run passes or is skipped, and returns the reasons for skipping.
+fn execute(
+    executor: Executor,
+    title: &str,
+    mut execute: impl FnMut(&Run) -> Option<Result<Outcome, Failure>>,
+) -> Vec<String> {
+    let (mut passed, mut failures) = (0, String::new());
+    let mut skipped = BTreeMap::<_, usize>::new();
+    for (place, run) in runs().filter(|(_, run)| run.is_for(executor)) {
+        let Some(result) = execute(run) else { continue };
+        match run.judge(&result) {
+            Judgement::Passed => passed += 1,
+            Judgement::Skipped(reason) => *skipped.entry(reason).or_default() += 1,
+            Judgement::Failed(reason) => {
+                failures += &format!("{place}: {reason}\n");
+                let Ok(outcome) = &result else { continue };
+                for expectation in run.expectations.iter().filter(|it| !it.is_met_by(outcome)) {
+                    let outcomes = &[(executor, outcome)];
+                    failures += &Report { expectation, outcomes, is_complete: false }.to_string();
+                }
+            }
+        }
+    }
+    let lines = skipped.iter().map(|(reason, count)| format!("  {count} skipped: {reason}\n"));
+    // The test harness would swallow `eprintln!`, and skips must show.
+    let summary = format!("{title}: {passed} runs passed\n{}", lines.collect::<String>());
+    std::io::stderr().write_all(summary.as_bytes()).unwrap();
+    assert!(failures.is_empty(), "\n{failures}");
+    assert!(passed > 0 || std::env::var_os("DXSPV_CASES").is_some(), "nothing ran");
+    skipped.into_keys().collect()
+}
+
+fn execute_on_vulkan(title: &str, job_of: impl Fn(&Run) -> Option<Job>) {
+    let mut vulkan = Vulkan::validating().unwrap();
+    let title = format!("{title} on {}", vulkan.name());
+    let reasons = execute(Executor::Vulkan, &title, |run| Some(vulkan.run(&job_of(run)?)));
+    for reason in reasons.iter().filter(|_| vulkan.name().starts_with("llvmpipe")) {
+        let is_known = LAVAPIPE_LACKS.iter().any(|lack| reason.contains(lack));
+        assert!(is_known, "lavapipe should not skip because {reason}");
+    }
+}
+
+#[test]
+fn cases_pass_on_the_interpreter() {
+    execute(Executor::Interpreter, "interpreter", |run| Some(exec::interpret(&run.job)));
+}
+
+#[test]
+#[ignore = "needs Vulkan; run tools/test"]
+fn cases_pass_on_vulkan() {
+    execute_on_vulkan("as written", |run| Some(run.job.clone()));
+}
+
+#[test]
+#[ignore = "needs Vulkan; run tools/test"]
+fn cases_pass_when_translated_for_an_old_device() {
+    let variant = Options::from_json(OLD_DEVICE).unwrap();
+    execute_on_vulkan("for an old device", |run| vary(run, &variant));
+}

@@ -1,0 +1,53 @@
+# shellcheck shell=sh
+# Source this for spirv-val, lavapipe, the Vulkan loader and the validation layer.
+# The first use installs them from conda-forge.
+#
+#   DXSPV_TOOLS   where they go, instead of ~/.cache/dxspv/tools
+#   DXSPV_DEVICE  a part of a device's name; the system's drivers are then visible too
+
+dxspv_install_tools() {
+    for dxspv_installer in micromamba mamba conda; do
+        command -v "$dxspv_installer" >/dev/null || continue
+        echo "Installing $* into $DXSPV_TOOLS" >&2
+        dxspv_action=create
+        [ -d "$DXSPV_TOOLS/conda-meta" ] && dxspv_action=install
+        "$dxspv_installer" "$dxspv_action" --yes --quiet --prefix "$DXSPV_TOOLS" \
+            --override-channels --channel conda-forge "$@" >&2
+        return
+    done
+    cat >&2 <<MESSAGE
+error: micromamba, mamba or conda is needed to install $*.
+Put one on PATH (micromamba is a single program; see its documentation), and try again.
+Or install spirv-val, a Vulkan 1.3 driver and the validation layer yourself, and run
+    cargo test --all-features -- --include-ignored --skip outside_
+MESSAGE
+    return 1
+}
+
+dxspv_use_tools() {
+    DXSPV_TOOLS=${DXSPV_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/dxspv/tools}
+    if ! { [ -x "$DXSPV_TOOLS/bin/spirv-val" ] && [ -e "$DXSPV_TOOLS/lib/libvulkan.so.1" ] &&
+        [ -e "$DXSPV_TOOLS/lib/libvulkan_lvp.so" ] &&
+        [ -e "$DXSPV_TOOLS/lib/libVkLayer_khronos_validation.so" ]; }; then
+        dxspv_install_tools spirv-tools mesa-lavapipe libvulkan-loader vulkan-validation-layers ||
+            return
+    fi
+
+    # Only these go on the search paths: the rest would hide the system's programs and libraries.
+    dxspv_exposed=$DXSPV_TOOLS/exposed
+    mkdir -p "$dxspv_exposed" || return
+    for dxspv_file in bin/spirv-val bin/spirv-dis bin/spirv-as bin/spirv-opt \
+        lib/libvulkan.so.1 lib/libvulkan_lvp.so lib/libVkLayer_khronos_validation.so; do
+        [ -L "$dxspv_exposed/${dxspv_file#*/}" ] || ln -sf "../$dxspv_file" "$dxspv_exposed" || return
+    done
+    export PATH="$dxspv_exposed:$PATH"
+    export LD_LIBRARY_PATH="$dxspv_exposed${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+    export VK_LAYER_PATH="$DXSPV_TOOLS/share/vulkan/explicit_layer.d"
+    if [ -n "${DXSPV_DEVICE:-}" ]; then
+        export VK_ADD_DRIVER_FILES="$DXSPV_TOOLS/share/vulkan/icd.d"
+    else
+        export VK_DRIVER_FILES="$DXSPV_TOOLS/share/vulkan/icd.d"
+    fi
+}
+
+dxspv_use_tools
