@@ -100,12 +100,14 @@ impl<'a> Container<'a> {
         self.bytes
     }
 
+    /// The chunks, in the order of the table.
     pub fn chunks(&self) -> impl Iterator<Item = Chunk<'a>> + use<'a> {
         let container = *self;
         let entries = self.chunk_offsets.chunks_exact(4);
         entries.filter_map(move |entry| container.chunk_at(entry))
     }
 
+    /// The first chunk with this tag.
     pub fn chunk(&self, tag: &Tag) -> Option<Chunk<'a>> {
         self.chunks().find(|chunk| chunk.tag == *tag)
     }
@@ -122,6 +124,7 @@ impl<'a> Container<'a> {
         std::array::from_fn(|at| self.bytes[4 + at])
     }
 
+    /// Compares the stored checksum with that of the content.
     pub fn verify_checksum(&self) -> Result<()> {
         let (stored, computed) = (self.stored_checksum(), checksum(self.bytes));
         if stored == computed {

@@ -8,6 +8,7 @@ use std::str::FromStr;
 pub struct Digest(pub [u8; 16]);
 
 impl Digest {
+    /// The hash of some bytes.
     pub fn of(bytes: &[u8]) -> Self {
         Self::of_parts(&[bytes])
     }

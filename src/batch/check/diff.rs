@@ -49,7 +49,7 @@ pub fn readable(words: &[u32]) -> Result<String, String> {
             ["OpTypeInt", "32", "1"] => Some("int".into()),
             ["OpTypeVector", part, count] => name(part).map(|part| format!("v{count}{part}")),
             ["OpTypePointer", class, to] => name(to).map(|to| format!("ptr_{class}_{to}")),
-            ["OpConstant", kind, value] if value.len() < 16 && *value != "NaN" => {
+            ["OpConstant", kind, value] if value.len() < 16 => {
                 name(kind).map(|kind| format!("{kind}_{value}"))
             }
             _ => None,

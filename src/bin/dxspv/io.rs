@@ -2,6 +2,7 @@
 
 use std::io::{self, Read, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use dxspv::unstable::{batch, looks_like_listing};
 
@@ -15,6 +16,10 @@ pub fn read(path: &Path) -> Outcome<Vec<u8>> {
     batch::set_subject(name_of(path));
     let failed = |error| Failure::about(path, format_args!("cannot read it: {error}"));
     let input: Box<dyn Read> = if path == Path::new("-") {
+        static IS_USED: AtomicBool = AtomicBool::new(false);
+        if IS_USED.swap(true, Ordering::Relaxed) {
+            return Err(Failure::Usage("only one input can be `-`".into()));
+        }
         Box::new(io::stdin().lock())
     } else {
         Box::new(std::fs::File::open(path).map_err(failed)?)

@@ -4,11 +4,12 @@ use super::{
     BindingRecord, DESCRIPTOR_OFFSET, ImageRecord, PushConstantRecord, RASTERIZER_SAMPLES,
     ReflectionFile, VERSION, VaryingRecord,
 };
+use crate::analysis::slot;
 use crate::error::{Error, Result};
 use crate::json::check_version;
 use crate::reflect::{
-    Binding, Capture, ImageType, PushConstantRange, PushConstantSource, Reflection, StageInfo,
-    Uses, Varying,
+    Binding, BuiltIn, Capture, ImageType, PushConstantRange, PushConstantSource, Reflection,
+    StageInfo, Uses, Varying,
 };
 
 impl TryFrom<ReflectionFile> for Reflection {
@@ -109,10 +110,16 @@ impl TryFrom<PushConstantRecord> for PushConstantRange {
 impl From<VaryingRecord> for Varying {
     fn from(record: VaryingRecord) -> Self {
         let mask = record.mask.0.0;
+        let own_register = match record.built_in.map(|named| named.0) {
+            Some(BuiltIn::FragDepth) => slot::DEPTH,
+            Some(BuiltIn::SampleMask) => slot::COVERAGE,
+            Some(BuiltIn::FragStencilRef) => slot::STENCIL_REF,
+            _ => slot::POINT_SIZE,
+        };
         Self {
             semantic: record.semantic.into(),
             semantic_index: record.semantic_index,
-            register: record.register.unwrap_or(u8::MAX),
+            register: record.register.unwrap_or(own_register as u8),
             first_lane: mask.trailing_zeros() as u8,
             components: mask.count_ones() as u8,
             component_type: record.r#type.0,
