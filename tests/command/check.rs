@@ -1,0 +1,164 @@
+//! Regression runs: failures, baselines and reports.
+
+use crate::sandbox::*;
+
+const AGAINST_BASELINE: &str = "check in --no-validate --json --baseline base.txt";
+
+/// Three shaders and a known failure, with their baseline.
+fn blessed() -> Sandbox {
+    let sandbox = Sandbox::with_shaders(3);
+    sandbox.write("in/known.dxbc", untranslatable());
+    sandbox.run(0, "check in --no-validate --baseline base.txt --bless --modules before");
+    sandbox
+}
+
+#[test]
+fn failures_are_grouped_by_cause_with_the_smallest_example() {
+    let sandbox = Sandbox::with_shaders(1);
+    let padded = listing(1).replace("t1.xyzw", "t8.xyzw").replace("ret", "nop\nnop\nret");
+    sandbox.write("in/a-large.asm", padded);
+    sandbox.write("in/b-small.dxbc", untranslatable());
+    sandbox.write("in/empty.dxbc", "");
+    sandbox.write("in/0.asm", "the listing beside 0.dxbc is passed over");
+    let ended = sandbox.run(1, "check in --no-validate --json");
+    ended.counts(&[("shaders", 4), ("failed", 3), ("compared", 0), ("mismatched", 0)]);
+    ended.says("2 refused").says("smallest: in/b-small.dxbc").says("smallest: in/empty.dxbc");
+}
+
+#[test]
+fn libraries_and_root_signatures_are_out_of_scope() {
+    let sandbox = Sandbox::with_shaders(1);
+    sandbox.write("in/function.dxbc", container_of(b"SHEX", &[0x50, 0, 0xf0, 0xff, 2, 0, 0, 0]));
+    sandbox.write("in/root.dxbc", container_of(b"RTS0", &[0; 24]));
+    let ended = sandbox.run(0, "check in --no-validate --json");
+    ended.counts(&[("shaders", 1)]).says("library function (1), root signature (1)");
+    sandbox.write("none/notes.txt", "");
+    sandbox.run(1, "check none --no-validate").says("no shader");
+}
+
+#[test]
+fn an_unchanged_corpus_passes_wherever_it_lies() {
+    let sandbox = blessed();
+    sandbox.run(0, AGAINST_BASELINE).counts(&[("shaders", 4), ("failed", 1), ("broken", 0)]);
+    std::fs::rename(sandbox.path("in"), sandbox.path("moved")).unwrap();
+    sandbox.run(0, "check ./moved/ --no-validate --baseline base.txt");
+}
+
+#[test]
+fn a_broken_shader_fails() {
+    for name in ["in/1.dxbc", "in/unheard-of.dxbc"] {
+        let sandbox = blessed();
+        sandbox.write(name, untranslatable());
+        let ended = sandbox.run(1, AGAINST_BASELINE);
+        ended.says(&format!("broken: {name}")).counts(&[("broken", 1), ("changed", 0)]);
+    }
+}
+
+#[test]
+fn a_changed_shader_fails_with_a_diff_of_what_changed() {
+    let sandbox = blessed();
+    sandbox
+        .write("in/1.dxbc", dxspv::assemble(&listing(1).replace("add o0", "add_sat o0")).unwrap());
+    let ended = sandbox.run(1, &format!("{AGAINST_BASELINE} --modules before"));
+    ended.says("changed: in/1.dxbc").counts(&[("changed", 1), ("broken", 0)]);
+    let json = ended.json();
+    let diff = json["changes"][0]["diff"].as_str().unwrap();
+    assert!(diff.lines().any(|line| line.starts_with('+') && line.contains("OpExtInst %v4float")));
+    assert!(!diff.lines().any(|line| line.starts_with('-') && line.contains("OpImage")), "{diff}");
+}
+
+#[test]
+fn a_missing_shader_fails() {
+    let sandbox = blessed();
+    sandbox.remove("in/2.dxbc");
+    sandbox.run(1, AGAINST_BASELINE).says("missing: 2.dxbc").counts(&[("missing", 1)]);
+}
+
+#[test]
+fn new_and_fixed_shaders_are_reported_and_pass() {
+    let sandbox = blessed();
+    sandbox.write("in/known.dxbc", shader(5));
+    sandbox.write("in/more.asm", listing(6));
+    sandbox.run(0, AGAINST_BASELINE).says("fixed: in/known.dxbc").says("new: in/more.asm");
+}
+
+#[test]
+fn baselines_are_version_1_and_newer_ones_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in/z/a b.pak", [vec![0; 16], shader(0)].concat());
+    sandbox.write("in/bad.dxbc", untranslatable());
+    let module = module(&shader(0), &dxspv::Options::new());
+    let (size, hash) = (module.len(), &blake3::hash(&module).to_hex()[..32]);
+    let expected = format!(
+        "# dxspv baseline 1\nbad.dxbc\trefused\t-\t-\nz/a b.pak@0x10\tok\t{size}\t{hash}\n"
+    );
+    sandbox.run(1, AGAINST_BASELINE).says("base.txt").says("--bless");
+    sandbox.run(0, &format!("{AGAINST_BASELINE} --bless"));
+    assert_eq!(sandbox.text("base.txt"), expected);
+
+    sandbox.write("base.txt", format!("\u{feff}{}", expected.replace('\n', " \r\n\r\n")));
+    sandbox.run(0, AGAINST_BASELINE);
+    sandbox.write("base.txt", expected.replace("refused", "refuted"));
+    sandbox.run(1, AGAINST_BASELINE).says("base.txt:2:1");
+    sandbox.write("base.txt", expected.replace("baseline 1", "baseline 2"));
+    sandbox.run(1, AGAINST_BASELINE).says("version 2");
+}
+
+#[test]
+#[cfg(unix)]
+fn names_stay_text_in_every_report() {
+    let sandbox = blessed();
+    sandbox.write("in/<script>&\"\x1b.dxbc", untranslatable());
+    let semantic = "// Output signature:\n// <script> 0 xyzw 0 NONE float xyzw\n//\n";
+    let code = "vs_5_0\ndcl_output o0.xyzw\nmov o0.xyzw, l(1.0)\nret";
+    sandbox.write("in/named.asm", format!("{semantic}{code}"));
+    let ended = sandbox.run(1, &format!("{AGAINST_BASELINE} --html r.html --junit r.xml"));
+    assert_eq!(ended.json()["changes"][0]["name"], "<script>&\"\\u{1b}.dxbc");
+    assert!(!ended.stderr.contains('\x1b'));
+    let (html, junit) = (sandbox.text("r.html"), sandbox.text("r.xml"));
+    for report in [&html, &junit] {
+        assert!(report.contains("&lt;script&gt;&amp;&quot;") && !report.contains("<script"));
+    }
+    assert!(junit.contains(r#"tests="6" failures="1" errors="0" skipped="1""#), "{junit}");
+    for part in ["Opcode coverage", "sample <b>3</b>", "// Output signature", "OpImageSample"] {
+        assert!(html.contains(part), "no {part}");
+    }
+}
+
+#[test]
+fn reduce_keeps_only_what_the_failure_needs() {
+    let sandbox = Sandbox::new();
+    let noise = "mul r0.xyzw, r0.xyzw, v0.xxxx\n".repeat(20);
+    let nested = format!(
+        "{noise}loop\nbreakc_z r0.x\nif_nz r0.y\n{noise}else\n\
+         sample o0.xyzw, v0.xyxx, t9.xyzw, s0\nendif\nendloop\n{noise}ret"
+    );
+    sandbox.write("long.asm", listing(0).replace("ret", &nested));
+    let first = sandbox.run(1, "check long.asm --no-validate --json --reduce-into short").json();
+    let reduced = sandbox.text("short/reduced-1.asm");
+    let code: Vec<_> = reduced.lines().filter(|line| !line.starts_with("//")).collect();
+    assert!(code.len() <= 8 && !reduced.contains("mul") && !reduced.contains("loop"), "{reduced}");
+    let second = sandbox.run(1, "check short --no-validate --json").json();
+    assert_eq!(first["groups"][0]["cause"], second["groups"][0]["cause"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_validator_that_objects_or_is_missing_fails_the_check() {
+    let sandbox = Sandbox::with_shaders(2);
+    let with =
+        |program: &str| finish(sandbox.command("check in").env("DXSPV_SPIRV_VAL", program), b"", 1);
+    with("false").says("2 invalid");
+    with("./absent").says("spirv-val didn't run");
+}
+
+#[test]
+#[ignore = "needs spirv-val and Vulkan; run tools/test"]
+fn execute_compares_containers_and_the_listings_of_cases() {
+    let sandbox = Sandbox::with_shaders(1);
+    let case = "dxspv case 1\nshader\n cs_5_0\n dcl_uav_raw u0\n dcl_thread_group 1, 1, 1
+ store_raw u0.x, l(0), l(7)\n ret\nu0 = 0\nexpect u0 = 7\n";
+    sandbox.write("in/store.case", case);
+    let ended = sandbox.run(0, "check in --execute --json");
+    ended.counts(&[("shaders", 2), ("failed", 0), ("compared", 2), ("mismatched", 0)]);
+}

@@ -1,0 +1,13 @@
+//! The `dxspv` command as users run it, and the files that it reads and writes.
+
+#![cfg(feature = "cli")]
+
+mod check;
+#[path = "../common/mod.rs"]
+mod common;
+mod convert;
+mod extract;
+mod options_file;
+mod pack;
+mod sandbox;
+mod single;

@@ -1,0 +1,139 @@
+//! The commands that work on one file, and what all commands have in common.
+
+use dxspv::{Options, Target};
+use serde_json::json;
+
+use crate::common;
+use crate::sandbox::*;
+
+const RESOLVE: &str = "ps_5_0
+dcl_resource_texture2dms(4) (float,float,float,float) t3
+dcl_output o0.xyzw
+ldms o0.xyzw, l(0), t3.xyzw, l(1)
+ret";
+
+#[test]
+fn containers_listings_and_pipes_give_the_librarys_module() {
+    let sandbox = Sandbox::with_shaders(1);
+    let expected = module(&shader(0), &Options::new());
+    let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    let windows = format!("\u{feff}{}", listing(0).replace('\n', "\r\n"));
+    for input in [shader(0), listing(0).into(), utf16(&windows), utf16(&listing(0)), windows.into()]
+    {
+        assert_eq!(finish(&mut sandbox.command("translate - -o -"), &input, 0).stdout, expected);
+    }
+    sandbox.run(0, "translate in/0.dxbc -o out.spv --target vulkan1.0 --combined-samplers");
+    let options = Options::new().with_target(Target::Vulkan1_0).with_combined_samplers(true);
+    assert_eq!(sandbox.read("out.spv"), module(&shader(0), &options));
+}
+
+#[test]
+fn disasm_and_asm_undo_each_other() {
+    let sandbox = Sandbox::with_shaders(1);
+    let listing = sandbox.run(0, "disasm in/0.dxbc").stdout;
+    assert_eq!(finish(&mut sandbox.command("asm - -o -"), &listing, 0).stdout, shader(0));
+}
+
+#[test]
+fn a_failure_names_the_file_and_keeps_the_earlier_output() {
+    let sandbox = Sandbox::new();
+    sandbox.write("out/shader.spv", "earlier");
+    sandbox.write("bad.dxbc", with_wrong_checksum(shader(0)));
+    sandbox.write("typo.asm", "ps_5_0\ndcl_output o0.xyzw\n  mvo o0.xyzw, l(1.0)\n");
+    sandbox.write("source.hlsl", "float4 main() : SV_Target { return 0; }");
+    let before = sandbox.tree("out");
+    let translate = |input: &str| sandbox.run(1, &format!("translate {input} -o out/shader.spv"));
+    translate("bad.dxbc").says("bad.dxbc").says("--ignore-checksum");
+    translate("typo.asm").says("typo.asm:3:3").says("mvo o0.xyzw");
+    translate("source.hlsl").says("source.hlsl: this is HLSL");
+    translate("absent.dxbc").says("absent.dxbc");
+    assert_eq!(sandbox.tree("out"), before);
+    sandbox.run(0, "translate bad.dxbc -o out/shader.spv --ignore-checksum");
+    sandbox.run(1, "translate bad.dxbc -o absent/x.spv --ignore-checksum").says("absent/x.spv");
+}
+
+#[test]
+fn wrong_usage_has_status_2() {
+    let sandbox = Sandbox::with_shaders(1);
+    for flags in ["--target vulkan2", "--sample-count u0=1", "--workaround no", "--emit glsl"] {
+        sandbox.run(2, &format!("translate in/0.dxbc -o - {flags}"));
+    }
+    for arguments in ["", "translate in/0.dxbc", "check in --bless", "convert in -o x --shard 0/2"]
+    {
+        sandbox.run(2, arguments);
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn devices_links_and_closed_pipes_are_written_through() {
+    let sandbox = Sandbox::with_shaders(1);
+    sandbox.run(0, "translate in/0.dxbc -o /dev/null");
+    sandbox.write("real.spv", "earlier");
+    std::os::unix::fs::symlink("real.spv", sandbox.path("link.spv")).unwrap();
+    sandbox.run(0, "translate in/0.dxbc -o link.spv");
+    assert_eq!(sandbox.read("real.spv"), module(&shader(0), &Options::new()));
+
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert_eq!(finish(sandbox.command("disasm in/0.dxbc").stdout(writer), b"", 0).stderr, "");
+}
+
+#[test]
+fn reflect_follows_the_flags_over_the_options_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write("resolve.asm", RESOLVE);
+    sandbox.write("host.json", r#"{"sample_counts": {"t3": 8}, "layout": {"shifted": {"t": 10}}}"#);
+    let binding = |flags: &str| {
+        let json = sandbox.run(0, &format!("reflect resolve.asm --json {flags}")).json();
+        let binding = &json["bindings"][0];
+        assert_eq!((&json["version"], &binding["source"]), (&json!(1), &json!("t3")));
+        json!([binding["binding"], binding["demoted"], binding["image"]["multisampled"]])
+    };
+    assert_eq!(binding(""), json!([48 * 3 + 2, false, true]));
+    assert_eq!(binding("--options host.json"), json!([13, false, true]));
+    let flags = "--options host.json --sample-count t3=1 --t-shift 20";
+    assert_eq!(binding(flags), json!([23, true, false]));
+    assert!(sandbox.run(0, "reflect resolve.asm").text().contains("image2DMS<float>"));
+}
+
+#[test]
+fn spirv_text_shows_execution_mode_ids_and_64_bit_constants() {
+    let listing = "cs_5_0\ndcl_globalFlags enableDoublePrecisionFloatOps\ndcl_uav_raw u0
+        dcl_temps 1\ndcl_thread_group 1, 1, 1\nld_raw r0.xy, l(0), u0.xyxx
+        dadd r0.xy, r0.xyxy, d(1234.5, 1234.5)\nstore_raw u0.xy, l(0), r0.xyxx\nret";
+    let sandbox = Sandbox::new();
+    sandbox.write("doubles.asm", listing);
+    let ended = sandbox.run(0, "translate doubles.asm -o - --emit spirv-text");
+    for part in ["OpCapability FloatControls2", "OpExecutionModeId", "OpTypeFloat 64", " 1234.5\n"]
+    {
+        assert!(ended.text().contains(part), "no {part} in\n{}", ended.text());
+    }
+}
+
+#[test]
+#[ignore = "needs DXSPV_CORPUS; run tools/test"]
+fn outside_modules_all_print() {
+    let options = Options::new().with_ignore_checksum(true).with_debug_names(true);
+    let mut printed = 0;
+    for path in common::outside_shaders() {
+        if let Ok(translation) = dxspv::translate(&std::fs::read(&path).unwrap(), &options) {
+            let text = dxspv::unstable::batch::spirv_text(translation.words());
+            assert!(text.is_ok_and(|text| text.contains("OpEntryPoint")), "{}", path.display());
+            printed += 1;
+        }
+    }
+    assert_ne!(printed, 0);
+}
+
+#[test]
+fn every_command_has_examples_and_completions() {
+    let sandbox = Sandbox::new();
+    let script = sandbox.run(0, "completions bash");
+    for name in ["translate", "disasm", "asm", "reflect", "extract", "convert", "merge", "check"] {
+        let help = sandbox.run(0, &format!("{name} --help"));
+        let examples = help.text().split_once("Examples:").unwrap().1;
+        assert!(examples.contains(&format!("dxspv {name} ")));
+        assert!(script.text().contains(name));
+    }
+}
