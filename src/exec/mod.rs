@@ -4,6 +4,7 @@
 
 mod case;
 mod check;
+mod compare;
 mod interpreter;
 mod job;
 mod outcome;
@@ -13,6 +14,7 @@ mod staging;
 mod vulkan;
 
 pub use case::{Case, Executor, Expectation, Judgement, Listing, Report, Run};
+pub use compare::{Verdict, compare, count_written, differences};
 pub use interpreter::{Prediction, Value, interpret, predict};
 pub use job::*;
 pub use outcome::*;

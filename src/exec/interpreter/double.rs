@@ -71,7 +71,8 @@ impl Double {
             return if self.is_nan() || other.is_nan() { NAN } else { UNKNOWN };
         };
         let result = operation(a.low, b.low);
-        if a.is_point() && b.is_point() && (!result.is_finite() || is_final(a.low, b.low, result)) {
+        let is_special = !(result.is_finite() && b.low.is_finite());
+        if a.is_point() && b.is_point() && (is_special || is_final(a.low, b.low, result)) {
             return Self::new(result);
         }
         let corners =

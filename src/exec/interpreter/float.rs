@@ -191,11 +191,15 @@ pub fn logarithm(value: Value) -> Value {
     unary(value, f64::log2, |result| 4.0 * ULP * result.abs().max(1.0))
 }
 
-/// A zero result may have either sign, as Vulkan's rounding instructions promise none.
 pub fn round(value: Value, function: fn(f64) -> f64) -> Value {
-    match unary(value, function, |_| 0.0) {
-        Value::Exact(SIGN) => EITHER_ZERO,
-        rounded => rounded,
+    unary(value, function, |_| 0.0)
+}
+
+/// Makes a denormal a zero of its sign.
+pub fn flush(value: Value) -> Value {
+    match value {
+        Value::Exact(bits) if f32::from_bits(bits).is_subnormal() => Value::Exact(bits & SIGN),
+        other => other,
     }
 }
 
@@ -212,6 +216,10 @@ pub fn fraction(value: Value) -> Value {
         Some(span) if span.low.floor() != span.high.floor() => Value::Between(0.0, 1.0),
         Some(span) => unary(value, |x| x - span.low.floor() + 0.0, |_| 0.0),
     }
+}
+
+pub fn fraction_below_one(value: Value) -> Value {
+    unary(fraction(value), |x| x.min(1f32.next_down().into()), |_| 0.0)
 }
 
 /// The sine of `value` plus `phase`.

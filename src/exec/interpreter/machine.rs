@@ -10,7 +10,7 @@ use crate::dxbc::{
     DataType, Group, Opcode, Operand, OperandKind, Register, RegisterClass, Role, opcode_flags,
 };
 use crate::exec::{Buffer, Failure, Job, Texture};
-use crate::options::ClassInstance;
+use crate::options::{ClassInstance, Feature, Workaround};
 
 pub struct Machine<'a> {
     pub job: &'a Job,
@@ -140,6 +140,11 @@ impl<'a> Machine<'a> {
         for (role, operand) in opcode.roles().iter().zip(step.operands) {
             if let Role::Source(data_type, _) = *role {
                 sources[count] = self.source(thread, operand, data_type);
+                if data_type == DataType::Float
+                    && self.job.needs.contains(Feature::DenormFlushToZeroFloat32)
+                {
+                    sources[count] = sources[count].map(float::flush);
+                }
                 count += 1;
             } else if operand.kind != OperandKind::Null {
                 mask |= operand.mask;
@@ -155,6 +160,9 @@ impl<'a> Machine<'a> {
         };
         let mut results = [UNDEFINED; 2];
         match opcode {
+            Opcode::Frc if self.job.options.uses(Workaround::StrictFrc) => {
+                results[0] = a.map(float::fraction_below_one);
+            }
             Opcode::Dp2 => results[0] = dot(2),
             Opcode::Dp3 => results[0] = dot(3),
             Opcode::Dp4 => results[0] = dot(4),

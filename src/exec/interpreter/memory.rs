@@ -44,6 +44,8 @@ impl Actor {
 struct Write {
     actor: Actor,
     value: Value,
+    /// What a racing read sees if it comes first.
+    overwritten: Value,
     /// The operation, if they are atomics whose order does not matter.
     commutative: Option<Opcode>,
 }
@@ -66,6 +68,7 @@ impl History {
         let before = *entry;
         entry.actor.thread = entry.actor.thread.filter(|_| entry.actor == write.actor);
         entry.value = entry.value.join(write.value);
+        entry.overwritten = entry.overwritten.join(write.overwritten);
         *entry != before
     }
 
@@ -175,7 +178,8 @@ impl Memory {
         let value = *words.values.get(word)?;
         words.histories[word].note_read(actor, area);
         words.anywhere.note_read(actor, area);
-        Some(words.rivals(word, actor, area).fold(value, |value, rival| value.join(rival.value)))
+        let rivals = words.rivals(word, actor, area);
+        Some(rivals.fold(value, |value, rival| value.join(rival.value).join(rival.overwritten)))
     }
 
     /// Changes a word, and says whether it exists.
@@ -191,7 +195,8 @@ impl Memory {
         else {
             return false;
         };
-        let value = change(words.values[word]);
+        let overwritten = words.values[word];
+        let value = change(overwritten);
         let rivals = words.rivals(word, actor, area);
         let in_conflict =
             rivals.filter(|rival| commutative.is_none() || rival.commutative != commutative);
@@ -202,7 +207,7 @@ impl Memory {
         // What an atomic leaves for a moment depends on the order.
         let value = if commutative.is_some() { Value::Undefined } else { value };
         let history = &mut words.histories[word];
-        self.stale_reads |= history.log(Write { actor, value, commutative })
+        self.stale_reads |= history.log(Write { actor, value, overwritten, commutative })
             && history.reader.is_some_and(|reader| reader.races(actor, area));
         true
     }
@@ -212,9 +217,10 @@ impl Memory {
         for area in self.areas.keys().copied().filter(|&area| hit(area)).collect::<Vec<_>>() {
             let actor = self.actor(area, thread);
             let Some(words) = self.areas.get_mut(&area) else { continue };
-            words.values.fill(Value::Undefined);
+            let value = Value::Undefined;
+            words.values.fill(value);
             self.stale_reads |=
-                words.anywhere.log(Write { actor, value: Value::Undefined, commutative: None })
+                words.anywhere.log(Write { actor, value, overwritten: value, commutative: None })
                     && words.anywhere.reader.is_some_and(|reader| reader.races(actor, area));
         }
     }

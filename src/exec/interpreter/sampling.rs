@@ -15,7 +15,6 @@ use crate::options::Comparison;
 
 /// How far a level of detail from derivatives may be off. Both interfaces allow approximations.
 const LOD_TOLERANCE: f64 = 0.1;
-const CUBE_LOD_TOLERANCE: f64 = 0.6;
 
 /// Whether `value` passes a comparison with `stored`, if that is certain.
 pub fn passes(comparison: Comparison, value: Value, stored: Value) -> Option<bool> {
@@ -52,12 +51,15 @@ fn level_of_detail(
     derivatives: [Vector; 2],
 ) -> Option<Span> {
     let texture = footprint.texture;
-    let (mut least, mut greatest) = (0f64, [[0.0; 3]; 2]);
+    let (mut least, mut greatest, mut tolerance) = (0f64, [[0.0; 3]; 2], LOD_TOLERANCE);
     for (mut derivative, greatest) in derivatives.into_iter().zip(&mut greatest) {
         let mut axes = usize::from(texture.dimension.axes());
         if is_cube(texture) {
             let [normal, u, v] = onto_face(footprint.face(), coordinates);
             let [dn, du, dv] = onto_face(footprint.face(), &derivative);
+            // A device may project the pixels first, and take their differences then.
+            let tilt = dn.span()?.magnitude() / normal.span()?.least_magnitude();
+            tolerance -= (1.0 - tilt).max(0.0).log2();
             let project = |minor, change| {
                 let drift = float::multiply(float::divide(minor, normal, false), dn, false);
                 float::divide(
@@ -79,8 +81,10 @@ fn level_of_detail(
     let dot = |a: [f64; 3], b: [f64; 3]| a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
     let major =
         ((dot(x, x) + dot(y, y) + (dot(x, x) - dot(y, y)).hypot(2.0 * dot(x, y))) / 2.0).sqrt();
-    let tolerance = if is_cube(texture) { CUBE_LOD_TOLERANCE } else { LOD_TOLERANCE };
-    major.is_finite().then(|| Span { low: least.log2(), high: major.log2() }.widen(tolerance))
+
+    (major + tolerance)
+        .is_finite()
+        .then(|| Span { low: least.log2(), high: major.log2() }.widen(tolerance))
 }
 
 /// The sampler's bias and clamps, and then the mips that exist.
