@@ -320,6 +320,45 @@ fn the_layout_follows_the_documented_numbering() {
 }
 
 #[test]
+fn a_shader_finds_only_the_registers_that_its_stage_sees() {
+    let shader = dxspv::assemble(include_str!("../corpus/capi/shade.asm")).unwrap();
+    let reflect =
+        |text: &str| dxspv::reflect(&shader, &Options::new().with_root_signature(&parse(text)));
+    let found = reflect(
+        "SRV(t1, visibility = SHADER_VISIBILITY_VERTEX), CBV(b0), StaticSampler(s0),
+         DescriptorTable(SRV(t0, numDescriptors = 3), visibility = SHADER_VISIBILITY_PIXEL)",
+    );
+    let found = found.unwrap();
+    let mut placed: Vec<_> = (found.bindings().iter())
+        .map(|b| (b.binding(), b.source().to_string(), b.first_element()))
+        .collect();
+    placed.sort();
+    assert_eq!(placed, [(4, "b0".into(), 0), (8, "t1".into(), 1), (12, "s0".into(), 0)]);
+
+    let table = "DescriptorTable(SRV(t1))";
+    for (text, missing) in [
+        ("CBV(b0), StaticSampler(s0), DescriptorTable(SRV(t0))".to_owned(), "t1"),
+        // A root descriptor is a buffer, and t1 a texture.
+        ("CBV(b0), StaticSampler(s0), SRV(t1)".to_owned(), "t1"),
+        (format!("CBV(b0, space = 1), StaticSampler(s0), {table}"), "b0"),
+        (
+            format!("CBV(b0), StaticSampler(s0, visibility = SHADER_VISIBILITY_VERTEX), {table}"),
+            "s0",
+        ),
+        (
+            format!(
+                "RootFlags(DENY_PIXEL_SHADER_ROOT_ACCESS), CBV(b0), StaticSampler(s0), {table}"
+            ),
+            "b0",
+        ),
+    ] {
+        let error = reflect(&text).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::InvalidOptions);
+        assert!(error.message().contains(missing), "{text}: {error}");
+    }
+}
+
+#[test]
 fn a_damaged_container_is_an_error_or_a_signature() {
     let bytes = parse(EVERYTHING).to_bytes();
     let unchecked = Options::new().with_ignore_checksum(true);

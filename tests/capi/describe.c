@@ -1,7 +1,7 @@
 /*
  * Prints what libvkd3d-shader says of each container: its root signature, parsed, converted and
- * serialized again; its input signature; and the codes for damaged copies. With --scan, also its
- * descriptors. The original and the drop-in must print the same.
+ * serialized again. With --scan, also its descriptors, inputs and module, and the codes for damaged
+ * copies. The original and the drop-in must print the same.
  */
 
 #include <string.h>
@@ -65,6 +65,25 @@ static void describe_root_signature(const struct vkd3d_shader_code *code)
     vkd3d_shader_free_root_signature(&root);
 }
 
+/* What a runtime relies on when it names nothing: version, extensions, bindings and image types. */
+static void describe_module(const struct vkd3d_shader_code *module)
+{
+    enum { EXTENSION = 10, TYPE_IMAGE = 25, DECORATE = 71, BINDING = 33 };
+    const unsigned *word = module->code, *end = word + module->size / 4;
+    unsigned bindings = 0, dimensions[3] = {0};
+
+    printf("  SPIR-V %x\n", word[1]);
+    for (word += 5; word < end; word += *word >> 16) {
+        if ((*word & 0xffff) == EXTENSION)
+            printf("  %s\n", (const char *)(word + 1));
+        else if ((*word & 0xffff) == DECORATE && word[2] == BINDING)
+            bindings |= 1u << word[3];
+        else if ((*word & 0xffff) == TYPE_IMAGE)
+            dimensions[word[7]] |= 1u << word[3];
+    }
+    printf("  bindings %x, sampled dimensions %x, storage dimensions %x\n", bindings, dimensions[1], dimensions[2]);
+}
+
 static void describe_shader(struct file file)
 {
     struct vkd3d_shader_scan_descriptor_info found = {.type = VKD3D_SHADER_STRUCTURE_TYPE_SCAN_DESCRIPTOR_INFO};
@@ -89,6 +108,10 @@ static void describe_shader(struct file file)
     vkd3d_shader_free_shader_signature(&inputs);
 
     info.next = NULL;
+    CHECK(vkd3d_shader_compile(&info, &module, NULL) == VKD3D_OK);
+    describe_module(&module);
+    vkd3d_shader_free_shader_code(&module);
+
     file.bytes[file.size - 1] ^= 1;
     printf("  wrong checksum: %d\n", vkd3d_shader_compile(&info, &module, &messages));
     CHECK(messages && strstr(messages, "checksum"));

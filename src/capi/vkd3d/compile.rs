@@ -8,6 +8,7 @@ use super::options::Settings;
 use super::scan::Usage;
 use super::{Failure, Outcome, answer_with, container, memory, original, required, scan};
 use crate::capi::{Scratch, with_scratch};
+use crate::container::TYPED_UAV_LOAD_ADDITIONAL_FORMATS;
 use crate::{ErrorKind, Options, Shader};
 
 /// The shader's name in messages: the caller's, or else its checksum.
@@ -60,6 +61,9 @@ unsafe fn compile(
     environment::dump_source(source);
     decode(source, settings.debug_names, shader)?;
     let usage = Usage::of(shader)?;
+    if settings.reads_r32() && info.target_type != TARGET_LISTING {
+        shader.feature_flags &= !TYPED_UAV_LOAD_ADDITIONAL_FORMATS;
+    }
     let code = if info.target_type == TARGET_LISTING {
         text_code(&crate::disassemble(shader))?
     } else if let Some(words) = environment::edited_module(source)? {

@@ -142,6 +142,11 @@ impl Settings {
         }
     }
 
+    /// Whether typed UAVs that are read get a 32-bit format, whatever the shader says of them.
+    pub fn reads_r32(&self) -> bool {
+        !self.features.contains(Feature::StorageImageReadWithoutFormat)
+    }
+
     pub unsafe fn options(
         &self,
         info: &CompileInfo,

@@ -6,6 +6,7 @@ use std::ptr::{NonNull, null, null_mut};
 use super::abi::*;
 use super::{Failure, Outcome, answer, container, memory, required};
 use crate::capi::array;
+use crate::root_signature::descriptor_flags::DATA_VOLATILE;
 use crate::{
     DescriptorRange, Error, Register, RegisterClass, RootContent, RootParameter, RootSignature,
     RootSignatureVersion, StaticSampler, Visibility,
@@ -179,7 +180,14 @@ unsafe extern "C" fn dxspv_vkd3d_convert_root_signature(
         if signature.version == version(number)? {
             return Err(Failure::argument("the root signature already has this version"));
         }
-        required(out)?.write(export(&signature.convert(version(number)?)?)?);
+        let mut converted = signature.convert(version(number)?)?;
+        // The original calls the data of every range volatile, although samplers have none.
+        for parameter in &mut converted.parameters {
+            if let RootContent::Table(ranges) = &mut parameter.content {
+                ranges.iter_mut().for_each(|range| range.flags |= DATA_VOLATILE);
+            }
+        }
+        required(out)?.write(export(&converted)?);
         Ok(())
     })
 }
