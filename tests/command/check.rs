@@ -123,6 +123,10 @@ fn names_stay_text_in_every_report() {
     for part in ["Opcode coverage", "sample <b>3</b>", "// Output signature", "OpImageSample"] {
         assert!(html.contains(part), "no {part}");
     }
+    sandbox.run(0, "check in/named.asm --no-validate --names --html r.html");
+    let html = sandbox.text("r.html");
+    let names = html.lines().filter(|line| line.starts_with("OpName")).collect::<String>();
+    assert!(names.contains("script") && !html.contains("<script"), "{names}");
 }
 
 #[test]

@@ -2,13 +2,16 @@
 
 use std::collections::HashSet;
 
+use rayon::prelude::*;
+
 use super::judge::{Fault, Outcome};
 use crate::batch::guard::guarded;
 use crate::batch::inputs::Input;
 use crate::batch::scan::{Found, OutOfScope, classify};
 use crate::container::Container;
 use crate::error::ErrorKind;
-use crate::options::Options;
+use crate::exec::{Case, Listing};
+use crate::options::{BindingLayout, Options};
 
 pub struct Specimen {
     /// Tells it from the others in its file.
@@ -65,6 +68,22 @@ pub fn read<T: Send>(
         let content = input.text().map(|text| Content::of_listing(&text, options));
         return whole(content.unwrap_or_else(Content::refused)).into_iter().collect();
     }
+    if extension == "case" {
+        let listings = match input.text().map(|text| guarded(|| Case::parse(&text))) {
+            Ok(Ok(Ok(case))) => Ok(case.listings),
+            Ok(Ok(Err(error))) => Err(Content::Unusable(Fault::refusal(&error))),
+            Ok(Err(panic)) => Err(Content::Unusable(Fault::new(Outcome::Crashed, panic))),
+            Err(message) => Err(Content::refused(message)),
+        };
+        let specimen = |(index, listing): (usize, Listing)| Specimen {
+            suffix: format!("#{}-{}", index + 1, listing.stage),
+            content: Content::of_container(&listing.container, &blend(listing.options, options)),
+        };
+        return match listings {
+            Ok(all) => all.into_par_iter().enumerate().map(specimen).filter_map(&visit).collect(),
+            Err(content) => whole(content).into_iter().collect(),
+        };
+    }
     let (mut results, ending) = input.search(|offset, found| {
         let content = match found {
             // In a corpus, a file of this name is meant to be a shader.
@@ -78,6 +97,16 @@ pub fn read<T: Send>(
     });
     results.extend(ending.err().and_then(|cause| whole(Content::refused(cause))));
     results
+}
+
+/// A case's options, with those of the run that suit any shader.
+fn blend(mut case: Options, run: &Options) -> Options {
+    let features = case.features().minus(run.missing_features);
+    case.target = case.target.min(run.target);
+    case.debug_names |= run.debug_names;
+    case.workarounds |= run.workarounds;
+    case.combined_samplers |= run.combined_samplers && case.layout == BindingLayout::PerStage;
+    case.with_features(features)
 }
 
 /// Drops each `.asm` that is only the listing of the `.dxbc` beside it.
