@@ -1,16 +1,20 @@
 //! The verdict on one shader: does it translate, is the module valid, and does it compute the same.
 
+use std::cell::Cell;
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Mutex;
 
-use crate::batch::guard::{explain, with_translator};
+use crate::batch::guard::{explain, guarded, with_translator};
 use crate::dxbc::Opcode;
 use crate::error::{Error, ErrorKind, Result, error};
+use crate::exec::{self, Vulkan};
 use crate::options::{Options, Target};
 use crate::pack::Digest;
 use crate::shader::Shader;
 use crate::translator::Translation;
 use crate::validator;
+
+const DISAGREEMENT: &str = "Vulkan and the interpreter disagree";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Outcome {
@@ -45,7 +49,6 @@ impl Fault {
     pub fn new(outcome: Outcome, message: String) -> Self {
         let cause = match outcome {
             Outcome::Crashed => message.split(": ").next().unwrap_or_default().to_owned(),
-            Outcome::Mismatched => "Vulkan and the interpreter disagree".to_owned(),
             _ => {
                 let line = message.lines().next().unwrap_or_default();
                 // spirv-val starts with "error: line 12: ".
@@ -55,6 +58,14 @@ impl Fault {
             }
         };
         Self { outcome, cause, message }
+    }
+
+    /// The first line names the inputs; then come wrong words, or why the run failed.
+    fn mismatch(message: String) -> Self {
+        let line = message.lines().nth(1).unwrap_or(&message);
+        let cause =
+            if line.contains(": expected ") { DISAGREEMENT.into() } else { generalize(line) };
+        Self { outcome: Outcome::Mismatched, cause, message }
     }
 
     pub fn refusal(error: &Error) -> Self {
@@ -109,14 +120,12 @@ impl From<Fault> for Verdict {
 pub struct Judge {
     /// The modules that passed already, if modules are validated. Validating takes the most time.
     valid: Option<Mutex<HashSet<(Digest, Target)>>>,
+    execute: bool,
 }
 
 impl Judge {
-    pub fn new(validate: bool, execute: bool) -> Result<Self> {
-        if execute {
-            return Err(error!(Unsupported, "this build has no executor"));
-        }
-        Ok(Self { valid: validate.then(Mutex::default) })
+    pub fn new(validate: bool, execute: bool) -> Self {
+        Self { valid: validate.then(Mutex::default), execute }
     }
 
     /// An error is a tool that doesn't run.
@@ -133,6 +142,10 @@ impl Judge {
             Ok(Ok((translation, shader))) => {
                 verdict.fault = self.validate(&translation, options.target())?;
                 verdict.translation = Some(translation);
+                // An invalid module may crash the driver.
+                if self.execute && verdict.fault.is_none() {
+                    execute(&shader, options, &mut verdict)?;
+                }
             }
         }
         Ok(verdict)
@@ -153,6 +166,29 @@ impl Judge {
         }
         Ok(verdict.err().map(|complaint| Fault::new(Outcome::Invalid, complaint)))
     }
+}
+
+fn execute(shader: &Shader, options: &Options, verdict: &mut Verdict) -> Result<()> {
+    thread_local! {
+        static DEVICE: Cell<Option<Vulkan>> = const { Cell::new(None) };
+    }
+    let opened = DEVICE.take().map_or_else(Vulkan::new, Ok);
+    let mut device = opened.map_err(|failure| error!(Io, "--execute needs Vulkan: {failure}"))?;
+    match guarded(|| exec::compare(&mut device, shader, options)) {
+        Ok(exec::Verdict::Compared { .. }) => verdict.execution = Some(Execution::Compared),
+        Ok(exec::Verdict::NotCompared(reason)) => {
+            verdict.execution = Some(Execution::NotCompared(reason));
+        }
+        Ok(exec::Verdict::Mismatched(how)) => {
+            verdict.execution = Some(Execution::Compared);
+            verdict.fault = Some(Fault::mismatch(how));
+        }
+        Err(panic) => verdict.fault = Some(Fault::new(Outcome::Crashed, panic)),
+    }
+    // A device that failed may be lost, and mustn't take the next shaders with it.
+    let is_sound = verdict.fault.as_ref().is_none_or(|fault| fault.cause == DISAGREEMENT);
+    DEVICE.set(is_sound.then_some(device));
+    Ok(())
 }
 
 #[cfg(test)]

@@ -94,7 +94,7 @@ impl Check {
     /// An error is a check that could not be made. Failing shaders are in the report.
     pub fn run(&self) -> Result<Report> {
         let inputs = specimens::without_sibling_listings(inputs::list(&self.paths, &|_, _| false)?);
-        let judge = Judge::new(self.validate, self.execute)?;
+        let judge = Judge::new(self.validate, self.execute);
         if let Some(folder) = &self.save_modules {
             fs::create_dir_all(folder).map_err(|cause| io_error(folder, &cause))?;
         }
