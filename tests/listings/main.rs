@@ -4,6 +4,8 @@
 mod bad_input;
 #[path = "../common/mod.rs"]
 mod common;
+#[cfg(feature = "exec")]
+mod coverage;
 mod encoding;
 #[cfg(feature = "exec")]
 mod faults;

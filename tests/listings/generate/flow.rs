@@ -79,6 +79,9 @@ impl Generator {
                 self.line(format!("sync{flags}"));
             }
         }
+        if self.one_in(10) {
+            self.many_exits();
+        }
         self.keep_results();
         self.line("ret");
 
@@ -95,9 +98,8 @@ impl Generator {
     }
 
     fn declare_temps(&mut self) {
-        self.temps = self.pick(&[1, 2, 3, 4, 6, 12]);
+        self.temps = self.pick(&[1, 2, 3, 4, 6, 12, 40]);
         self.line(format!("dcl_temps {}", self.temps));
-        self.arrays.clear();
         for id in 0..self.pick(&[0, 0, 1, 2]) {
             let (size, components) = (self.rng.u32(1..9), self.pick(&[4, 4, 1, 2, 3]));
             self.line(format!("dcl_indexableTemp x{id}[{size}], {components}"));
@@ -180,6 +182,21 @@ impl Generator {
             3 => self.line("ret"),
             _ => {}
         }
+    }
+
+    /// A loop that is left at many places, with many components alive at each.
+    fn many_exits(&mut self) {
+        let nesting = Nesting { depth: DEEPEST - 1, can_break: true, can_continue: true };
+        self.line("loop");
+        for _ in 0..self.pick(&[20, 80]) {
+            let [sum, term] = [self.temp(), self.temp()];
+            let mnemonic = self.pick(&["add", "iadd", "lt"]);
+            self.line(format!("{mnemonic} {sum}.xyzw, {sum}.yzwx, {term}.xyzw"));
+            self.block(nesting, 1);
+            let jump = self.pick(&["breakc", "breakc", "continuec"]);
+            self.conditional(jump, "");
+        }
+        self.line("endloop");
     }
 
     fn branch(&mut self, nesting: Nesting) {

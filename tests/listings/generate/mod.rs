@@ -137,7 +137,13 @@ impl Generator {
     fn indexed(&mut self, name: &str) -> String {
         let mut name = name.to_owned();
         while name.contains('?') {
-            name = name.replacen('?', &self.temp_component(), 1);
+            let mut register = self.temp_component();
+            // fxc nests an element of an indexable temp in an index.
+            if let Some(array) = self.rng.choice(&self.arrays).cloned().filter(|_| self.one_in(12))
+            {
+                register = array.name.replace('?', &register) + ".x";
+            }
+            name = name.replacen('?', &register, 1);
         }
         name
     }

@@ -413,6 +413,7 @@ impl Generator {
         self.line(format!("hs_{name}_phase"));
         self.inputs.clear();
         self.outputs.clear();
+        self.arrays.clear();
         self.maybe_input("vPrim", 0);
     }
 
