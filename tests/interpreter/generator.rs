@@ -9,8 +9,8 @@ use fastrand::Rng;
 use crate::tree::Node;
 
 pub const THREADS: u32 = 8;
-/// The vectors that each thread has in `t0` and in `u0`, and that `cb0` has. In the inputs, even
-/// vectors hold integers and odd ones floats.
+/// The vectors in `cb0`, of which even ones hold integers and odd ones floats. Each thread has as
+/// many words in `u0`, and one in `t0`.
 pub const VECTORS: u32 = 8;
 const MAX_DEPTH: u32 = 4;
 const INDEXABLE_VECTORS: u32 = 4;
@@ -59,16 +59,16 @@ pub fn program(seed: u64, attempt: u64) -> (String, Vec<Node>) {
         next_register: classes.len(),
         classes,
         labels: rng.u32(0..8).saturating_sub(5),
-        has_array: rng.u8(0..4) == 0,
+        has_array: rng.u8(0..6) == 0,
         statements_left: rng.u32(8..28),
         rng,
     };
     let code = generator.code(is_wide);
-    let stride = 16 * VECTORS;
+    let stride = 4 * VECTORS;
     let flags = if generator.chance(4) { "dcl_globalFlags refactoringAllowed\n" } else { "" };
     let declarations = format!(
         "cs_5_0\n{flags}dcl_constantbuffer cb0[{VECTORS}], dynamicIndexed\n\
-         dcl_resource_structured t0, {stride}\ndcl_uav_structured u0, {stride}\n\
+         dcl_resource_structured t0, 4\ndcl_uav_structured u0, {stride}\n\
          dcl_input vThreadID.x\ndcl_temps {}\ndcl_indexableTemp x0[{INDEXABLE_VECTORS}], 4\n\
          dcl_thread_group {THREADS}, 1, 1\n",
         generator.next_register
@@ -110,16 +110,13 @@ impl Generator {
         while self.statements_left > 0 {
             code.push(self.statement(Scope::default()));
         }
-        for register in 0..self.classes.len() {
-            if is_wide {
-                code.push(line(format!(
-                    "imad r0.xyzw, r0.xyzw, l(31, 31, 31, 31), r{register}.xyzw"
-                )));
-            } else if register == 0 || !self.chance(4) {
-                code.push(self.store(register as u32, &format!("r{register}.xyzw")));
-            }
+        // A hash of most registers is stored, since each access to memory is slow to compile.
+        for register in 1..self.classes.len() {
+            let mix = format!("imad r0.xyzw, r0.xyzw, l(31), r{register}.xyzw");
+            code.extend((!self.chance(5)).then(|| line(mix)));
         }
-        code.extend(is_wide.then(|| self.store(0, "r0.xyzw")));
+        code.push(line("imad r0.xy, r0.xyxx, l(1000003), r0.zwzz".into()));
+        code.push(line("store_structured u0.xy, vThreadID.x, l(0), r0.xyxx".into()));
         let mut parts = vec![(String::new(), code)];
         for label in 0..labels {
             self.statements_left = 5;
@@ -132,23 +129,23 @@ impl Generator {
 
     fn start_value(&mut self, register: usize) -> Node {
         let class = self.classes[register];
-        let offset = 16 * self.input_vector(class);
+        let (name, vector) = (format!("r{register}.xyzw"), self.input_vector(class));
         line(match class {
-            Class::Mask => format!("ult r{register}.xyzw, r0.xyzw, l(3, 6, 9, 12)"),
-            _ if register > 0 && self.chance(3) => {
-                format!("mov r{register}.xyzw, {}", self.literal(class))
-            }
-            _ => format!("ld_structured r{register}.xyzw, vThreadID.x, l({offset}), t0.xyzw"),
+            _ if register == 0 => "ld_structured r0.x, vThreadID.x, l(0), t0.xxxx\n\
+                                   ubfe r0.xyzw, l(4), l(0, 4, 8, 12), r0.xxxx"
+                .into(),
+            Class::Mask => format!("ult {name}, r0.wxzy, l(4, 7, 9, 12)"),
+            _ if self.chance(3) => format!("mov {name}, {}", self.literal(class)),
+            Class::Any => format!("iadd {name}, r0.{}, cb0[{vector}].xyzw", self.components(4)),
+            Class::Float => format!(
+                "utof {name}, r0.{}\nmad {name}, {name}, l(0.25), cb0[{vector}].xyzw",
+                self.components(4)
+            ),
         })
     }
 
     fn input_vector(&mut self, class: Class) -> u32 {
         2 * self.rng.u32(0..VECTORS / 2) + u32::from(class == Class::Float)
-    }
-
-    fn store(&mut self, vector: u32, value: &str) -> Node {
-        let mask = self.pick(&["xyzw", "xyzw", "xyzw", "xyz", "xy", "x"]);
-        line(format!("store_structured u0.{mask}, vThreadID.x, l({}), {value}", 16 * vector))
     }
 
     fn number(&mut self, class: Class) -> String {
@@ -302,16 +299,13 @@ impl Generator {
         let kind = self.rng.u8(0..if self.has_array { 9 } else { 4 });
         let swizzle = self.components(4);
         let pattern = match kind {
-            0 | 1 => {
-                let value = self.source(Class::Any);
-                return self.store(vector, &value);
-            }
-            2 => format!("ld_structured %U, vThreadID.x, l({}), u0.{swizzle}", 16 * vector),
+            0 | 1 => format!("store_structured u0.x, vThreadID.x, l({}), %u", 4 * vector),
+            2 => format!("ld_structured %U, vThreadID.x, l({}), u0.xxxx", 4 * vector),
             4 => format!("mov x0[{}].{}, %u", vector % INDEXABLE_VECTORS, self.mask()),
             _ => {
                 let (index, seed) = (self.fresh_register(), self.scalar(Class::Any));
                 let access = match kind {
-                    3 => format!("iadd %U, %i, cb0[{index}.x + 2].{swizzle}"),
+                    3 => format!("iadd %U, %i, cb0[{index}.x + 2].y"),
                     5 | 6 => format!("iadd x0[{index}.x + 0].{}, %i, %i", self.mask()),
                     _ => format!("xor %U, %u, x0[{index}.x + 0].{swizzle}"),
                 };

@@ -30,15 +30,16 @@ fn prepare(seed: u64, listing: &str) -> Option<(Job, Prediction)> {
         _ => Options::new(),
     };
     let mut rng = Rng::with_seed(seed);
-    for (register, vectors) in
-        [("b0", VECTORS), ("t0", VECTORS * THREADS), ("u0", VECTORS * THREADS)]
-    {
-        let word = |at: u32| match at / 4 % 2 {
-            1 => (rng.i32(-16..=16) as f32 / 4.0).to_bits(),
-            _ if rng.u8(0..6) == 0 => rng.u32(..),
-            _ => rng.u32(0..12),
-        };
-        let buffer = Buffer { words: (0..4 * vectors).map(word).collect(), ..Buffer::default() };
+    let constant = |at: u32| match at / 4 % 2 {
+        1 => (rng.i32(-16..=4) as f32 / 4.0).to_bits(),
+        _ if rng.u8(0..6) == 0 => rng.u32(..),
+        _ => rng.u32(0..4),
+    };
+    let constants = (0..4 * VECTORS).map(constant).collect();
+    let [inputs, outputs] =
+        [THREADS, VECTORS * THREADS].map(|count| (0..count).map(|_| rng.u32(..)).collect());
+    for (register, words) in [("b0", constants), ("t0", inputs), ("u0", outputs)] {
+        let buffer = Buffer { words, ..Buffer::default() };
         job.resources.insert(register.parse().unwrap(), Resource::Buffer(buffer));
     }
     let prediction = predict(&job, STEP_LIMIT).ok()?;
