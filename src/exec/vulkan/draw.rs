@@ -110,17 +110,17 @@ fn vertex_data(shader: &Reflection, vertices: &Vertices) -> (Vec<(u32, vk::Forma
 }
 
 /// Direct3D's y points up. Unless the shader flips it, a negative height does.
-fn viewports(targets: &Targets, flip_y: bool) -> (Vec<vk::Viewport>, Vec<vk::Rect2D>) {
-    let [width, height] = targets.size;
-    let strip = width / targets.viewports;
-    let (y, extent) = if flip_y { (0.0, height as f32) } else { (height as f32, -(height as f32)) };
-    (0..targets.viewports)
-        .map(|index| {
-            let viewport = vk::Viewport::default().x((index * strip) as f32).width(strip as f32);
-            let scissor = vk::Rect2D::from(vk::Extent2D { width, height });
-            (viewport.y(y).height(extent).max_depth(1.0), scissor)
-        })
-        .unzip()
+fn viewports(job: &Job) -> (Vec<vk::Viewport>, Vec<vk::Rect2D>) {
+    let Targets { size: [width, height], viewports, .. } = job.draw.targets;
+    // The cover must fit, since clipping would split it, and with it the samples of some pixels.
+    let [across, down] = match job.shader(Stage::Vertex) {
+        Some(_) => [width / viewports, height].map(|size| size as f32),
+        None => [width, height].map(|size| 2.0 * size as f32),
+    };
+    let (y, down) = if job.options.flip_y { (0.0, down) } else { (down, -down) };
+    let viewport = vk::Viewport::default().y(y).width(across).height(down).max_depth(1.0);
+    let scissor = vk::Rect2D::from(vk::Extent2D { width, height });
+    (0..viewports).map(|index| (viewport.x(index as f32 * across), scissor)).unzip()
 }
 
 impl Recording<'_> {
@@ -288,7 +288,7 @@ impl Recording<'_> {
             vk::ClearDepthStencilValue { depth: f32::from_bits(targets.clear_depth), stencil: 0 };
         let depth_view = attachments.and_then(|it| it.depth).unwrap_or_default();
         let depth = attachment(depth_view, vk::ClearValue { depth_stencil });
-        let (viewports, scissors) = viewports(targets, job.options.flip_y);
+        let (viewports, scissors) = viewports(job);
         let rendering = vk::RenderingInfo::default()
             .render_area(scissors[0])
             .layer_count(targets.layers)
@@ -298,8 +298,15 @@ impl Recording<'_> {
 
         let (device, commands) = (&self.gpu.device, self.commands);
         let feedback = self.gpu.transform_feedback.fp();
-        let mut counters =
-            vec![vk::Buffer::null(); streams.last().map_or(0, |it| it.index as usize + 1)];
+        // Nothing is written to the buffers in the gaps.
+        let length = streams.last().map_or(0, |stream| stream.index as usize + 1);
+        let (mut buffers, mut sizes) = (vec![vertex_buffer.handle; length], vec![4; length]);
+        let (mut counters, offsets) = (vec![vk::Buffer::null(); length], vec![0; length]);
+        for &Stream { index, data, byte_count, .. } in &streams {
+            let at = index as usize;
+            (buffers[at], sizes[at], counters[at]) = (data.handle, data.bytes(), byte_count.handle);
+        }
+        let length = length as u32;
         let Vertices { count, instances, first_vertex, first_instance, .. } = *vertices;
         // SAFETY: the pipeline was made for these attachments and attributes. A module captures
         // only if the device has transform feedback, and the arrays have the stated lengths.
@@ -308,13 +315,9 @@ impl Recording<'_> {
             device.cmd_set_viewport_with_count(commands, &viewports);
             device.cmd_set_scissor_with_count(commands, &scissors);
             device.cmd_bind_vertex_buffers(commands, 0, &[vertex_buffer.handle], &[0]);
-            for Stream { index, data, byte_count, .. } in &streams {
-                let bind = feedback.cmd_bind_transform_feedback_buffers_ext;
-                bind(commands, *index, 1, &data.handle, &0, &data.bytes());
-                counters[*index as usize] = byte_count.handle;
-            }
-            let (length, offsets) = (counters.len() as u32, vec![0; counters.len()]);
             if length != 0 {
+                let bind = feedback.cmd_bind_transform_feedback_buffers_ext;
+                bind(commands, 0, length, buffers.as_ptr(), offsets.as_ptr(), sizes.as_ptr());
                 let begin = feedback.cmd_begin_transform_feedback_ext;
                 begin(commands, 0, length, counters.as_ptr(), offsets.as_ptr());
             }

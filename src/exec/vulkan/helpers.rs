@@ -55,7 +55,7 @@ fn cover(pixel: &Reflection, draw: &Draw, flip_y: bool) -> Result<(Shader, Verti
         let (register, lanes) = (element.register, lanes(element.mask));
         let corners = [(0.0, 0.0), (2.0, 0.0), (0.0, 2.0)].map(|(x, y): (f32, f32)| {
             if register == position {
-                [2.0 * x - 1.0, 1.0 - 2.0 * y, *z, 1.0].map(|value| (value * w).to_bits())
+                [x - 1.0, 1.0 - y, *z, 1.0].map(|value| (value * w).to_bits())
             } else {
                 let plane = planes.get(&register).copied().unwrap_or_default();
                 plane.at(x * width as f32, y * height as f32)
