@@ -146,13 +146,13 @@ impl Analysis {
         }
         match info.literal_register(subject.program, operand) {
             Some(register) => {
-                let (first, count) = (info.range.first, info.range.count);
-                if !register
-                    .offset_from(first)
-                    .is_some_and(|at| count.is_none_or(|count| at < count))
-                {
+                let first = info.range.first;
+                let Some(offset) = register.offset_from(first) else {
                     bail!(Malformed, "{register} is outside its range, which starts at {first}");
-                }
+                };
+                // fxc lets a literal pass the end of its array, and drivers read the next descriptor.
+                info.range.count =
+                    info.range.count.map(|count| count.max(offset.saturating_add(1)));
                 info.highest_register = info.highest_register.max(register.index);
             }
             None => {

@@ -7,7 +7,7 @@
 
 mod native;
 #[cfg(unix)]
-mod vkd3d;
+pub mod vkd3d;
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};

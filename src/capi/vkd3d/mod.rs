@@ -5,6 +5,7 @@
 
 mod abi;
 mod bindings;
+pub mod client;
 mod compile;
 mod container;
 mod environment;

@@ -10,7 +10,7 @@ use super::{environment, signature};
 
 const VARIABLE: &str = "DXSPV_VKD3D_ORIGINAL";
 /// Without it, the original's calls to its own exported functions would land in ours.
-const RTLD_DEEPBIND: c_int = if cfg!(target_env = "gnu") { 8 } else { 0 };
+pub const RTLD_DEEPBIND: c_int = if cfg!(target_env = "gnu") { 8 } else { 0 };
 
 type Compile = unsafe extern "C" fn(*const CompileInfo, *mut Code, *mut *mut c_char) -> c_int;
 
