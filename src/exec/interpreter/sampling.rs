@@ -5,7 +5,7 @@ use super::float::{self, ONE, Relation};
 use super::machine::Machine;
 use super::pixel::Gradients;
 use super::texture::{
-    FIXED_POINT_STEP, Footprint, blend, hull, is_cube, onto_face, with_breakpoints,
+    FIXED_POINT_STEP, Footprint, blend, hull, is_cube, is_fixed_point, onto_face, with_breakpoints,
 };
 use super::thread::Thread;
 use super::value::{Span, UNDEFINED, Value, Vector, ZERO};
@@ -93,7 +93,7 @@ fn clamp_level(footprint: &Footprint, sampler: &Sampler, lod: Option<Span>, leas
     let lod = biased.unwrap_or(Span { low: f64::NEG_INFINITY, high: f64::INFINITY });
     let mut lod = clamp(lod, sampler.min_lod.into(), sampler.max_lod.into());
     lod = Span { low: lod.low.max(least.low), high: lod.high.max(least.high) };
-    if lod.low != lod.high || (lod.low / FIXED_POINT_STEP).fract() != 0.0 {
+    if !is_fixed_point(lod) {
         lod = lod.widen(FIXED_POINT_STEP);
     }
     clamp(lod, 0.0, footprint.texture.mips.saturating_sub(1).into())

@@ -26,6 +26,11 @@ pub fn missing_channels(format: Format) -> Vector {
     [ZERO, ZERO, ZERO, if format.channels < 4 { one } else { ZERO }]
 }
 
+/// Whether it is one number that every device holds without rounding.
+pub fn is_fixed_point(span: Span) -> bool {
+    span.low == span.high && (span.low / FIXED_POINT_STEP).fract() == 0.0
+}
+
 pub fn is_cube(texture: &Texture) -> bool {
     matches!(texture.dimension, Dimension::TextureCube | Dimension::TextureCubeArray)
 }
@@ -136,7 +141,9 @@ impl<'a> Footprint<'a> {
             if repeats { texels } else { texels.clamp(-2.0, size + 2.0) }
         };
         let mut texels = Span { low: scale(span.low), high: scale(span.high) };
-        if texels.low != texels.high || (texels.low / FIXED_POINT_STEP).fract() != 0.0 {
+        // A device may mirror before it rounds down, which takes the other texel at a boundary.
+        let is_reversed = self.address == Address::Mirror && !(0.0..1.0).contains(&span.low);
+        if is_reversed || !is_fixed_point(texels) {
             texels = texels.widen(FIXED_POINT_STEP + 2.0 * ULP * texels.magnitude());
         }
         if span.magnitude() * size > 32768.0 || texels.high - texels.low > MAX_TEXELS_SPANNED {
