@@ -20,6 +20,8 @@ mod pack;
 mod reflect;
 mod root_signature;
 mod shader;
+#[cfg(any(feature = "cli", feature = "capi"))]
+mod spirv_text;
 mod spv;
 mod text;
 mod translator;

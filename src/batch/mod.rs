@@ -11,17 +11,16 @@ mod folder;
 mod guard;
 mod inputs;
 mod scan;
-mod spirv_text;
 mod subject;
 mod summary;
 mod tally;
 
 pub use crate::pack::Digest;
+pub use crate::spirv_text::spirv_text;
 pub use check::{Baseline, Check, Report};
 pub use convert::{Conversion, Destination, Shard, merge};
 pub use extract::extract;
 pub use files::{decode_text, printable, write_output};
 pub use guard::explain;
-pub use spirv_text::spirv_text;
 pub use subject::{current_subject, set_subject};
 pub use summary::Summary;

@@ -9,7 +9,8 @@ use super::scan::Usage;
 use super::{Failure, Outcome, answer_with, container, memory, original, required, scan};
 use crate::capi::{Scratch, with_scratch};
 use crate::container::TYPED_UAV_LOAD_ADDITIONAL_FORMATS;
-use crate::{ErrorKind, Options, Shader};
+use crate::spirv_text::spirv_text;
+use crate::{ErrorKind, Options, Reflection, Shader};
 
 /// The shader's name in messages: the caller's, or else its checksum.
 unsafe fn name_of(info: &CompileInfo) -> String {
@@ -71,14 +72,7 @@ unsafe fn compile(
     } else {
         let translation =
             translator.translate_shader(shader, &settings.options(info, shader, &usage)?)?;
-        let mut warnings = String::new();
-        for warning in translation.reflection().warnings() {
-            environment::log(Level::Warning, || format!("{}: {warning}", name_of(info)));
-            warnings += &format!("{}: warning: {warning}\n", name_of(info));
-        }
-        if !warnings.is_empty() && info.log_level >= LOG_WARNING && !messages.is_null() {
-            messages.write(memory::string(&warnings));
-        }
+        pass_on_warnings(info, translation.reflection(), messages);
         environment::log(Level::Info, || {
             format!("translated {}", environment::checksum_name(source))
         });
@@ -89,12 +83,29 @@ unsafe fn compile(
     Ok(code)
 }
 
+unsafe fn pass_on_warnings(
+    info: &CompileInfo,
+    reflection: &Reflection,
+    messages: *mut *mut c_char,
+) {
+    let line = |warning| format!("{}: warning: {warning}", name_of(info));
+    for warning in reflection.warnings() {
+        environment::log(Level::Warning, || line(warning));
+    }
+    if info.log_level >= LOG_WARNING
+        && !messages.is_null()
+        && reflection.warnings().next().is_some()
+    {
+        let lines: String = reflection.warnings().map(|warning| line(warning) + "\n").collect();
+        messages.write(memory::string(&lines));
+    }
+}
+
 fn module_code(words: &[u32], target: u32) -> Outcome<Code> {
     if target == TARGET_SPIRV {
         return memory::code(words);
     }
-    let module = rspirv::dr::load_words(words).map_err(|reason| Failure::new(ERROR, reason))?;
-    text_code(&(rspirv::binary::Disassemble::disassemble(&module) + "\n"))
+    text_code(&spirv_text(words).map_err(|reason| Failure::new(ERROR, reason))?)
 }
 
 /// A text with a final zero that its size leaves out.

@@ -39,6 +39,9 @@ const ASSUMED: Features = {
         DrawParameters,
         TransformFeedback,
         GeometryStreams,
+        // It leaves all that lies out of bounds to the runtime and its device.
+        RobustBufferAccess2,
+        RobustImageAccess2,
     ])
 };
 

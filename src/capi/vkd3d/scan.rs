@@ -6,7 +6,7 @@ use super::abi::*;
 use super::options::Settings;
 use super::{Outcome, memory, signature};
 use crate::dxbc::{
-    Content, Declaration, Dimension, Group, Instruction, Opcode, Operand, Program, Range, Register,
+    Content, Declaration, Dimension, Group, Instruction, Operand, Program, Range, Register,
     RegisterClass, ReturnType, SamplerMode, Stage,
 };
 use crate::root_signature::range_type;
@@ -72,21 +72,10 @@ pub struct Usage {
 
 impl Usage {
     pub fn of(shader: &Shader) -> Result<Self, Error> {
-        use Opcode::*;
         let program = &shader.program;
         let (mut declared, mut uavs) = (Vec::with_capacity(16), BTreeMap::new());
         for (index, statement) in program.statements.iter().enumerate() {
-            if matches!(
-                statement.opcode,
-                DclConstantBuffer
-                    | DclSampler
-                    | DclResource
-                    | DclResourceRaw
-                    | DclResourceStructured
-                    | DclUavTyped
-                    | DclUavRaw
-                    | DclUavStructured
-            ) {
+            if statement.opcode.is_declaration() {
                 let declaration =
                     program.declaration(statement).map_err(|e| program.locate(e, index))?;
                 if let Declaration::Range(range, content) = declaration {
