@@ -125,6 +125,10 @@ impl Settings {
         if is_set(option::TYPED_UAV) {
             features = features.with(Feature::StorageImageReadWithoutFormat);
         }
+        // Version 1.2 writes these from any stage, and its callers can't name their extension.
+        if minor_version <= 2 {
+            features = features.with(Feature::OutputLayer).with(Feature::OutputViewportIndex);
+        }
         // Callers could name doubles from version 1.11 on.
         let named = value(option::FEATURE).unwrap_or(0);
         if minor_version >= 11 && named & option::FEATURE_FLOAT64 == 0 {
