@@ -67,9 +67,9 @@ pub fn reflect(dxbc: &[u8], options: &Options) -> Result<Reflection, Error> {
 /// It is not covered by the stability promise.
 #[doc(hidden)]
 pub mod unstable {
-    pub use crate::container::{Container, write as write_container};
     #[cfg(all(feature = "capi", unix))]
     pub use crate::capi::vkd3d::client::Client as Vkd3dClient;
+    pub use crate::container::{Container, write as write_container};
     pub use crate::text::{looks_like_listing, vocabulary};
     #[cfg(feature = "cli")]
     pub mod batch {

@@ -3,8 +3,14 @@
 
 #![cfg(feature = "exec")]
 
+#[cfg(feature = "cli")]
+mod command;
 #[path = "../common/mod.rs"]
 mod common;
+mod format;
+#[cfg(feature = "cli")]
+mod modules;
+mod runner;
 
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -32,7 +38,9 @@ static CASES: LazyLock<Vec<(String, Case)>> = LazyLock::new(|| {
 });
 
 /// All that lavapipe lacks. Any other skip there is a fault.
-const LAVAPIPE_LACKS: [&str; 4] = [
+const LAVAPIPE_LACKS: [&str; 6] = [
+    "a true status for comparing samples",
+    "sparse residency for such an image",
     "shaderDenormFlushToZeroFloat32",
     "shaderDenormPreserveFloat64",
     "conservative rasterization",

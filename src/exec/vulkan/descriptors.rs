@@ -6,6 +6,7 @@ use ash::vk;
 
 use super::Result;
 use super::image::{Image, vulkan_format};
+use super::lavapipe;
 use super::pipeline::{LayoutEntry, stage_flag};
 use super::recording::{Buffer, Recording};
 use super::stages::{Module, require, require_that};
@@ -117,7 +118,10 @@ impl Recording<'_> {
                     && texture.samples == 1
                     && !bound.images.contains_key(&register)
                 {
-                    let image = self.upload(texture, vk::Format::D32_SFLOAT, Default::default())?;
+                    lavapipe::check_comparison(&self.gpu.support, job, binding, texture)?;
+                    let (format, tiled) =
+                        (vk::Format::D32_SFLOAT, lavapipe::needs_tiles(&self.gpu.support, binding));
+                    let image = self.upload(texture, format, Default::default(), tiled)?;
                     bound.images.insert(register, image);
                 }
             }
@@ -231,7 +235,10 @@ impl Recording<'_> {
                         format = vulkan_format(buffer.format.ok_or(mismatch(register, binding))?);
                     }
                     if !bound.buffers.contains_key(&register) {
-                        bound.buffers.insert(register, self.buffer(&buffer.words)?);
+                        let tiled = lavapipe::needs_tiles(&self.gpu.support, binding);
+                        bound
+                            .buffers
+                            .insert(register, self.tiled_or_plain_buffer(&buffer.words, tiled)?);
                     }
                 }
                 self.buffer_descriptor(bound.buffers.get(&register).copied(), kind, format)
@@ -283,7 +290,9 @@ impl Recording<'_> {
                 true => vk::ImageUsageFlags::STORAGE,
                 false => vk::ImageUsageFlags::SAMPLED,
             };
-            let image = self.upload(texture, vulkan_format(texture.format), usage)?;
+            let (format, tiled) =
+                (vulkan_format(texture.format), lavapipe::needs_tiles(&self.gpu.support, binding));
+            let image = self.upload(texture, format, usage, tiled)?;
             bound.images.insert(register, image);
         }
         let image = &bound.images[&register];

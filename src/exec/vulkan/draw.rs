@@ -188,7 +188,7 @@ impl Recording<'_> {
     ) -> Result<(Image, vk::ImageView)> {
         let Targets { size: [width, height], layers, samples, .. } = *targets;
         let plain = Texture::new(Dimension::Texture2dArray, texel, [width, height, 1]);
-        let image = self.image(&Texture { layers, samples, ..plain }, format, usage)?;
+        let image = self.image(&Texture { layers, samples, ..plain }, format, usage, false)?;
         let view =
             self.view(&image, vk::ImageViewType::TYPE_2D_ARRAY, image.range(image.aspects()))?;
         Ok((image, view))

@@ -10,6 +10,7 @@ pub struct Support {
     pub core: vk::PhysicalDeviceFeatures,
     pub limits: vk::PhysicalDeviceLimits,
     pub driver: String,
+    pub is_lavapipe: bool,
     pub conservative_rasterization: bool,
     /// With `maintenance5`, points need no size.
     pub default_point_size: bool,
@@ -183,6 +184,7 @@ pub fn create_device(
     let support = Support {
         features: Features::all().iter().filter(has).collect(),
         driver: floats.driver_info_as_c_str().unwrap_or_default().to_string_lossy().into_owned(),
+        is_lavapipe: floats.driver_id == vk::DriverId::MESA_LLVMPIPE,
         default_point_size: maintenance.maintenance5 == vk::TRUE,
         rasterizes_any_stream: streams.transform_feedback_rasterization_stream_select == vk::TRUE,
         streams_of_lines_and_triangles: streams.transform_feedback_streams_lines_triangles

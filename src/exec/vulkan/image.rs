@@ -67,8 +67,14 @@ impl Image {
 }
 
 impl Recording<'_> {
-    /// An image without content.
-    pub fn image(&mut self, shape: &Texture, format: vk::Format, usage: Usage) -> Result<Image> {
+    /// An image without content. A `tiled` one is sparse even if all of it is mapped.
+    pub fn image(
+        &mut self,
+        shape: &Texture,
+        format: vk::Format,
+        usage: Usage,
+        tiled: bool,
+    ) -> Result<Image> {
         let (gpu, [width, height, depth]) = (self.gpu, shape.size);
         let (kind, mut flags) = match shape.dimension {
             Dimension::TextureCube | Dimension::TextureCubeArray => {
@@ -76,7 +82,7 @@ impl Recording<'_> {
             }
             other => (vk::ImageType::from_raw(i32::from(other.axes()) - 1), Default::default()),
         };
-        if shape.unmapped {
+        if tiled || shape.unmapped {
             let core = &gpu.support.core;
             let sparse = match kind {
                 vk::ImageType::TYPE_2D if shape.samples == 1 => core.sparse_residency_image2_d,
@@ -124,7 +130,14 @@ impl Recording<'_> {
             if !shape.unmapped {
                 let needs = gpu.device.get_image_memory_requirements(handle);
                 let memory = self.allocate(needs, vk::MemoryPropertyFlags::DEVICE_LOCAL)?;
-                gpu.device.bind_image_memory(handle, memory, 0)?;
+                if tiled {
+                    let all = [vk::SparseMemoryBind::default().size(needs.size).memory(memory)];
+                    let images =
+                        [vk::SparseImageOpaqueMemoryBindInfo::default().image(handle).binds(&all)];
+                    self.bind_tiles(vk::BindSparseInfo::default().image_opaque_binds(&images))?;
+                } else {
+                    gpu.device.bind_image_memory(handle, memory, 0)?;
+                }
             }
             handle
         };
@@ -148,16 +161,22 @@ impl Recording<'_> {
         Ok(self.objects.own(unsafe { self.gpu.device.create_image_view(&info, None)? }))
     }
 
-    pub fn upload(&mut self, texture: &Texture, format: vk::Format, usage: Usage) -> Result<Image> {
+    pub fn upload(
+        &mut self,
+        texture: &Texture,
+        format: vk::Format,
+        usage: Usage,
+        tiled: bool,
+    ) -> Result<Image> {
         if texture.unmapped {
-            return self.image(texture, format, usage);
+            return self.image(texture, format, usage, tiled);
         }
         if texture.samples > 1 {
-            let image = self.image(texture, format, usage | Usage::COLOR_ATTACHMENT)?;
+            let image = self.image(texture, format, usage | Usage::COLOR_ATTACHMENT, tiled)?;
             self.write_samples(&image, &texture.words)?;
             return Ok(image);
         }
-        let image = self.image(texture, format, usage)?;
+        let image = self.image(texture, format, usage, tiled)?;
         let source = self.buffer(&texture.words)?.handle;
         let (layout, regions) = (vk::ImageLayout::GENERAL, image.regions(image.aspects()));
         // SAFETY: `Job::check` has seen that the words fill the image.

@@ -10,6 +10,7 @@ mod draw;
 mod features;
 mod helpers;
 mod image;
+mod lavapipe;
 mod objects;
 mod pipeline;
 mod recording;

@@ -193,6 +193,18 @@ impl<'a> Recording<'a> {
 
     /// A buffer for any use. Zeros follow the words, as far as robust accesses may reach.
     pub fn buffer(&mut self, words: &[u32]) -> Result<Buffer> {
+        self.tiled_or_plain_buffer(words, false)
+    }
+
+    pub fn bind_tiles(&self, tiles: vk::BindSparseInfo) -> Result<()> {
+        // SAFETY: callers bind new memory that meets a new resource's requirements.
+        unsafe {
+            self.gpu.device.queue_bind_sparse(self.gpu.queue, &[tiles], vk::Fence::null())?;
+            Ok(self.gpu.device.queue_wait_idle(self.gpu.queue)?)
+        }
+    }
+
+    pub fn tiled_or_plain_buffer(&mut self, words: &[u32], tiled: bool) -> Result<Buffer> {
         use vk::{BufferUsageFlags as Usage, MemoryPropertyFlags as Memory};
         let mut usage = Usage::TRANSFER_SRC
             | Usage::TRANSFER_DST
@@ -206,14 +218,25 @@ impl<'a> Recording<'a> {
                 Usage::TRANSFORM_FEEDBACK_BUFFER_EXT | Usage::TRANSFORM_FEEDBACK_COUNTER_BUFFER_EXT;
         }
         let padded = (words.len() + 1).next_multiple_of(64);
-        let info = vk::BufferCreateInfo::default().size(4 * padded as u64).usage(usage);
+        let mut info = vk::BufferCreateInfo::default().size(4 * padded as u64).usage(usage);
+        if tiled {
+            info.flags =
+                vk::BufferCreateFlags::SPARSE_BINDING | vk::BufferCreateFlags::SPARSE_RESIDENCY;
+        }
         let device = &self.gpu.device;
         // SAFETY: the memory meets the buffer's requirements, so it has at least `padded` words.
         let buffer = unsafe {
             let handle = self.objects.own(device.create_buffer(&info, None)?);
             let needs = device.get_buffer_memory_requirements(handle);
             let memory = self.allocate(needs, Memory::HOST_VISIBLE | Memory::HOST_COHERENT)?;
-            device.bind_buffer_memory(handle, memory, 0)?;
+            if tiled {
+                let all = [vk::SparseMemoryBind::default().size(needs.size).memory(memory)];
+                let buffers =
+                    [vk::SparseBufferMemoryBindInfo::default().buffer(handle).binds(&all)];
+                self.bind_tiles(vk::BindSparseInfo::default().buffer_binds(&buffers))?;
+            } else {
+                device.bind_buffer_memory(handle, memory, 0)?;
+            }
             let mapped: *mut u32 =
                 device.map_memory(memory, 0, vk::WHOLE_SIZE, Default::default())?.cast();
             mapped.write_bytes(0, padded);

@@ -1,0 +1,53 @@
+//! The Vulkan runner notices what it should.
+
+use dxspv::unstable::exec::{Case, Failure, Job, Vulkan};
+use dxspv::{DescriptorType, Options};
+
+const READS_A_SAMPLE: &str = "\
+dxspv case 1
+shader
+    cs_5_0
+    dcl_resource_texture2dms(4) (uint,uint,uint,uint) t0
+    dcl_uav_raw u0
+    dcl_temps 1
+    dcl_thread_group 1, 1, 1
+    ldms r0.x, l(0, 0, 0, 0), t0.xyzw, l(0)
+    store_raw u0.x, l(0), r0.x
+u0 = 0
+t0 texture2dms uint1 1x1 = 5; expect u0 = 5
+t0 texture2dms uint1 1x1 samples=4 = 5 6 7 8; expect u0 = 5
+";
+
+#[test]
+#[ignore = "needs Vulkan; run tools/test"]
+fn a_validation_message_fails_one_job() {
+    let mut vulkan = Vulkan::validating().unwrap();
+    let case = Case::parse(READS_A_SAMPLE).unwrap();
+    let demoted = Options::new().with_sample_count("t0".parse().unwrap(), 1);
+    let [one, four] = [0, 1].map(|at| case.runs[at].job.clone());
+    let demote = |job: &Job| Job { options: demoted.clone(), ..job.clone() };
+    for (wrong, right) in [(one.clone(), four.clone()), (demote(&four), demote(&one))] {
+        if vulkan.is_validating() {
+            let Err(Failure::Failed(message)) = vulkan.run(&wrong) else { panic!("it ran") };
+            assert!(message.contains("VUID-RuntimeSpirv-samples"), "{message}");
+        }
+        assert!(case.runs[0].expectations[0].is_met_by(&vulkan.run(&right).unwrap()));
+    }
+}
+
+#[test]
+#[ignore = "needs Vulkan; run tools/test"]
+fn a_pipeline_is_made_from_words_and_bindings() {
+    let mut vulkan = Vulkan::validating().unwrap();
+    let container = &Case::parse(READS_A_SAMPLE).unwrap().listings[0].container;
+    let options = Options::new().with_features(vulkan.features());
+    let (words, reflection) = dxspv::translate(container, &options).unwrap().into_parts();
+    let bindings = reflection.bindings().iter();
+    let mut bindings: Vec<_> =
+        bindings.map(|it| (it.set(), it.binding(), it.descriptor_type(), 1)).collect();
+    vulkan.time_compute_pipeline(&words, &bindings).unwrap();
+    if vulkan.is_validating() {
+        bindings[0].2 = DescriptorType::Sampler;
+        vulkan.time_compute_pipeline(&words, &bindings).unwrap_err();
+    }
+}
