@@ -32,6 +32,8 @@ fn outside_shaders_agree() {
         {
             continue;
         }
+        // If the driver crashes, this names the shader.
+        eprintln!("{name}");
         match compare(&mut vulkan, &shader, &options) {
             Verdict::Compared { written, sharp } => {
                 compared += 1;

@@ -71,7 +71,16 @@ pub fn jobs(shader: &Shader, options: &Options) -> impl Iterator<Item = Job> {
     let mut rng = Rng::with_seed(seed);
     RECIPES.iter().map(move |recipe| {
         let job = Job { options: options.clone(), ..Job::new(shader.clone()) };
-        Maker { shader, usage: &usage, recipe, rng: rng.fork(), job, threads: 16 }.make()
+        Maker {
+            shader,
+            usage: &usage,
+            recipe,
+            rng: rng.fork(),
+            job,
+            threads: 16,
+            filter: recipe.filter,
+        }
+        .make()
     })
 }
 
@@ -82,6 +91,7 @@ struct Maker<'a> {
     rng: Rng,
     job: Job,
     threads: u32,
+    filter: Filter,
 }
 
 fn data_type(component: ComponentType) -> DataType {
@@ -95,6 +105,7 @@ impl Maker<'_> {
             .declarations()
             .filter_map(|statement| program.declaration(statement).ok())
             .collect();
+        let usage = self.usage;
         let draw = &mut self.job.draw;
         draw.targets.clear = [UNWRITTEN; 4];
         if !self.recipe.small {
@@ -112,6 +123,13 @@ impl Maker<'_> {
                         if self.recipe.small || self.threads > 64 { 1 } else { 2 };
                 }
                 Declaration::Input(port) => self.feed(&port),
+                // Vulkan refuses a linear sampler with an integer texture, even to gather.
+                Declaration::Range(range, Content::View(view))
+                    if usage.sampled.contains(&(range.first.class(), range.id))
+                        && view.return_type.component_type() != ComponentType::Float =>
+                {
+                    self.filter = Filter::Point
+                }
                 // A promise that the shader breaks leaves the depth undefined.
                 Declaration::Output(port)
                     if port.operand.kind == OperandKind::DepthGreaterEqual =>
@@ -236,7 +254,7 @@ impl Maker<'_> {
                     // Without it, `gather4_c` is defined only for red.
                     self.job.options.comparisons.entry(first).or_insert(Comparison::LessEqual);
                 }
-                let filter = self.recipe.filter;
+                let filter = self.filter;
                 let address =
                     [Address::Wrap, Address::Mirror, Address::Clamp][self.rng.usize(0..3)];
                 let comparison = self

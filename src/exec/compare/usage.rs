@@ -20,6 +20,7 @@ pub struct Usage {
     /// The buffer word that each temp component was last copied from, in listing order.
     copies: BTreeMap<(u32, usize), Origin>,
     pub compared: BTreeSet<Name>,
+    pub sampled: BTreeSet<Name>,
     pub loaded: BTreeSet<Name>,
     pub atomic: BTreeSet<Name>,
 }
@@ -94,6 +95,7 @@ impl Usage {
                     continue;
                 }
                 Role::Resource if opcode.has(opcode_flags::COMPARES) => &mut self.compared,
+                Role::Resource if opcode.roles().contains(&Role::Sampler) => &mut self.sampled,
                 Role::Resource if opcode.group() == Group::Load => &mut self.loaded,
                 Role::Memory if opcode.group() == Group::Atomic => &mut self.atomic,
                 _ => continue,

@@ -19,6 +19,8 @@ pub fn evaluate(opcode: Opcode, sources: [Value; 4], precise: bool) -> [Value; 2
         Rcp => float::reciprocal(a, 4.0),
         Sqrt => float::square_root(a),
         Rsq => float::reciprocal_square_root(a),
+        // Refactoring may make one power of log, mul and exp, and 0 to the 0 is then 1.
+        Exp if a == Value::Nan && !precise => Value::Undefined,
         Exp => float::exponential(a),
         Log => float::logarithm(a),
         Frc => float::fraction(a),

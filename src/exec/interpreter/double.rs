@@ -131,6 +131,14 @@ pub fn modify(vector: &Vector, operand: &Operand) -> Vector {
     })
 }
 
+/// What is known of two doubles on a device that may flush their denormals.
+pub fn or_flushed(vector: &Vector) -> Vector {
+    each(|index| match Double::at(vector, index).number() {
+        Some(number) if number.is_subnormal() => Double::near(Span::around([number, 0.0])),
+        _ => Double::at(vector, index),
+    })
+}
+
 pub fn saturate(vector: &Vector) -> Vector {
     each(|index| {
         let [zero, one] = [0.0, 1.0].map(Double::new);

@@ -132,6 +132,19 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
+    /// Denormals follow Direct3D if the job needs a device that can, and may go either way if not.
+    fn with_denormal_mode(&self, values: Vector, opcode: Opcode, data_type: DataType) -> Vector {
+        let needs = |feature| self.job.needs.contains(feature);
+        match data_type {
+            DataType::Float if needs(Feature::DenormFlushToZeroFloat32) => values.map(float::flush),
+            DataType::Double if matches!(opcode, Opcode::DMov | Opcode::DMovC) => values,
+            DataType::Double if !needs(Feature::DenormPreserveFloat64) => {
+                double::or_flushed(&values)
+            }
+            _ => values,
+        }
+    }
+
     /// The results of an instruction that needs nothing but its sources.
     fn compute(&self, thread: &Thread, step: &Step) -> [Vector; 2] {
         let opcode = step.instruction.opcode;
@@ -139,12 +152,12 @@ impl<'a> Machine<'a> {
         let (mut count, mut mask) = (0, 0);
         for (role, operand) in opcode.roles().iter().zip(step.operands) {
             if let Role::Source(data_type, _) = *role {
-                sources[count] = self.source(thread, operand, data_type);
-                if data_type == DataType::Float
-                    && self.job.needs.contains(Feature::DenormFlushToZeroFloat32)
-                {
-                    sources[count] = sources[count].map(float::flush);
-                }
+                sources[count] = self.with_denormal_mode(
+                    self.source(thread, operand, data_type),
+                    opcode,
+                    data_type,
+                );
+
                 count += 1;
             } else if operand.kind != OperandKind::Null {
                 mask |= operand.mask;
@@ -168,6 +181,9 @@ impl<'a> Machine<'a> {
             Opcode::Dp4 => results[0] = dot(4),
             _ if opcode.group() == Group::Double => {
                 results[0] = double::evaluate(opcode, &sources, mask, all_precise);
+                if opcode.roles()[0] == Role::Destination(DataType::Double) {
+                    results[0] = self.with_denormal_mode(results[0], opcode, DataType::Double);
+                }
             }
             _ => {
                 for at in (0..4).filter(|at| mask >> at & 1 != 0) {
