@@ -60,6 +60,10 @@ fn doubt_spreads_only_to_what_depends_on_it() {
     assert_eq!(after("ftoi r0.x, r1.x"), U);
     assert_eq!(after("lt r0.x, r1.x, l(2.0)"), exact(u32::MAX));
     assert_eq!(after("and r0.x, r1.y, l(0)"), exact(0));
+    assert_eq!(after("max r1.z, l(0.5), |r1.x|; eq r0.x, |r1.x|, r1.z"), exact(u32::MAX));
+    assert_eq!(after("max r1.z, l(1.0), r1.x; eq r0.x, r1.x, r1.z"), U);
+    assert_eq!(after("sincos null, r1.z, l(0.0001); eq r0.x, r1.x, r1.z"), U);
+    assert_eq!(after("mov r1.z, -r1.x; eq r0.x, r1.x, r1.z"), exact(0));
     assert_eq!(after("movc r0.x, r1.y, l(2.0), l(3.0)"), Value::Between(2.0, 3.0));
     assert_eq!(after("if_nz r1.y; mov r0.x, l(1); endif"), U);
     assert_eq!(after("if_nz r1.y; mov r0.y, l(1); endif"), exact(7));

@@ -95,8 +95,13 @@ impl<'a> Machine<'a> {
                 return self.branch(thread, at);
             }
             Group::Move | Group::Float | Group::Integer | Group::Convert | Group::Double => {
-                let results = self.compute(thread, step);
+                let mut results = self.compute(thread, step);
+                self.compare_identities(thread, step, &mut results[0]);
+                let copied = self.copied_identities(thread, step);
                 self.retire(thread, step, results);
+                if let Some(copied) = copied {
+                    thread.identify(&step.operands[0], |component| copied[component]);
+                }
                 return Ok(());
             }
             Group::Derivative => gradients.map(|gradients| gradients.for_instruction(opcode)),

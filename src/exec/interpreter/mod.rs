@@ -9,6 +9,7 @@ mod code;
 mod double;
 mod float;
 mod flow;
+mod identity;
 mod machine;
 mod memory;
 mod pixel;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::code::Code;
+use super::identity::Identity;
 use super::machine::Machine;
 use super::value::{UNDEFINED, Value, Vector, ZERO};
 use super::{double, float};
@@ -27,6 +28,9 @@ pub struct Thread {
     pub outputs: Vec<Vector>,
     /// The registers without a number, such as `vThreadID` and `oDepth`.
     pub named: BTreeMap<OperandKind, Vector>,
+    /// Of each temp component.
+    pub identities: Vec<[Identity; 4]>,
+    writes: u64,
     temps: Vec<Vector>,
     indexable_temps: BTreeMap<u32, Vec<Vector>>,
 }
@@ -45,6 +49,8 @@ impl Thread {
             inputs: Vec::new(),
             outputs: vec![UNDEFINED; PORTS],
             named: BTreeMap::new(),
+            identities: vec![Default::default(); *temps],
+            writes: 0,
             temps: vec![UNDEFINED; *temps],
             indexable_temps: indexable_temps
                 .iter()
@@ -81,10 +87,22 @@ impl Thread {
     /// Writes the components that a destination names, in the register that [`Machine::locate`]
     /// found. If that is unknown or out of range, any register of the file may have changed.
     pub fn write(&mut self, operand: &Operand, register: Option<u32>, values: Vector) {
+        self.writes += 1;
+        let write = self.writes;
+        self.identify(operand, |component| Some(Identity::new(write, component)));
         let (file, _) = self.file(operand);
         match register.and_then(|index| file.get_mut(index as usize)) {
             Some(target) => assign(target, operand.mask, values),
             None => file.iter_mut().for_each(|target| assign(target, operand.mask, UNDEFINED)),
+        }
+    }
+
+    /// Changes the identities of the components that a destination names, if it is a temp.
+    pub fn identify(&mut self, operand: &Operand, identity: impl Fn(usize) -> Option<Identity>) {
+        let register = self.identities.get_mut(operand.values[0] as usize);
+        let Some(register) = register.filter(|_| operand.kind == OperandKind::Temp) else { return };
+        for component in (0..4).filter(|component| operand.mask >> component & 1 != 0) {
+            register[component] = identity(component).unwrap_or(register[component]);
         }
     }
 
