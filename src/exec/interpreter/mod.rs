@@ -64,6 +64,7 @@ pub fn predict(job: &Job, step_limit: u64) -> Result<Prediction, Failure> {
     if changes_the_interface(job) {
         return skipped("the interpreter has no options that change inputs or outputs");
     }
+    job.check()?;
     let code = Code::new(shader)?;
     let mut machine = Machine::new(job, &code);
     for _ in 0..PASS_LIMIT {
