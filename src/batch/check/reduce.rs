@@ -44,7 +44,7 @@ pub fn reduce(
     }
 }
 
-/// A statement is a line, the lines of a braced list, or a run of comments such as a signature.
+/// A statement is a line, the lines of a braced list, or a table in comments.
 fn split(listing: &str) -> Vec<&str> {
     let (mut statements, mut start, mut end, mut depth) = (Vec::new(), 0, 0, 0);
     for line in listing.split_inclusive('\n') {
@@ -53,7 +53,9 @@ fn split(listing: &str) -> Vec<&str> {
         if !is_comment {
             depth += line.matches('{').count() as isize - line.matches('}').count() as isize;
         }
-        if depth <= 0 && !(is_comment && listing[end..].starts_with("//")) {
+        let rest = &listing[end..];
+        let ends_table = line == "//\n" && rest.starts_with("//\n");
+        if depth <= 0 && (ends_table || !(is_comment && rest.starts_with("//"))) {
             statements.push(&listing[start..end]);
             start = end;
         }
