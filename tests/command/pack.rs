@@ -79,7 +79,7 @@ fn version_1_packs_are_read_and_newer_ones_refused() {
     let span = |offset: u64, length: usize| {
         [&offset.to_le_bytes()[..], &(length as u32).to_le_bytes()].concat()
     };
-    let mut header = b"DXSPVPAK\x01\0\0\00.1.0+0000000000000000".to_vec();
+    let mut header = b"DXSPVPAK\x01\x00\x00\x000.1.0+0000000000000000".to_vec();
     header.resize(64, 0);
     let key = hash(&[&hash(&[&container]), &fingerprint]);
     let entry =
