@@ -97,6 +97,10 @@ impl Lowering<'_> {
             subtrahend = self.modify(&subtrahend, Scalar::Float, true, false);
         }
         let subtrahend = self.gather(&subtrahend, Scalar::Float);
+        if minuend == subtrahend {
+            // x - x tests for NaN and infinity, but Mesa folds it to 0 unless it is precise.
+            self.spv.set_exactness(self.exactness[0]);
+        }
         self.spv.arithmetic(Op::FSub, ty, [minuend, subtrahend])
     }
 
