@@ -20,6 +20,7 @@ use std::sync::LazyLock;
 use dxspv::unstable::exec::{
     self, Case, Executor, Failure, Job, Judgement, Outcome, Report, Run, Vulkan,
 };
+use dxspv::unstable::vocabulary;
 use dxspv::{Feature, Options};
 
 /// Each with its path in the repository.
@@ -54,6 +55,10 @@ const OLD_DEVICE: &str = r#"{
     "without_features": ["shaderDemoteToHelperInvocation", "shaderFloatControls2", "maintenance4"]
 }"#;
 
+fn is_filtered() -> bool {
+    std::env::var_os("DXSPV_CASES").is_some()
+}
+
 fn runs() -> impl Iterator<Item = (String, &'static Run)> {
     CASES.iter().flat_map(|(name, case)| {
         case.runs.iter().map(move |run| (format!("{name}:{}", run.line), run))
@@ -67,18 +72,19 @@ fn vary(run: &Run, variant: &Options) -> Option<Job> {
     (is_free && run.error.is_none()).then(|| Job { options: variant.clone(), ..run.job.clone() })
 }
 
-/// Fails unless every run passes or is skipped, and returns the reasons for skipping.
+/// Fails unless every run passes or is skipped, and returns the runs that passed and the reasons
+/// for skipping.
 fn execute(
     executor: Executor,
     title: &str,
     mut execute: impl FnMut(&Run) -> Option<Result<Outcome, Failure>>,
-) -> Vec<String> {
-    let (mut passed, mut failures) = (0, String::new());
+) -> (Vec<&'static Run>, Vec<String>) {
+    let (mut passed, mut failures) = (Vec::new(), String::new());
     let mut skipped = BTreeMap::<_, usize>::new();
     for (place, run) in runs().filter(|(_, run)| run.is_for(executor)) {
         let Some(result) = execute(run) else { continue };
         match run.judge(&result) {
-            Judgement::Passed => passed += 1,
+            Judgement::Passed => passed.push(run),
             Judgement::Skipped(reason) => *skipped.entry(reason).or_default() += 1,
             Judgement::Failed(reason) => {
                 failures += &format!("{place}: {reason}\n");
@@ -92,21 +98,23 @@ fn execute(
     }
     let lines = skipped.iter().map(|(reason, count)| format!("  {count} skipped: {reason}\n"));
     // The test harness would swallow `eprintln!`, and skips must show.
-    let summary = format!("{title}: {passed} runs passed\n{}", lines.collect::<String>());
+    let summary = format!("{title}: {} runs passed\n{}", passed.len(), lines.collect::<String>());
     std::io::stderr().write_all(summary.as_bytes()).unwrap();
     assert!(failures.is_empty(), "\n{failures}");
-    assert!(passed > 0 || std::env::var_os("DXSPV_CASES").is_some(), "nothing ran");
-    skipped.into_keys().collect()
+    assert!(!passed.is_empty() || is_filtered(), "nothing ran");
+    (passed, skipped.into_keys().collect())
 }
 
-fn execute_on_vulkan(title: &str, job_of: impl Fn(&Run) -> Option<Job>) {
+fn execute_on_vulkan(title: &str, job_of: impl Fn(&Run) -> Option<Job>) -> Vec<&'static Run> {
     let mut vulkan = Vulkan::validating().unwrap();
     let title = format!("{title} on {}", vulkan.name());
-    let reasons = execute(Executor::Vulkan, &title, |run| Some(vulkan.run(&job_of(run)?)));
+    let (passed, reasons) =
+        execute(Executor::Vulkan, &title, |run| Some(vulkan.run(&job_of(run)?)));
     for reason in reasons.iter().filter(|_| vulkan.name().starts_with("llvmpipe")) {
         let is_known = LAVAPIPE_LACKS.iter().any(|lack| reason.contains(lack));
         assert!(is_known, "lavapipe should not skip because {reason}");
     }
+    passed
 }
 
 #[test]
@@ -116,8 +124,15 @@ fn cases_pass_on_the_interpreter() {
 
 #[test]
 #[ignore = "needs Vulkan; run tools/test"]
-fn cases_pass_on_vulkan() {
-    execute_on_vulkan("as written", |run| Some(run.job.clone()));
+fn cases_pass_on_vulkan_and_run_every_opcode() {
+    let passed = execute_on_vulkan("as written", |run| Some(run.job.clone()));
+    let mut unused = vocabulary::all_terms();
+    unused.retain(|&(kind, _)| kind == "opcode");
+    assert!(unused.len() > 200);
+    for shader in passed.iter().filter(|run| run.error.is_none()).flat_map(|run| &run.job.shaders) {
+        unused = &unused - &vocabulary::terms_of(shader.program());
+    }
+    assert!(unused.is_empty() || is_filtered(), "no run that passed has {unused:?}");
 }
 
 #[test]

@@ -136,7 +136,7 @@ fn modules_carry_their_promises() {
     for (name, index, present, absent) in MARKS {
         let Some((_, case)) = CASES.iter().find(|(path, _)| *path == format!("corpus/{name}.case"))
         else {
-            assert!(std::env::var_os("DXSPV_CASES").is_some(), "there is no case {name}");
+            assert!(super::is_filtered(), "there is no case {name}");
             continue;
         };
         let listing = &case.listings[*index];

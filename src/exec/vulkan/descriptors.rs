@@ -1,6 +1,7 @@
 //! Turns the bindings that reflection lists into descriptor sets and push constants.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use ash::vk;
 
@@ -234,11 +235,9 @@ impl Recording<'_> {
                     if binding.dimension() == Some(Dimension::Buffer) {
                         format = vulkan_format(buffer.format.ok_or(mismatch(register, binding))?);
                     }
-                    if !bound.buffers.contains_key(&register) {
+                    if let Entry::Vacant(entry) = bound.buffers.entry(register) {
                         let tiled = lavapipe::needs_tiles(&self.gpu.support, binding);
-                        bound
-                            .buffers
-                            .insert(register, self.tiled_or_plain_buffer(&buffer.words, tiled)?);
+                        entry.insert(self.tiled_or_plain_buffer(&buffer.words, tiled)?);
                     }
                 }
                 self.buffer_descriptor(bound.buffers.get(&register).copied(), kind, format)
@@ -280,7 +279,7 @@ impl Recording<'_> {
     ) -> Result<vk::ImageView> {
         use vk::ImageViewType as View;
         let wanted = binding.image().ok_or_else(|| mismatch(register, binding))?;
-        if !bound.images.contains_key(&register) {
+        if let Entry::Vacant(entry) = bound.images.entry(register) {
             let texture = match job.resources.get(&register) {
                 Some(Resource::Texture(texture)) => texture,
                 Some(_) => return Err(mismatch(register, binding)),
@@ -293,7 +292,7 @@ impl Recording<'_> {
             let (format, tiled) =
                 (vulkan_format(texture.format), lavapipe::needs_tiles(&self.gpu.support, binding));
             let image = self.upload(texture, format, usage, tiled)?;
-            bound.images.insert(register, image);
+            entry.insert(image);
         }
         let image = &bound.images[&register];
         let is_cube =

@@ -122,6 +122,20 @@ impl Recording<'_> {
                 && shape.layers <= it.max_array_layers
                 && (width <= most.width && height <= most.height && depth <= most.depth)
         });
+        // SAFETY: as above.
+        let has_tiles = || unsafe {
+            let (api, tiling) = (&gpu.instance.api, vk::ImageTiling::OPTIMAL);
+            !api.get_physical_device_sparse_image_format_properties(
+                gpu.physical,
+                format,
+                kind,
+                samples,
+                usage,
+                tiling,
+            )
+            .is_empty()
+        };
+        let fits = fits && (!shape.unmapped || has_tiles());
         let (name, count) = (shape.dimension.name(), shape.samples);
         require_that(fits, &format!("such a {name} of {format:?} with {count} samples"))?;
         // SAFETY: the device takes such an image, and the memory meets its requirements.
