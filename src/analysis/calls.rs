@@ -152,13 +152,11 @@ impl Analysis {
     /// Counts the slots, and decides which must live in variables whatever the control flow.
     pub(super) fn assign_homes(&mut self, subject: Subject) -> Result<()> {
         let program = subject.program;
-        let mut highest_temp = 0;
-        let mut indexes_outputs = false;
-        for operand in program.operands.iter().chain(&program.relatives) {
-            let is_temp = operand.kind == OperandKind::Temp;
-            highest_temp = highest_temp.max(if is_temp { operand.values[0] } else { 0 });
-            indexes_outputs |= operand.kind == OperandKind::Output && operand.relative != 0;
-        }
+        let highest_temp = program.highest_temp;
+        let is_indexed_output =
+            |operand: &Operand| operand.kind == OperandKind::Output && operand.relative != 0;
+        let indexes_outputs = !program.relatives.is_empty()
+            && program.operands.iter().chain(&program.relatives).any(is_indexed_output);
         limits::at_most(highest_temp, limits::TEMPS - 1, "the number of a temp").map_err(
             |error| {
                 let is_culprit = |statement| {

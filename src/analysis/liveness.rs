@@ -6,10 +6,11 @@
 use std::ops::Range;
 
 use super::sets::{Set, Sets};
-use super::{
-    Analysis, ConstructKind, Home, MergedRegister, Note, Phase, Subject, WriteHint, set_bits, slot,
+use super::{Analysis, ConstructKind, Home, MergedRegister, Note, Phase, Subject, WriteHint, slot};
+use crate::dxbc::{
+    DataType, Group, Instruction, Opcode, Operand, OperandKind, Plain, Reads, RegisterClass, Role,
+    Stage,
 };
-use crate::dxbc::{DataType, Group, Instruction, Opcode, Operand, OperandKind, Reads, Role, Stage};
 use crate::error::Result;
 use crate::limits;
 
@@ -101,15 +102,60 @@ impl Analysis {
 }
 
 impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
+    #[inline(never)]
     fn run(&mut self, statements: Range<usize>) -> Result<()> {
         let program = self.subject.program;
-        for index in statements.rev() {
-            if !self.analysis.notes[index].is_dead() {
-                let statement = &program.statements[index];
-                self.step(index, statement).map_err(|error| program.locate(error, index))?;
-            }
+        for (index, statement) in statements.clone().zip(&program.statements[statements]).rev() {
+            let result = match statement.opcode.info().plain {
+                _ if self.analysis.notes[index].is_dead() => continue,
+                Some(plain) => self.plain_step(index, statement, plain),
+                None => self.step(index, statement),
+            };
+            result.map_err(|error| program.locate(error, index))?;
         }
         Ok(())
+    }
+
+    /// [`Self::step`] for most arithmetic, which is most code.
+    #[inline(always)]
+    fn plain_step(&mut self, index: usize, statement: &Instruction, plain: Plain) -> Result<()> {
+        let [destination, sources @ ..] = self.subject.program.operands(statement) else {
+            return Ok(());
+        };
+        let live = self.write(statement, destination, plain.result)?;
+        if live == 0 {
+            return self.drop_statement(index, statement);
+        }
+        let positions = if plain.positions == 0 { live } else { plain.positions };
+        let mut is_modified = false;
+        for source in sources {
+            is_modified |= source.has_modifier();
+            self.read(statement, source, positions, plain.source)?;
+        }
+        if !SUMMARY {
+            self.analysis.notes[index].live = u16::from(live) | Note::RUNS;
+            self.analysis.usage.count_in(statement.opcode);
+            self.analysis.usage.modifies_moves |=
+                plain.source == DataType::Bits && (is_modified || statement.saturates());
+        }
+        if destination.relative != 0 { self.read_indices(statement, destination) } else { Ok(()) }
+    }
+
+    /// Marks a statement that nothing reads. What it names must still exist.
+    #[cold]
+    fn drop_statement(&mut self, index: usize, statement: &Instruction) -> Result<()> {
+        if SUMMARY {
+            return Ok(());
+        }
+        self.analysis.notes[index].live = 0;
+        let program = self.subject.program;
+        let mut bound = program
+            .operands(statement)
+            .iter()
+            .filter(|it| RegisterClass::of_operand(it.kind).is_some());
+        bound.try_for_each(|operand| {
+            self.analysis.ranges.resolve(program, statement, operand).map(drop)
+        })
     }
 
     #[inline]
@@ -117,7 +163,7 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
         &mut self.analysis.liveness.sets
     }
 
-    #[inline]
+    #[inline(never)]
     fn step(&mut self, index: usize, statement: &Instruction) -> Result<()> {
         let info = statement.opcode.info();
         let operands = self.subject.program.operands(statement);
@@ -136,10 +182,7 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
             Group::Store => positions = operands[0].mask,
             Group::Atomic | Group::Counter | Group::Call => {}
             Group::Barrier | Group::Discard | Group::Inert => {}
-            _ if live == 0 => {
-                self.analysis.notes[index].live = if SUMMARY { Note::RUNS } else { 0 };
-                return Ok(());
-            }
+            _ if live == 0 => return self.drop_statement(index, statement),
             _ => {}
         }
         let mut coordinates = (3, true);
@@ -187,8 +230,9 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
         }
         if scratch.open_loops > 0 {
             let is_float = (ty != DataType::Bits).then_some(ty == DataType::Float);
-            for lane in set_bits(live) {
-                scratch.writes[slot][lane] = WriteHint { mask: live, is_float };
+            for (lane, hint) in scratch.writes[slot].iter_mut().enumerate() {
+                *hint =
+                    if live >> lane & 1 != 0 { WriteHint { mask: live, is_float } } else { *hint };
             }
         }
         Ok(live)
@@ -202,14 +246,25 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
         positions: u8,
         ty: DataType,
     ) -> Result<()> {
-        if operand.kind == OperandKind::Immediate32 {
-            return Ok(());
-        }
         let components = operand.components(positions);
-        if operand.kind == OperandKind::Temp && operand.relative == 0 {
-            self.sets().add(LIVE, slot::TEMPS + operand.values[0] as usize, components);
-            return Ok(());
+        match (operand.kind, operand.relative) {
+            (OperandKind::Temp, 0) => {
+                self.sets().add(LIVE, slot::TEMPS + operand.values[0] as usize, components)
+            }
+            (OperandKind::Immediate32, _) => {}
+            _ => return self.read_other(statement, operand, components, ty),
         }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn read_other(
+        &mut self,
+        statement: &Instruction,
+        operand: &Operand,
+        components: u8,
+        ty: DataType,
+    ) -> Result<()> {
         if !SUMMARY {
             self.analysis.note_source(
                 self.subject,
@@ -221,8 +276,11 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
             )?;
         }
         if operand.relative != 0 {
-            self.read_indices(statement, operand)?;
-        } else if let Some(slot) = slot::of(operand, self.phase).filter(|&slot| slot < slot::TEMPS)
+            return self.read_indices(statement, operand);
+        }
+        // Direct3D can't read an output, but drivers can.
+        if !matches!(operand.kind, OperandKind::ConstantBuffer | OperandKind::Input)
+            && let Some(slot) = slot::of(operand, self.phase).filter(|&slot| slot < slot::TEMPS)
         {
             self.sets().add(LIVE, slot, components);
         }
@@ -304,8 +362,9 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
             self.list_merges(frame);
         } else if frame.kind == ConstructKind::Loop {
             let start = scratch.exposed.len();
-            let exposed = scratch.sets.common(LIVE, LIVE);
-            scratch.exposed.extend(exposed.map(|(slot, mask)| (slot as u16, mask)));
+            scratch.sets.for_each_common(LIVE, LIVE, |slot, mask| {
+                scratch.exposed.push((slot as u16, mask))
+            });
             self.analysis.constructs[frame.construct].exposed = start..scratch.exposed.len();
             scratch.sets.unite(LIVE, frame.written);
         }
@@ -318,7 +377,7 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
         let start = merged.len();
         let mut list = |live| {
             let first = merged.len();
-            scratch.sets.common(frame.written, live).for_each(|(slot, mask)| {
+            scratch.sets.for_each_common(frame.written, live, |slot, mask| {
                 merged.push(MergedRegister {
                     slot: slot as u16,
                     mask,

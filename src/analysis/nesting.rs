@@ -23,19 +23,28 @@ pub struct Scratch {
     cases: Vec<u32>,
     open_loops: usize,
     is_reachable: bool,
+    /// Whether arithmetic that comes next needs no look.
+    is_ordinary_code: bool,
 }
 
 impl Analysis {
+    #[inline(never)]
     pub(super) fn scan(&mut self, subject: Subject) -> Result<()> {
         let program = subject.program;
         self.nesting.open.clear();
         self.nesting.cases.clear();
         self.nesting.open_loops = 0;
-        self.notes.resize(program.statements.len(), Note::default());
+        self.nesting.is_ordinary_code = false;
+        self.notes.resize(program.statements.len(), Note { live: Note::RUNS, construct: 0 });
         self.begin_section(0, Phase::Main, false);
         for (index, statement) in program.statements.iter().enumerate() {
+            if statement.opcode.info().plain.is_some() && self.nesting.is_ordinary_code {
+                continue;
+            }
             self.scan_statement(subject, index, statement)
                 .map_err(|error| program.locate(error, index))?;
+            self.nesting.is_ordinary_code =
+                self.nesting.is_reachable && !self.is_before_phases(subject);
         }
         self.end_section(subject, program.statements.len())
     }
@@ -49,15 +58,15 @@ impl Analysis {
     ) -> Result<()> {
         let opcode = statement.opcode;
         let group = opcode.group();
+        if group == Group::Declaration || !self.nesting.is_reachable {
+            self.notes[index].live = 0;
+        }
         if group == Group::Declaration {
             return self.declare(subject, statement);
         }
         // `sample` outside pixel shaders has a sensible reading, and drivers take it.
         if !opcode.is_allowed_in(subject.stage) && group != Group::Sample {
             bail!(Malformed, "a {} shader can't have this instruction", subject.stage);
-        }
-        if self.nesting.is_reachable {
-            self.notes[index].live = Note::RUNS;
         }
         match group {
             Group::Section => return self.scan_section(subject, index, statement),
@@ -71,10 +80,14 @@ impl Analysis {
             Group::Emit => self.usage.emits_in_loop |= self.nesting.open_loops > 0,
             _ => {}
         }
-        if subject.stage == Stage::Hull && self.sections.len() == 1 && group != Group::Inert {
+        if self.is_before_phases(subject) && group != Group::Inert {
             bail!(Malformed, "a hull shader's instructions belong in a phase");
         }
         Ok(())
+    }
+
+    fn is_before_phases(&self, subject: Subject) -> bool {
+        subject.stage == Stage::Hull && self.sections.len() == 1
     }
 
     fn begin_section(&mut self, start: usize, phase: Phase, is_subroutine: bool) {

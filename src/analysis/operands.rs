@@ -53,7 +53,7 @@ impl Analysis {
     }
 
     /// Notes a source other than a plain temp or a literal.
-    #[inline]
+    #[inline(always)]
     pub(super) fn note_source(
         &mut self,
         subject: Subject,
@@ -110,7 +110,7 @@ impl Analysis {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn note_constants(
         &mut self,
         subject: Subject,

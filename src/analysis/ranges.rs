@@ -126,7 +126,7 @@ impl Ranges {
     }
 
     /// The range that an operand of `statement` names.
-    #[inline]
+    #[inline(always)]
     pub fn find(
         &self,
         program: &Program,
@@ -135,14 +135,24 @@ impl Ranges {
     ) -> Option<usize> {
         let class = RegisterClass::of_operand(operand.kind)?;
         if operand.is_relative(0) {
-            let (_, content) = table(program, statement, class)?;
-            return self.all.iter().position(|info| info.is_table && info.content == content);
+            return self.find_table(program, statement, class);
         }
         self.by_id[class as usize].get(operand.values[0] as usize)?.map(usize::from)
     }
 
+    #[cold]
+    fn find_table(
+        &self,
+        program: &Program,
+        statement: &Instruction,
+        class: RegisterClass,
+    ) -> Option<usize> {
+        let (_, content) = table(program, statement, class)?;
+        self.all.iter().position(|info| info.is_table && info.content == content)
+    }
+
     /// As [`Ranges::find`], but adds a table at its first use, and says what is wrong.
-    #[inline]
+    #[inline(always)]
     pub(super) fn resolve(
         &mut self,
         program: &Program,

@@ -1,8 +1,9 @@
-//! A stack of sets of register components, four bits a slot, in one buffer.
+//! A stack of sets of register components in one buffer: a mask for each slot.
 
 use super::set_bits;
 
-const SLOTS_IN_WORD: usize = 16;
+/// Sets are scanned this many slots at a time.
+const SLOTS_IN_WORD: usize = 8;
 
 /// Where a set starts in the buffer.
 #[derive(Clone, Copy)]
@@ -10,8 +11,8 @@ pub struct Set(usize);
 
 #[derive(Default)]
 pub struct Sets {
-    words: Vec<u64>,
-    set_words: usize,
+    masks: Vec<u8>,
+    slots: usize,
 }
 
 impl Sets {
@@ -19,75 +20,70 @@ impl Sets {
     pub const FIRST: Set = Set(0);
 
     pub fn reset(&mut self, slots: usize) {
-        self.set_words = slots.div_ceil(SLOTS_IN_WORD);
-        self.words.clear();
+        self.slots = slots.next_multiple_of(4 * SLOTS_IN_WORD);
+        self.masks.clear();
         self.push_empty();
     }
 
     pub fn push_empty(&mut self) -> Set {
-        let set = Set(self.words.len());
-        self.words.resize(set.0 + self.set_words, 0);
+        let set = Set(self.masks.len());
+        self.masks.resize(set.0 + self.slots, 0);
         set
     }
 
     pub fn push_copy(&mut self, of: Set) -> Set {
-        let set = Set(self.words.len());
-        self.words.extend_from_within(of.0..of.0 + self.set_words);
+        let set = Set(self.masks.len());
+        self.masks.extend_from_within(of.0..of.0 + self.slots);
         set
     }
 
     /// Drops `set` and all that were pushed after it.
     pub fn pop(&mut self, set: Set) {
-        self.words.truncate(set.0);
+        self.masks.truncate(set.0);
     }
 
     #[inline]
     pub fn add(&mut self, set: Set, slot: usize, mask: u8) {
-        self.words[set.0 + slot / SLOTS_IN_WORD] |= u64::from(mask) << shift(slot);
+        self.masks[set.0 + slot] |= mask;
     }
 
     /// Removes components, and returns those of them that were there.
     #[inline]
     pub fn take(&mut self, set: Set, slot: usize, mask: u8) -> u8 {
-        let word = &mut self.words[set.0 + slot / SLOTS_IN_WORD];
-        let present = (*word >> shift(slot)) as u8 & mask;
-        *word &= !(u64::from(mask) << shift(slot));
-        present
+        let all = &mut self.masks[set.0 + slot];
+        std::mem::replace(all, *all & !mask) & mask
     }
 
-    /// Adds all components of the slots below `end`, a multiple of 16.
+    /// Adds all components of the slots below `end`.
     pub fn fill_below(&mut self, set: Set, end: usize) {
-        self.words[set.0..][..end / SLOTS_IN_WORD].fill(u64::MAX);
+        self.masks[set.0..][..end].fill(0xf);
     }
 
     pub fn clear(&mut self, set: Set) {
-        self.words[set.0..][..self.set_words].fill(0);
+        self.masks[set.0..][..self.slots].fill(0);
     }
 
     pub fn assign(&mut self, set: Set, from: Set) {
-        self.words.copy_within(from.0..from.0 + self.set_words, set.0);
+        self.masks.copy_within(from.0..from.0 + self.slots, set.0);
     }
 
     pub fn unite(&mut self, set: Set, with: Set) {
-        let ranges = [set, with].map(|set| set.0..set.0 + self.set_words);
-        if let Ok([set, with]) = self.words.get_disjoint_mut(ranges) {
-            set.iter_mut().zip(with).for_each(|(word, other)| *word |= *other);
+        let ranges = [set, with].map(|set| set.0..set.0 + self.slots);
+        if let Ok([set, with]) = self.masks.get_disjoint_mut(ranges) {
+            set.iter_mut().zip(with).for_each(|(mask, other)| *mask |= *other);
         }
     }
 
-    /// The slots and components that are in both sets.
-    pub fn common(&self, a: Set, b: Set) -> impl Iterator<Item = (usize, u8)> {
-        let [a, b] = [a, b].map(|set| &self.words[set.0..][..self.set_words]);
-        a.iter().zip(b).enumerate().flat_map(|(index, (a, b))| {
-            let word = a & b;
-            let occupied = (word | word >> 1 | word >> 2 | word >> 3) & 0x1111_1111_1111_1111;
+    /// Visits the slots and components that are in both sets.
+    #[inline]
+    pub fn for_each_common(&self, a: Set, b: Set, mut visit: impl FnMut(usize, u8)) {
+        let [a, b] =
+            [a, b].map(|set| self.masks[set.0..][..self.slots].as_chunks::<SLOTS_IN_WORD>().0);
+        for (index, (a, b)) in a.iter().zip(b).enumerate() {
+            let word = u64::from_le_bytes(*a) & u64::from_le_bytes(*b);
+            let occupied = (word + 0x0f0f_0f0f_0f0f_0f0f) >> 4 & 0x0101_0101_0101_0101;
             set_bits(occupied)
-                .map(move |bit| (index * SLOTS_IN_WORD + bit / 4, (word >> bit) as u8 & 0xf))
-        })
+                .for_each(|bit| visit(index * SLOTS_IN_WORD + bit / 8, (word >> bit) as u8));
+        }
     }
-}
-
-#[inline]
-fn shift(slot: usize) -> usize {
-    slot % SLOTS_IN_WORD * 4
 }

@@ -65,6 +65,13 @@ impl Default for Usage {
 }
 
 impl Usage {
+    #[inline]
+    pub(super) fn count_in(&mut self, opcode: Opcode) {
+        let count = &mut self.counts[opcode as usize];
+        *count = count.saturating_add(1);
+        self.groups |= 1 << opcode.group() as u8;
+    }
+
     pub fn count(&self, opcode: Opcode) -> u8 {
         self.counts[opcode as usize]
     }
@@ -95,9 +102,7 @@ impl Analysis {
         use Group::*;
         let usage = &mut self.usage;
         let group = statement.opcode.group();
-        let count = &mut usage.counts[statement.opcode as usize];
-        *count = count.saturating_add(1);
-        usage.groups |= 1 << group as u8;
+        usage.count_in(statement.opcode);
         match group {
             Float | Integer | Convert | Double | Flow => Ok(None),
             Move => {
@@ -132,7 +137,7 @@ impl Analysis {
     }
 
     /// Checks the register that an operand selects within range `index`, and returns how it does.
-    #[inline]
+    #[inline(always)]
     pub(super) fn register_uses(
         &mut self,
         subject: Subject,

@@ -8,15 +8,18 @@ use super::{
     IDENTITY_SWIZZLE, Instruction, LIBRARY_PROGRAM_TYPE, Opcode, Operand, OperandKind, Program,
     opcode_flags,
 };
-use crate::error::{Result, bail, error};
+use crate::error::{Error, Result, bail, error};
 use crate::limits;
 
 const EXTENDED: u32 = 1 << 31;
 /// The index representations of an operand token. All zero means plain numbers.
 const INDEX_FORMS: u32 = 0x1ff << 22;
+/// The token of an `r#` with no modifier, less its components.
+const PLAIN_TEMP: u32 = 1 << 20;
 
 impl Program {
     /// Replaces the program with the one in `code`, which starts at `byte_offset` in its container.
+    #[inline(never)]
     pub(crate) fn decode(&mut self, code: &[u8], byte_offset: usize) -> Result<()> {
         self.byte_offset = byte_offset;
         self.statements.clear();
@@ -24,16 +27,23 @@ impl Program {
         self.relatives.clear();
         self.read_tokens(code).map_err(|error| error.at_byte(byte_offset))?;
 
+        let Self { tokens, statements, operands, relatives, highest_temp, .. } = self;
+        *highest_temp = 0;
         let mut position = 2;
-        while let Some(&token) = self.tokens.get(position) {
+        while let Some(&token) = tokens.get(position) {
             let place = byte_offset + 4 * position;
             let Some(opcode) = Opcode::from_number(token & 0x7ff) else {
                 return Err(error!(Malformed, "unknown opcode {}", token & 0x7ff).at_byte(place));
             };
-            position += self.decode_statement(opcode, position).map_err(|error| {
-                error.at_byte(place).in_instruction(self.statements.len(), opcode.mnemonic())
-            })?;
+            let statement =
+                decode_statement(opcode, tokens, position, operands, relatives, highest_temp)
+                    .map_err(|error| {
+                        error.at_byte(place).in_instruction(statements.len(), opcode.mnemonic())
+                    })?;
+            position += statement.length as usize;
+            statements.push(statement);
         }
+        *highest_temp = relatives.iter().map(temp_number).fold(*highest_temp, u32::max);
         Ok(())
     }
 
@@ -55,64 +65,130 @@ impl Program {
             (major, minor) => bail!(Unsupported, "Shader Model {major}.{minor} is not 4.0 to 5.1"),
         }
     }
+}
 
-    /// Appends the statement at `position`, and returns its length.
-    #[inline]
-    fn decode_statement(&mut self, opcode: Opcode, position: usize) -> Result<usize> {
-        let rest = &self.tokens[position..];
-        let token = rest[0];
-        let has_length_word = opcode == Opcode::CustomData
-            || (token & EXTENDED != 0 && opcode.has(opcode_flags::LONG));
-        let length = match has_length_word {
-            true => rest.get(1).map_or(usize::MAX, |&length| length as usize),
-            false => (token >> 24 & 0x7f) as usize,
-        };
-        let Some(words) = rest.get(..length) else {
-            bail!(Malformed, "it runs past the end of the program");
-        };
-        let Some(mut words) = words.get(1 + usize::from(has_length_word)..) else {
-            bail!(Malformed, "its length is {length}");
-        };
+#[inline(always)]
+fn temp_number(operand: &Operand) -> u32 {
+    if operand.kind == OperandKind::Temp { operand.values[0] } else { 0 }
+}
 
-        let mut extension_count = 0;
-        let mut previous = if has_length_word { 0 } else { token };
-        while previous & EXTENDED != 0 {
-            previous = next_word(&mut words)?;
-            extension_count += 1;
+/// Decodes the statement at `position`, and appends its operands.
+#[inline(always)]
+fn decode_statement(
+    opcode: Opcode,
+    tokens: &[u32],
+    position: usize,
+    operands: &mut Vec<Operand>,
+    relatives: &mut Vec<Operand>,
+    highest_temp: &mut u32,
+) -> Result<Instruction> {
+    // Operands are read from all that follows, so that reading them takes one check, not many.
+    let mut words = &tokens[position..];
+    let available = words.len();
+    let token = next_word(&mut words)?;
+    let mut length = (token >> 24 & 0x7f) as usize;
+    let mut extension_count = 0u8;
+    if token & EXTENDED != 0 || matches!(opcode, Opcode::CustomData | Opcode::FCall) {
+        if opcode == Opcode::CustomData || token & EXTENDED != 0 && opcode.has(opcode_flags::LONG) {
+            length = next_word(&mut words)? as usize;
+        } else {
+            let mut previous = token;
+            while previous & EXTENDED != 0 && usize::from(extension_count) < length {
+                previous = next_word(&mut words)?;
+                extension_count += 1;
+            }
         }
         if opcode == Opcode::FCall {
             next_word(&mut words)?;
         }
-        let first_operand = self.operands.len() as u32;
-        let operand_count = opcode.roles().len();
-        for _ in 0..operand_count {
-            self.operands.push(decode_operand(&mut words, &mut self.relatives, 0)?);
-        }
-        let Ok(head_words) = u8::try_from(length - words.len()) else {
-            bail!(LimitExceeded, "its operands take more than 255 words");
-        };
-        self.statements.push(Instruction {
-            opcode,
-            operand_count: operand_count as u8,
-            extension_count,
-            head_words,
-            token,
-            position: position as u32,
-            length: length as u32,
-            first_operand,
-        });
-        Ok(length)
     }
+    let Some(after) = available.checked_sub(length) else {
+        bail!(Malformed, "it runs past the end of the program");
+    };
+    let (first_operand, operand_count) = (operands.len() as u32, opcode.roles().len());
+    for _ in 0..operand_count {
+        if words.len() <= after {
+            return Err(too_short(length));
+        }
+        // Most operands are plain temps, and this spares them the general case.
+        if let [token, number, ref rest @ ..] = *words
+            && token & !0xfff == PLAIN_TEMP
+            && let [swizzle, mask @ ..=0xf] = SELECTIONS[(token & 0xfff) as usize]
+        {
+            let (kind, values) = (OperandKind::Temp, [number, 0, 0, 0]);
+            operands.push(Operand {
+                token,
+                extension: 0,
+                values,
+                kind,
+                swizzle,
+                mask,
+                relative: 0,
+            });
+            *highest_temp = number.max(*highest_temp);
+            words = rest;
+            continue;
+        }
+        let operand = decode_operand(&mut words, relatives, 0)?;
+        *highest_temp = temp_number(&operand).max(*highest_temp);
+        operands.push(operand);
+    }
+    if words.len() < after {
+        return Err(too_short(length));
+    }
+    let Ok(head_words) = u8::try_from(available - words.len()) else {
+        bail!(LimitExceeded, "its operands take more than 255 words");
+    };
+    Ok(Instruction {
+        opcode,
+        operand_count: operand_count as u8,
+        extension_count,
+        head_words,
+        token,
+        position: position as u32,
+        length: length as u32,
+        first_operand,
+    })
+}
+
+#[cold]
+fn too_short(length: usize) -> Error {
+    error!(Malformed, "its length is {length}, so it ends within its operands")
+}
+
+#[cold]
+fn cut_off() -> Error {
+    error!(Malformed, "it ends within its operands")
 }
 
 #[inline(always)]
 fn next_word(words: &mut &[u32]) -> Result<u32> {
-    let Some((&word, rest)) = words.split_first() else {
-        bail!(Malformed, "it ends within its operands");
-    };
+    let (&word, rest) = words.split_first().ok_or_else(cut_off)?;
     *words = rest;
     Ok(word)
 }
+
+/// `Operand::swizzle` and `Operand::mask` for the low 12 bits of a token, or `NO_SELECTION`.
+static SELECTIONS: [[u8; 2]; 1 << 12] = {
+    let mut table = [NO_SELECTION; 1 << 12];
+    let mut bits = 0;
+    while bits < table.len() {
+        let field = (bits >> 4) as u8;
+        table[bits] = match bits & 0xf {
+            0b0010 => [IDENTITY_SWIZZLE, field & 0xf],
+            0b0110 => [field, 0xf],
+            0b1010 => [(field & 3) * 0b01_01_01_01, 1 << (field & 3)],
+            _ if bits & 2 == 0 => [0, 1],
+            _ => NO_SELECTION,
+        };
+        bits += 1;
+    }
+    table
+};
+const NO_SELECTION: [u8; 2] = [0, 0xff];
+
+/// For each count, the mask that keeps so many of four words.
+const FIRST_WORDS: [[u32; 4]; 4] = [[0; 4], [!0, 0, 0, 0], [!0, !0, 0, 0], [!0, !0, !0, 0]];
 
 /// Takes one operand off `words`. The operands in its indices go to `relatives`.
 #[inline(always)]
@@ -121,49 +197,62 @@ pub(crate) fn decode_operand(
     relatives: &mut Vec<Operand>,
     depth: u32,
 ) -> Result<Operand> {
-    let token = next_word(words)?;
-    let Some(kind) = OperandKind::from_number(token >> 12 & 0xff) else {
-        bail!(Malformed, "unknown operand type {}", token >> 12 & 0xff);
+    // A token, its extension, and four values are the most that a plain operand has.
+    let padded;
+    let window: &[u32; 6] = match words.first_chunk() {
+        Some(window) => window,
+        None => {
+            padded = std::array::from_fn(|at| words.get(at).copied().unwrap_or(0));
+            &padded
+        }
     };
-    let field = (token >> 4) as u8;
-    let (swizzle, mask) = match token & 0xf {
-        0b0010 => (IDENTITY_SWIZZLE, field & 0xf),
-        0b0110 => (field, 0xf),
-        0b1010 => ((field & 3) * 0b01_01_01_01, 1 << (field & 3)),
-        _ if token & 2 == 0 => (0, 1),
-        _ => bail!(Malformed, "operand token {token:#010x} has an unknown component selection"),
+    let token = window[0];
+    let head_words = 1 + (token >> 31) as usize;
+    let extension = if token & EXTENDED != 0 { window[1] } else { 0 };
+    let [swizzle, mask] = SELECTIONS[(token & 0xfff) as usize];
+    let kind = OperandKind::from_number(token >> 12 & 0xff);
+    let Some(kind) = kind.filter(|_| mask <= 0xf && extension & EXTENDED == 0) else {
+        return Err(bad_operand(token));
     };
+    let [x, y, z, w] = [0, 1, 2, 3].map(|at| window[head_words + at]);
     let mut operand =
-        Operand { token, extension: 0, values: [0; 4], kind, swizzle, mask, relative: 0 };
-    if token & EXTENDED != 0 {
-        operand.extension = next_word(words)?;
-        if operand.extension & EXTENDED != 0 {
-            bail!(Malformed, "an operand has a second extended token, and none is defined");
-        }
-    }
+        Operand { token, extension, values: [x, y, z, w], kind, swizzle, mask, relative: 0 };
     let dimensions = (token >> 20 & 3) as usize;
-    if matches!(kind, OperandKind::Immediate32 | OperandKind::Immediate64) {
-        if dimensions != 0 {
-            bail!(Malformed, "an immediate operand has indices");
+    let value_words = if !matches!(kind, OperandKind::Immediate32 | OperandKind::Immediate64) {
+        if token & INDEX_FORMS != 0 {
+            let mut rest = words.get(head_words..).ok_or_else(cut_off)?;
+            (operand.values, operand.relative) =
+                decode_indices(token, &mut rest, relatives, depth)?;
+            *words = rest;
+            return Ok(operand);
         }
-        let x = next_word(words)?;
-        operand.values = if token & 2 != 0 {
-            [x, next_word(words)?, next_word(words)?, next_word(words)?]
-        } else if kind == OperandKind::Immediate64 {
-            let y = next_word(words)?;
-            operand.swizzle = IDENTITY_SWIZZLE;
-            [x, y, x, y]
-        } else {
-            [x; 4]
-        };
-    } else if token & INDEX_FORMS == 0 {
-        for value in &mut operand.values[..dimensions] {
-            *value = next_word(words)?;
-        }
+        let kept = FIRST_WORDS[dimensions];
+        operand.values = [x & kept[0], y & kept[1], z & kept[2], 0];
+        dimensions
+    } else if dimensions != 0 {
+        bail!(Malformed, "an immediate operand has indices");
+    } else if token & 2 != 0 {
+        4
+    } else if kind == OperandKind::Immediate32 {
+        operand.values = [x; 4];
+        1
     } else {
-        (operand.values, operand.relative) = decode_indices(token, words, relatives, depth)?;
-    }
+        (operand.values, operand.swizzle) = ([x, y, x, y], IDENTITY_SWIZZLE);
+        2
+    };
+    *words = words.get(head_words + value_words..).ok_or_else(cut_off)?;
     Ok(operand)
+}
+
+#[cold]
+fn bad_operand(token: u32) -> Error {
+    if OperandKind::from_number(token >> 12 & 0xff).is_none() {
+        error!(Malformed, "unknown operand type {}", token >> 12 & 0xff)
+    } else if SELECTIONS[(token & 0xfff) as usize] == NO_SELECTION {
+        error!(Malformed, "operand token {token:#010x} has an unknown component selection")
+    } else {
+        error!(Malformed, "an operand has a second extended token, and none is defined")
+    }
 }
 
 /// Decodes indices of any form, to `Operand::values` and `Operand::relative`.

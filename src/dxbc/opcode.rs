@@ -77,7 +77,7 @@ pub enum Group {
 }
 
 /// A row of the opcode table.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct OpcodeInfo {
     pub mnemonic: &'static str,
     pub group: Group,
@@ -87,6 +87,58 @@ pub struct OpcodeInfo {
     /// Bit n stands for the [`Stage`] with number n.
     pub stages: u8,
     pub flags: u8,
+    /// Which operand is the resource or memory, if there is one.
+    resource_position: u8,
+    /// Of most arithmetic: one 32-bit destination, and sources that all read the same positions.
+    pub plain: Option<Plain>,
+}
+
+/// The operands of an opcode that the analysis need not look at one by one.
+#[derive(Clone, Copy, Debug)]
+pub struct Plain {
+    pub result: DataType,
+    /// That of the last source.
+    pub source: DataType,
+    /// The swizzle positions that are read, or 0 for those that are written.
+    pub positions: u8,
+}
+
+impl OpcodeInfo {
+    pub(super) const fn new(
+        mnemonic: &'static str,
+        group: Group,
+        roles: &'static [Role],
+        since: u8,
+        stages: u8,
+        flags: u8,
+    ) -> Self {
+        let mut resource_position = roles.len().saturating_sub(1);
+        while resource_position > 0
+            && !matches!(roles[resource_position], Role::Resource | Role::Memory)
+        {
+            resource_position -= 1;
+        }
+        let is_arithmetic =
+            matches!(group, Group::Move | Group::Float | Group::Integer | Group::Convert);
+        let plain = match *roles {
+            [_, Role::Destination(_), ..] => None,
+            [Role::Destination(result), .., Role::Source(source, reads)] if is_arithmetic => {
+                let positions = if let Reads::First(count) = reads { (1 << count) - 1 } else { 0 };
+                Some(Plain { result, source, positions })
+            }
+            _ => None,
+        };
+        Self {
+            mnemonic,
+            group,
+            roles,
+            since,
+            stages,
+            flags,
+            resource_position: resource_position as u8,
+            plain,
+        }
+    }
 }
 
 /// The flags of an [`OpcodeInfo`].
@@ -141,8 +193,7 @@ impl Opcode {
     /// Which operand is the resource or memory, if the opcode has one.
     #[inline]
     pub(crate) fn resource_position(self) -> usize {
-        let is_resource = |role: &Role| matches!(role, Role::Resource | Role::Memory);
-        self.roles().iter().position(is_resource).unwrap_or(0)
+        self.info().resource_position.into()
     }
 
     /// Whether the operand before the resource is a texel offset.

@@ -96,7 +96,19 @@ impl Operand {
     /// The components that a source gives at the `positions` of a mask.
     #[inline]
     pub(crate) fn components(&self, positions: u8) -> u8 {
-        (0..4).fold(0, |mask, at| mask | (positions >> at & 1) << self.component(at))
+        /// By swizzle, then by positions.
+        static COMPONENTS: [[u8; 16]; 256] = {
+            let mut table = [[0; 16]; 256];
+            let mut at = 0;
+            while at < 256 * 16 * 4 {
+                let (swizzle, positions, position) = (at / 64, at / 4 % 16, at % 4);
+                table[swizzle][positions] |=
+                    ((positions >> position & 1) << (swizzle >> (2 * position) & 3)) as u8;
+                at += 1;
+            }
+            table
+        };
+        COMPONENTS[usize::from(self.swizzle)][usize::from(positions & 0xf)]
     }
 
     #[inline]

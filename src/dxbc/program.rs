@@ -81,9 +81,12 @@ pub struct Program {
     pub(crate) operands: Vec<Operand>,
     /// The operands inside indices.
     pub(crate) relatives: Vec<Operand>,
+    /// The highest number of an `r#`.
+    pub(crate) highest_temp: u32,
 }
 
 impl Program {
+    #[inline]
     fn version_token(&self) -> u32 {
         self.tokens.first().copied().unwrap_or_default()
     }
@@ -101,7 +104,7 @@ impl Program {
 
     /// Whether resources are named by range and register, as from Shader Model 5.1 on.
     pub(crate) fn has_ranges(&self) -> bool {
-        self.shader_model() >= (5, 1)
+        self.version_token() as u8 >= 0x51
     }
 
     /// The declarations, in order.

@@ -19,13 +19,15 @@ token_enum! {
 impl RegisterClass {
     #[inline]
     pub(crate) fn of_operand(kind: OperandKind) -> Option<Self> {
-        match kind {
-            OperandKind::ConstantBuffer => Some(Self::ConstantBuffer),
-            OperandKind::Sampler => Some(Self::Sampler),
-            OperandKind::Resource => Some(Self::Resource),
-            OperandKind::Uav => Some(Self::Uav),
-            _ => None,
-        }
+        static BY_KIND: [Option<RegisterClass>; 256] = {
+            let mut classes = [None; 256];
+            classes[OperandKind::ConstantBuffer as usize] = Some(RegisterClass::ConstantBuffer);
+            classes[OperandKind::Sampler as usize] = Some(RegisterClass::Sampler);
+            classes[OperandKind::Resource as usize] = Some(RegisterClass::Resource);
+            classes[OperandKind::Uav as usize] = Some(RegisterClass::Uav);
+            classes
+        };
+        BY_KIND[kind as usize]
     }
 }
 

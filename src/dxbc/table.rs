@@ -54,22 +54,12 @@ macro_rules! opcodes {
             $(#[doc = concat!("`", $mnemonic, "`")] $name = $number,)*
         }
 
-        /// Indexed by opcode number. Numbers without an opcode repeat the first row.
-        static ROWS: [&OpcodeInfo; 256] = {
-            let listed = [$(&OpcodeInfo {
-                mnemonic: $mnemonic,
-                group: Group::$group,
-                roles: &[$($role),*],
-                since: $since,
-                stages: $($stage)|+,
-                flags: 0 $(| $flag)*,
-            }),*];
-            let mut rows = [listed[0]; 256];
-            let mut at = 0;
-            while at < listed.len() {
-                rows[Opcode::ALL[at] as usize] = listed[at];
-                at += 1;
-            }
+        /// Indexed by opcode number.
+        static ROWS: [OpcodeInfo; 256] = {
+            let mut rows = [OpcodeInfo::new("", Group::Inert, &[], 0, 0, 0); 256];
+            $(rows[$number] = OpcodeInfo::new(
+                $mnemonic, Group::$group, &[$($role),*], $since, $($stage)|+, 0 $(| $flag)*,
+            );)*
             rows
         };
 
@@ -79,15 +69,17 @@ macro_rules! opcodes {
 
             #[inline]
             pub(crate) fn from_number(number: u32) -> Option<Self> {
-                match number {
-                    $($number => Some(Self::$name),)*
-                    _ => None,
-                }
+                static BY_NUMBER: [Option<Opcode>; 256] = {
+                    let mut opcodes = [None; 256];
+                    $(opcodes[$number] = Some(Opcode::$name);)*
+                    opcodes
+                };
+                *BY_NUMBER.get(number as usize)?
             }
 
             #[inline]
             pub(crate) fn info(self) -> &'static OpcodeInfo {
-                ROWS[self as usize]
+                &ROWS[self as usize]
             }
         }
     };

@@ -136,7 +136,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn bounds_check(&mut self, memory: &Memory, index: Id) -> Option<Id> {
         let Memory::Storage(descriptor) = memory else { return None };
         (!self.options.has_feature(Feature::RobustBufferAccess2)).then(|| {
-            let length = self.buffer_words(descriptor).id;
+            let length = self.buffer_words(descriptor).id();
             self.pure(Op::ULessThan, Type::BOOL, [index, length])
         })
     }
@@ -202,7 +202,7 @@ impl<'a> Lowering<'a> {
                 Memory::Texels(image) => {
                     let (texel, status) =
                         self.read_texel(image, index, Extras::default(), step.reports_status());
-                    is_mapped = self.both(is_mapped, (!status.is_literal()).then_some(status.id));
+                    is_mapped = self.both(is_mapped, (!status.is_literal()).then_some(status.id()));
                     texel.first()
                 }
                 _ => Lanes::of(self.load_word(&memory, index, is_volatile), Type::UINT).first(),

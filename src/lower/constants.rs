@@ -13,7 +13,7 @@ use crate::options::PushConstantRule;
 use crate::spv::{Id, Scalar, Type};
 
 impl Lowering<'_> {
-    #[inline]
+    #[inline(never)]
     pub(super) fn read_constants(&mut self, operand: &Operand, positions: u8) -> [Lane; 4] {
         let range = self.range_of(operand);
         let info = &self.analysis.ranges.all[range];
@@ -22,7 +22,7 @@ impl Lowering<'_> {
         match (descriptors.own, descriptors.pushed) {
             (Some(binding), _) => {
                 let descriptor = self.range_descriptor(binding, range, operand);
-                self.load_vector(&descriptor, vector_type(Some(info)), index).padded()
+                self.load_vector(&descriptor, vector_type(Some(info)), index).to_register()
             }
             (_, Some(rule)) => self.read_pushed(rule, index, operand.components(positions)),
             _ => [Lane::ZERO; 4],
@@ -30,19 +30,24 @@ impl Lowering<'_> {
     }
 
     /// Robustness gives 0 past the bound range, but past the array's type nothing is defined.
-    #[inline]
+    #[inline(always)]
     fn load_vector(&mut self, descriptor: &Descriptor, ty: Type, index: Lane) -> Lanes {
-        let vectors = descriptor.binding.size.unwrap_or(0) / 16;
         let [variable, which] = descriptor.identity();
-        let detail = u32::from(index.words) << 2 | u32::from(index.index);
-        let id =
-            self.remember(Made::Constants.key(detail, [variable, which, index.id, 0]), |this| {
-                let element = this.clamped_index(index, vectors - 1);
-                let pointer = this.element_pointer(descriptor, ty, element);
-                let vector = this.spv.op(Op::Load, ty, [pointer]);
-                this.zero_from(index, vectors, vector, ty)
+        let detail = u32::from(index.is_literal());
+        let id = self
+            .remember(Made::Constants.key(detail, [variable, which, index.code(), 0]), |this| {
+                this.load_vector_anew(descriptor, ty, index)
             });
         Lanes::of(id, ty)
+    }
+
+    #[inline(never)]
+    fn load_vector_anew(&mut self, descriptor: &Descriptor, ty: Type, index: Lane) -> Id {
+        let vectors = descriptor.binding.size.unwrap_or(0) / 16;
+        let element = self.clamped_index(index, vectors - 1);
+        let pointer = self.element_pointer(descriptor, ty, element);
+        let vector = self.spv.op(Op::Load, ty, [pointer]);
+        self.zero_from(index, vectors, vector, ty)
     }
 
     /// A vector of one of the uniform buffers that stand for no register.
@@ -68,7 +73,7 @@ impl Lowering<'_> {
             let vector = self.scalar_int(IntOp::Min, index, vectors - 1);
             let first_word = self.scalar_int(IntOp::Mul, vector, 4);
             let word = self.scalar_int(IntOp::Add, first_word, rule.offset / 4 + component as u32);
-            let value = self.push_constant(word).id;
+            let value = self.push_constant(word).id();
             register[component] =
                 Lanes::of(self.zero_from(index, vectors, value, Type::UINT), Type::UINT).first();
         }
@@ -109,9 +114,8 @@ impl Lowering<'_> {
         let mask = arrays.indexed_constant_mask.max(1);
         let ty = Scalar::Uint.times(mask.count_ones() as u8);
         if self.globals.singles.immediate_constants == 0 {
-            let narrow = |vector: &[u32; 4]| {
-                Lanes::masked(&vector.map(Lane::literal), mask).padded().map(|lane| lane.id)
-            };
+            let narrow =
+                |vector: &[u32; 4]| Lanes::masked(&vector.map(Lane::literal), mask).codes().0;
             self.globals.singles.immediate_constants =
                 self.constant_table(ty, vectors.iter().map(narrow));
         }

@@ -89,7 +89,7 @@ impl Lowering<'_> {
         });
         let mut operands = [function; 3];
         operands[1..=N].copy_from_slice(&arguments);
-        self.spv.op_list(Op::FunctionCall, result, &operands[..=N])
+        self.spv.op_some(Op::FunctionCall, result, operands, 1 + N)
     }
 }
 

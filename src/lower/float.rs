@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use spirv::{GlslStd450Op as Glsl, Op};
 
-use super::lanes::{Lanes, first_components};
+use super::lanes::{Lane, Lanes, first_components};
 use super::{Lowering, Step};
 use crate::dxbc::{Opcode, Operand};
 use crate::options::Workaround;
@@ -31,10 +31,7 @@ impl Lowering<'_> {
                 ty = Type::FLOAT;
                 self.dot(opcode, sources)
             }
-            Div => {
-                let operands = self.float_sources(sources, mask);
-                self.spv.arithmetic(Op::FDiv, ty, operands)
-            }
+            Div => self.divide_floats(sources, mask, ty),
             // Unlike FMin and FMax, these return the operand that is not NaN (22.10.10).
             Min | Max => {
                 let operands: [Id; 2] = self.float_sources(sources, mask);
@@ -113,6 +110,27 @@ impl Lowering<'_> {
         let vector = self.float_source(&sources[1 - at], mask);
         let scalar = self.float_source(&sources[at], mask & mask.wrapping_neg());
         self.spv.arithmetic(Op::VectorTimesScalar, ty, [vector, scalar])
+    }
+
+    fn divide_floats(&mut self, sources: &[Operand], mask: u8, ty: Type) -> Id {
+        let dividend = self.float_source(&sources[0], mask);
+        let divisor = self.float_lanes(&sources[1], mask);
+        // Drivers fold a division by a literal zero to an undefined value. A product with the
+        // reciprocal is the same infinity or NaN.
+        let zero = |lane: Lane| lane.as_literal().map(f32::from_bits).filter(|&value| value == 0.0);
+        let one = Lane::literal(1f32.to_bits());
+        let operands = [
+            dividend,
+            self.gather(&divisor.map(|lane| zero(lane).map_or(lane, |_| one)), Scalar::Float),
+        ];
+        let quotient = self.spv.arithmetic(Op::FDiv, ty, operands);
+        if divisor.all(|lane| zero(lane).is_none()) {
+            return quotient;
+        }
+        let factors = divisor
+            .map(|lane| zero(lane).map_or(one, |zero| Lane::literal(zero.recip().to_bits())));
+        let operands = [quotient, self.gather(&factors, Scalar::Float)];
+        self.spv.arithmetic(Op::FMul, ty, operands)
     }
 
     /// `OpDot` has no fixed order, so a dot product is a chain in the order x, y, z, w.

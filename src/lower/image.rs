@@ -124,11 +124,11 @@ impl<'a> Lowering<'a> {
             self.spv.require(Capability::MinLod);
         }
         if !reports {
-            return (self.spv.op_list(op, ty, &operands[..count]), FULLY_MAPPED);
+            return (self.spv.op_some(op, ty, operands, count), FULLY_MAPPED);
         }
         self.spv.require(Capability::SparseResidency);
         let pair = self.spv.pair_type(Type::UINT, ty);
-        let both = self.spv.op_list(sparse_form(op), pair, &operands[..count]);
+        let both = self.spv.op_some(sparse_form(op), pair, operands, count);
         let code = self.spv.op(Op::CompositeExtract, Type::UINT, [both, 0]);
         let is_mapped = self.spv.op(Op::ImageSparseTexelsResident, Type::BOOL, [code]);
         (self.spv.op(Op::CompositeExtract, ty, [both, 1]), Lanes::of(is_mapped, Type::BOOL).first())

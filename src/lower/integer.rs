@@ -83,6 +83,7 @@ impl Lowering<'_> {
     }
 
     /// fxc writes logic and selection as bitwise operations on the masks that comparisons give.
+    #[inline(always)]
     fn bitwise(&mut self, op: IntOp, logical: Op, a: &Lanes, b: &Lanes) -> Lanes {
         let is_mask = |lanes: &Lanes| lanes.are_bools() && !lanes.are_literals();
         let (mask, other) = if is_mask(a) { (a, b) } else { (b, a) };
@@ -98,6 +99,7 @@ impl Lowering<'_> {
     }
 
     /// Shifts take the low five bits of the count (22.11.7).
+    #[inline(always)]
     fn shift(&mut self, op: IntOp, value: &Lanes, count: &Lanes) -> Lanes {
         let count = self.int_with(IntOp::And, count, 31);
         self.int(op, value, &count)

@@ -24,6 +24,7 @@ pub enum IntOp {
 }
 
 impl IntOp {
+    #[inline(always)]
     fn fold(self, a: u32, b: u32) -> u32 {
         match self {
             Self::Add => a.wrapping_add(b),
@@ -41,6 +42,7 @@ impl IntOp {
     }
 
     /// Whether it gives `a`, if the other operand is the literal `b`.
+    #[inline(always)]
     fn keeps(self, a: Lane, b: u32) -> bool {
         match self {
             Self::Mul => b == 1,
@@ -54,15 +56,32 @@ impl IntOp {
         !matches!(self, Self::Sub | Self::ShiftLeft | Self::ShiftRight | Self::ShiftRightSigned)
     }
 
-    fn bound(self, a: Lane, b: Lane) -> u32 {
-        let (most, other) = (a.bound(), b.bound());
+    /// The instruction, in the core or else in GLSL.std.450.
+    fn instruction(self) -> Result<Op, GlslStd450Op> {
+        Ok(match self {
+            Self::Add => Op::IAdd,
+            Self::Sub => Op::ISub,
+            Self::Mul => Op::IMul,
+            Self::And => Op::BitwiseAnd,
+            Self::Or => Op::BitwiseOr,
+            Self::Xor => Op::BitwiseXor,
+            Self::ShiftLeft => Op::ShiftLeftLogical,
+            Self::ShiftRight => Op::ShiftRightLogical,
+            Self::ShiftRightSigned => Op::ShiftRightArithmetic,
+            Self::Min => return Err(GlslStd450Op::UMin),
+            Self::Max => return Err(GlslStd450Op::UMax),
+        })
+    }
+
+    /// The result's bound from those of the operands, the second of which may be one literal.
+    fn bound(self, most: u32, other: u32, literal: Option<u32>) -> u32 {
         match self {
             Self::Add => most.saturating_add(other),
             Self::Mul => most.saturating_mul(other),
             Self::And | Self::Min => most.min(other),
             Self::Or | Self::Xor | Self::Max => all_bits_up_to(most | other),
             Self::ShiftLeft => most.saturating_mul(1 << other.min(31)),
-            Self::ShiftRight => most.wrapping_shr(b.as_literal().unwrap_or(0)),
+            Self::ShiftRight => most.wrapping_shr(literal.unwrap_or(0)),
             Self::Sub | Self::ShiftRightSigned => u32::MAX,
         }
     }
@@ -73,53 +92,45 @@ fn all_bits_up_to(bound: u32) -> u32 {
 }
 
 impl Lowering<'_> {
+    #[inline(always)]
     pub(super) fn int(&mut self, op: IntOp, a: &Lanes, b: &Lanes) -> Lanes {
-        let pairs = || a.iter().copied().zip(b.iter().copied());
         match (a.are_literals(), b.are_literals()) {
-            (true, true) => {
-                return pairs().map(|(a, b)| Lane::literal(op.fold(a.id, b.id))).collect();
-            }
-            (false, true) if pairs().all(|(a, b)| op.keeps(a, b.id)) => return *a,
-            (true, false) if op.commutes() && pairs().all(|(a, b)| op.keeps(b, a.id)) => return *b,
-            _ => {}
+            (true, true) => a.zip_map(b, |a, b| Lane::literal(op.fold(a.code(), b.code()))),
+            (false, true) if a.all_with(b, |a, b| op.keeps(a, b.code())) => *a,
+            (true, false) if op.commutes() && b.all_with(a, |b, a| op.keeps(b, a.code())) => *b,
+            _ => self.compute(op, a, b),
         }
+    }
+
+    #[inline(never)]
+    fn compute(&mut self, op: IntOp, a: &Lanes, b: &Lanes) -> Lanes {
         let ty = Scalar::Uint.times(a.width());
         let operands = [self.gather(a, Scalar::Uint), self.gather(b, Scalar::Uint)];
-        let core = match op {
-            IntOp::Add => Ok(Op::IAdd),
-            IntOp::Sub => Ok(Op::ISub),
-            IntOp::Mul => Ok(Op::IMul),
-            IntOp::And => Ok(Op::BitwiseAnd),
-            IntOp::Or => Ok(Op::BitwiseOr),
-            IntOp::Xor => Ok(Op::BitwiseXor),
-            IntOp::ShiftLeft => Ok(Op::ShiftLeftLogical),
-            IntOp::ShiftRight => Ok(Op::ShiftRightLogical),
-            IntOp::ShiftRightSigned => Ok(Op::ShiftRightArithmetic),
-            IntOp::Min => Err(GlslStd450Op::UMin),
-            IntOp::Max => Err(GlslStd450Op::UMax),
-        };
-        let id = match core {
+        let id = match op.instruction() {
             Ok(op) => self.pure(op, ty, operands),
             Err(op) => self.pure_glsl(op, ty, operands),
         };
-        let results = Lanes::of(id, ty);
-        results.iter().zip(pairs()).map(|(result, (a, b))| result.bounded(op.bound(a, b))).collect()
+        let bound = match ty.width {
+            1 => op.bound(a.first().bound(), b.first().bound(), b.first().as_literal()),
+            _ => op.bound(a.bound(), b.bound(), b.single_literal()),
+        };
+        Lanes::of(id, ty).bounded(bound)
     }
 
     /// [`Self::int`] with the same literal for each lane.
-    #[inline]
+    #[inline(always)]
     pub(super) fn int_with(&mut self, op: IntOp, a: &Lanes, b: u32) -> Lanes {
         self.int(op, a, &a.filled(b))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn scalar_int(&mut self, op: IntOp, a: Lane, b: u32) -> Lane {
         self.int_with(op, &a.into(), b).first()
     }
 
     pub(super) fn negate(&mut self, lanes: &Lanes) -> Lanes {
         if lanes.are_literals() {
-            return lanes.map(|lane| Lane::literal(lane.id.wrapping_neg()));
+            return lanes.map(|lane| Lane::literal(lane.code().wrapping_neg()));
         }
         let (ty, id) = (Scalar::Uint.times(lanes.width()), self.gather(lanes, Scalar::Uint));
         Lanes::of(self.pure(Op::SNegate, ty, [id]), ty)
@@ -151,6 +162,7 @@ impl Lowering<'_> {
     }
 
     /// `index`, but at most `most`.
+    #[inline]
     pub(super) fn clamped_index(&mut self, index: Lane, most: u32) -> Id {
         let index = self.scalar_int(IntOp::Min, index, most);
         self.gather_one(index, Scalar::Uint)
@@ -159,11 +171,12 @@ impl Lowering<'_> {
     /// Whether `index` is below `limit`, or `None` if it always is.
     pub(super) fn is_below(&mut self, index: Lane, limit: u32) -> Option<Id> {
         (index.bound() >= limit).then(|| {
-            self.compare(Op::ULessThan, &index.into(), &Lane::literal(limit).into()).first().id
+            self.compare(Op::ULessThan, &index.into(), &Lane::literal(limit).into()).first().id()
         })
     }
 
     /// `value`, or zeros for an `index` from `limit` on.
+    #[inline]
     pub(super) fn zero_from(&mut self, index: Lane, limit: u32, value: Id, ty: Type) -> Id {
         let Some(is_inside) = self.is_below(index, limit) else { return value };
         let zeros = self.spv.splat(ty, 0);

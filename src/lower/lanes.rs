@@ -2,96 +2,134 @@
 
 use std::ops::Deref;
 
-use crate::analysis::set_bits;
 use crate::spv::{Id, Scalar, Type};
 
+/// Packed into one word, so that lanes are copied and compared without branches.
+///
+/// The low half is a literal's bits, or a value's id above two bits of index. A double takes two
+/// lanes, and a bool stands for 0 or ~0.
 #[derive(Clone, Copy, Debug)]
-#[repr(C, align(8))]
-pub struct Lane {
-    /// The value, or a literal's bits.
-    pub id: Id,
-    pub index: u8,
-    /// The value's 32-bit lanes, or 0 for a literal. A double has two; a bool stands for 0 or ~0.
-    pub words: u8,
-    pub scalar: Scalar,
-    /// How many low bits may be set, and [`VARYING`].
-    facts: u8,
-}
+pub struct Lane(u64);
 
-const VARYING: u8 = 0x80;
+const CODE: u64 = u32::MAX as u64;
+/// The value's number of lanes, and its [`Scalar`].
+const WORDS_SHIFT: u32 = 32;
+const SCALAR_SHIFT: u32 = 40;
+const TYPE: u64 = 0xffff << WORDS_SHIFT;
+/// How many low bits may be set.
+const BITS_SHIFT: u32 = 48;
+const VARYING: u64 = 1 << 62;
+const VALUE: u64 = 1 << 63;
 
 impl Lane {
     pub const ZERO: Self = Self::literal(0);
 
-    #[inline]
+    #[inline(always)]
     pub const fn literal(bits: u32) -> Self {
-        let facts = (32 - bits.leading_zeros()) as u8;
-        Self { id: bits, index: 0, words: 0, scalar: Scalar::Uint, facts }
+        Self(bits as u64)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_literal(self) -> bool {
-        self.words == 0
+        self.0 & VALUE == 0
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn as_literal(self) -> Option<u32> {
-        self.is_literal().then_some(self.id)
+        self.is_literal().then_some(self.code())
+    }
+
+    /// A literal's bits. Of a value's lane, a number that no other value's lane has.
+    #[inline(always)]
+    pub fn code(self) -> u32 {
+        self.0 as u32
+    }
+
+    #[inline(always)]
+    pub fn id(self) -> Id {
+        self.code() >> 2
+    }
+
+    #[inline(always)]
+    pub fn index(self) -> u32 {
+        self.code() & 3
+    }
+
+    /// How many lanes the value has; 0 for a literal.
+    #[inline(always)]
+    pub fn words(self) -> u8 {
+        (self.0 >> WORDS_SHIFT) as u8
+    }
+
+    /// `None` for a literal.
+    #[inline]
+    pub fn scalar(self) -> Option<Scalar> {
+        use Scalar::*;
+        [Float, Uint, Int, Bool, Double]
+            .get(usize::from((self.0 >> SCALAR_SHIFT) as u8).wrapping_sub(1))
+            .copied()
+    }
+
+    /// Whether it belongs to a value of this type.
+    #[inline(always)]
+    pub fn is(self, scalar: Scalar) -> bool {
+        (self.0 >> SCALAR_SHIFT) as u8 == scalar as u8 + 1
     }
 
     /// Whether both are lanes of one value, or both literals.
-    #[inline]
+    #[inline(always)]
     pub fn shares_value(self, other: Self) -> bool {
-        self.words == other.words && (self.id == other.id || self.is_literal())
+        ((self.0 ^ other.0) & (VALUE | CODE & !3) == 0) | ((self.0 | other.0) & VALUE == 0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn equals(self, other: Self) -> bool {
-        (self.id, self.index, self.words) == (other.id, other.index, other.words)
+        (self.0 ^ other.0) & (VALUE | CODE) == 0
     }
 
     /// The highest that it can be as an unsigned number.
-    #[inline]
+    #[inline(always)]
     pub fn bound(self) -> u32 {
-        self.as_literal().unwrap_or(((1u64 << (self.facts & !VARYING)) - 1) as u32)
+        if self.is_literal() {
+            self.code()
+        } else {
+            ((1u64 << (self.0 >> BITS_SHIFT & 63)) - 1) as u32
+        }
     }
 
-    #[inline]
+    /// A value's lane, known to be at most `bound`.
+    #[inline(always)]
     pub fn bounded(self, bound: u32) -> Self {
-        Self { facts: self.facts & VARYING | Self::literal(bound).facts, ..self }
-    }
-
-    /// Whether it may differ between invocations.
-    #[inline]
-    pub fn is_varying(self) -> bool {
-        self.facts & VARYING != 0
-    }
-
-    #[inline]
-    pub fn varying_if(self, is_varying: bool) -> Self {
-        Self { facts: self.facts | if is_varying { VARYING } else { 0 }, ..self }
+        let bits = u64::from(32 - bound.leading_zeros());
+        Self(self.0 & !(63 << BITS_SHIFT) | bits << BITS_SHIFT)
     }
 }
 
 /// One to four lanes.
 #[derive(Clone, Copy, Debug)]
 pub struct Lanes {
-    /// Those past the length are valid lanes too, so loops can run over all four.
+    /// Those past the length repeat the last, so a test can look at all four.
     all: [Lane; 4],
     len: u8,
 }
 
+/// For each length, the position that stands at each of the four.
+const POSITIONS: [[u8; 4]; 8] = {
+    let (none, all) = ([0; 4], [0, 1, 2, 3]);
+    [none, none, [0, 1, 1, 1], [0, 1, 2, 2], all, all, all, all]
+};
+
 impl Deref for Lanes {
     type Target = [Lane];
 
-    #[inline]
+    #[inline(always)]
     fn deref(&self) -> &[Lane] {
         &self.all[..usize::from(self.len).min(4)]
     }
 }
 
 impl From<Lane> for Lanes {
-    #[inline]
+    #[inline(always)]
     fn from(lane: Lane) -> Self {
         Self::repeat(lane, 1)
     }
@@ -100,151 +138,212 @@ impl From<Lane> for Lanes {
 impl FromIterator<Lane> for Lanes {
     #[inline]
     fn from_iter<I: IntoIterator<Item = Lane>>(lanes: I) -> Self {
-        let mut all = Self::EMPTY;
-        lanes.into_iter().for_each(|lane| all.push(lane));
-        all
+        let mut gathered = Self::EMPTY;
+        for lane in lanes {
+            gathered.all[usize::from(gathered.len & 3)] = lane;
+            gathered.len += 1;
+        }
+        Self::masked(&gathered.all, first_components(gathered.len))
     }
+}
+
+/// `array::map`, which the compiler doesn't always inline.
+#[inline(always)]
+fn four<T>(make: impl Fn(usize) -> T) -> [T; 4] {
+    [make(0), make(1), make(2), make(3)]
 }
 
 impl Lanes {
     pub const EMPTY: Self = Self { all: [Lane::ZERO; 4], len: 0 };
 
-    #[inline]
+    #[inline(always)]
     pub fn repeat(lane: Lane, len: u8) -> Self {
         Self { all: [lane; 4], len }
     }
 
     /// All lanes of a value, of which nothing is known.
-    #[inline]
+    #[inline(always)]
     pub fn of(id: Id, ty: Type) -> Self {
-        let Type { scalar, width } = ty;
-        let words = if scalar == Scalar::Double { 2 * width } else { width };
-        let lane = |index: u8| Lane { id, index: index.min(words - 1), words, scalar, facts: 32 };
-        Self { all: [lane(0), lane(1), lane(2), lane(3)], len: words }
+        let words = if ty.scalar == Scalar::Double { 2 * ty.width } else { ty.width };
+        let first = VALUE | 32 << BITS_SHIFT | type_bits(ty.scalar, words) | u64::from(id << 2);
+        let positions = POSITIONS[usize::from(words & 7)];
+        Self { all: four(|at| Lane(first + u64::from(positions[at]))), len: words }
     }
 
     /// The components of a register at the `positions` of a swizzle.
-    #[inline]
+    #[inline(always)]
     pub fn select(register: &[Lane; 4], swizzle: u8, positions: u8) -> Self {
-        let (order, len) = PACKED_POSITIONS[usize::from(positions & 0xf)];
-        let lane = |at: usize| register[usize::from(swizzle >> order[at] & 3)];
-        Self { all: [lane(0), lane(1), lane(2), lane(3)], len }
+        let packed = PACKED_SWIZZLES[usize::from(swizzle)][usize::from(positions & 0xf)];
+        let (_, len) = PACKED_POSITIONS[usize::from(positions & 0xf)];
+        Self { all: four(|at| register[usize::from(packed >> (2 * at) & 3)]), len }
     }
 
     /// The components of a register that a mask names.
-    #[inline]
+    #[inline(always)]
     pub fn masked(register: &[Lane; 4], mask: u8) -> Self {
-        Self::select(register, crate::dxbc::IDENTITY_SWIZZLE, mask)
+        let (order, len) = PACKED_POSITIONS[usize::from(mask & 0xf)];
+        Self { all: four(|at| register[usize::from(order[at] & 3)]), len }
     }
 
     /// Puts the lanes in the components of a mask. A single lane goes to all of them.
-    #[inline]
+    #[inline(always)]
     pub fn spread(&self, register: &mut [Lane; 4], mask: u8) {
-        let step = usize::from(self.len > 1);
-        for (order, component) in set_bits(mask).enumerate() {
-            register[component & 3] = self.all[(order * step) & 3];
+        let (order, _) = PACKED_POSITIONS[usize::from(mask & 0xf)];
+        // The mask's last component is set again for each lane that it lacks.
+        for at in (0..4).rev() {
+            register[usize::from(order[at] & 3)] = self.all[at];
         }
     }
 
     /// As a register, with zeros after the last lane.
     #[inline]
     pub fn padded(&self) -> [Lane; 4] {
-        std::array::from_fn(|at| if at < self.len() { self.all[at] } else { Lane::ZERO })
+        four(|at| if at < self.len.into() { self.all[at] } else { Lane::ZERO })
     }
 
-    #[inline]
-    pub fn push(&mut self, lane: Lane) {
-        self.all[usize::from(self.len & 3)] = lane;
-        self.len += 1;
+    /// As a register that repeats the last lane.
+    #[inline(always)]
+    pub fn to_register(self) -> [Lane; 4] {
+        self.all
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn first(&self) -> Lane {
         self.all[0]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn width(&self) -> u8 {
         self.len
     }
 
-    #[inline]
-    pub fn map(mut self, change: impl Fn(Lane) -> Lane) -> Self {
-        self.all =
-            [change(self.all[0]), change(self.all[1]), change(self.all[2]), change(self.all[3])];
-        self
+    #[inline(always)]
+    pub fn map(self, change: impl Fn(Lane) -> Lane) -> Self {
+        Self { all: four(|at| change(self.all[at])), ..self }
+    }
+
+    #[inline(always)]
+    pub fn zip_map(self, other: &Self, combine: impl Fn(Lane, Lane) -> Lane) -> Self {
+        Self { all: four(|at| combine(self.all[at], other.all[at])), ..self }
+    }
+
+    /// Whether a test holds for each lane and the one beside it in `other`.
+    #[inline(always)]
+    pub fn all_with(&self, other: &Self, holds: impl Fn(Lane, Lane) -> bool) -> bool {
+        let [a, b, c, d] = four(|at| holds(self.all[at], other.all[at]));
+        a & b & c & d
+    }
+
+    #[inline(always)]
+    pub fn all(&self, holds: impl Fn(Lane) -> bool) -> bool {
+        self.all_with(self, |lane, _| holds(lane))
+    }
+
+    /// Each lane's [`Lane::code`], and a mask of those that are values.
+    #[inline(always)]
+    pub fn codes(&self) -> ([u32; 4], u32) {
+        let [a, b, c, d] = four(|at| ((self.all[at].0 >> 63) as u32) << at);
+        (four(|at| self.all[at].code()), a | b | c | d)
     }
 
     /// A single lane repeated `width` times, or else the same lanes.
-    #[inline]
+    #[inline(always)]
     pub fn widened(&self, width: u8) -> Self {
-        if self.len == 1 { Self::repeat(self.all[0], width) } else { *self }
+        Self { len: if self.len == 1 { width } else { self.len }, ..*self }
     }
 
-    #[inline]
+    #[inline(always)]
+    fn any_has(&self, flag: u64) -> bool {
+        (self.all[0].0 | self.all[1].0 | self.all[2].0 | self.all[3].0) & flag != 0
+    }
+
+    /// Whether they may differ between invocations.
+    #[inline(always)]
     pub fn is_varying(&self) -> bool {
-        self.all.iter().fold(0, |facts, lane| facts | lane.facts) & VARYING != 0
+        self.any_has(VARYING)
+    }
+
+    #[inline(always)]
+    pub fn varying_if(self, is_varying: bool) -> Self {
+        self.map(|lane| Lane(lane.0 | if is_varying { VARYING } else { 0 }))
     }
 
     /// As many copies of a literal as there are lanes.
-    #[inline]
+    #[inline(always)]
     pub fn filled(&self, bits: u32) -> Self {
         Self::repeat(Lane::literal(bits), self.len)
     }
 
-    /// The same lanes, known to be at most `bound`.
-    #[inline]
+    /// The same lanes of a value, known to be at most `bound`.
+    #[inline(always)]
     pub fn bounded(self, bound: u32) -> Self {
         self.map(|lane| lane.bounded(bound))
     }
 
     #[inline]
     pub fn bound(&self) -> u32 {
-        self.iter().map(|lane| lane.bound()).max().unwrap_or(0)
+        let [a, b, c, d] = four(|at| self.all[at].bound());
+        a.max(b).max(c).max(d)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn are_literals(&self) -> bool {
-        self.iter().all(|lane| lane.is_literal())
+        !self.any_has(VALUE)
+    }
+
+    /// The bits in which any lane differs from the first plus its `step`.
+    #[inline(always)]
+    fn differences(&self, steps: [u8; 4]) -> u64 {
+        let [_, b, c, d] = four(|at| self.all[at].0 ^ self.all[0].0.wrapping_add(steps[at].into()));
+        b | c | d
     }
 
     /// Whether all lanes hold the same.
-    #[inline]
+    #[inline(always)]
     pub fn is_splat(&self) -> bool {
-        self.iter().all(|lane| lane.equals(self.all[0]))
+        self.differences([0; 4]) & (VALUE | CODE) == 0
     }
 
     /// The literal that all lanes hold, if they do.
-    #[inline]
+    #[inline(always)]
     pub fn single_literal(&self) -> Option<u32> {
         self.all[0].as_literal().filter(|_| self.is_splat())
     }
 
-    /// Whether they are the first lanes of one value, in order.
-    #[inline]
-    pub fn start_a_value(&self) -> bool {
-        let first = self.all[0];
-        let is_in_place = |(at, lane): (usize, &Lane)| {
-            (lane.id, usize::from(lane.index), lane.words) == (first.id, at, first.words)
-        };
-        !first.is_literal() && self.iter().enumerate().all(is_in_place)
+    /// Whether the first is a value's lane, and the others are of that value too.
+    #[inline(always)]
+    pub fn share_a_value(&self) -> bool {
+        !self.all[0].is_literal() & (self.differences([0; 4]) & (VALUE | CODE & !3) == 0)
     }
 
-    #[inline]
-    pub fn are_a_value(&self) -> bool {
-        self.all[0].words == self.len && self.start_a_value()
+    /// Whether they are the first lanes of one value, in order.
+    #[inline(always)]
+    pub fn start_a_value(&self) -> bool {
+        let in_order = self.differences(POSITIONS[usize::from(self.len & 7)]) & (VALUE | CODE) == 0;
+        in_order & (self.all[0].0 & (VALUE | 3) == VALUE)
+    }
+
+    /// Whether they are exactly one value of this type.
+    #[inline(always)]
+    pub fn are_a_value_of(&self, scalar: Scalar) -> bool {
+        self.all[0].0 & (TYPE | 3) == type_bits(scalar, self.len)
+            && (self.len == 1 || self.start_a_value())
     }
 
     /// Whether they are all bools, or literals that stand for one.
+    #[inline]
     pub fn are_bools(&self) -> bool {
-        self.iter().all(|lane| {
-            lane.scalar == Scalar::Bool || matches!(lane.as_literal(), Some(0 | u32::MAX))
-        })
+        self.all(|lane| lane.is(Scalar::Bool) | matches!(lane.as_literal(), Some(0 | u32::MAX)))
     }
 }
 
-/// For each mask: twice each of its positions, in order and then repeating the last, and their count.
-static PACKED_POSITIONS: [([u8; 4], u8); 16] = {
+#[inline(always)]
+fn type_bits(scalar: Scalar, words: u8) -> u64 {
+    (scalar as u64 + 1) << SCALAR_SHIFT | u64::from(words) << WORDS_SHIFT
+}
+
+/// For each mask: its positions, in order and then repeating the last, and their count.
+const PACKED_POSITIONS: [([u8; 4], u8); 16] = {
     let mut table = [([0; 4], 0); 16];
     let mut at = 0;
     while at < 16 * 4 {
@@ -252,11 +351,24 @@ static PACKED_POSITIONS: [([u8; 4], u8); 16] = {
         if mask >> position & 1 != 0 {
             let mut order = table[mask].1 as usize;
             while order < 4 {
-                table[mask].0[order] = 2 * position as u8;
+                table[mask].0[order] = position as u8;
                 order += 1;
             }
             table[mask].1 += 1;
         }
+        at += 1;
+    }
+    table
+};
+
+/// For each swizzle and mask: the swizzle of the mask's packed positions.
+static PACKED_SWIZZLES: [[u8; 16]; 256] = {
+    let mut table = [[0; 16]; 256];
+    let mut at = 0;
+    while at < 256 * 16 * 4 {
+        let (swizzle, mask, order) = (at / 64, at / 4 % 16, at % 4);
+        let position = PACKED_POSITIONS[mask].0[order];
+        table[swizzle][mask] |= ((swizzle >> (2 * position) & 3) << (2 * order)) as u8;
         at += 1;
     }
     table
@@ -272,15 +384,15 @@ pub fn first_components(count: u8) -> u8 {
 pub fn common_scalar(lanes: impl IntoIterator<Item = Lane>) -> Scalar {
     let (mut has_bools, mut has_numbers, mut has_floats) = (false, false, false);
     for lane in lanes {
-        match (lane.as_literal(), lane.scalar) {
-            (Some(0 | u32::MAX), _) => {}
-            (Some(bits), _) => {
+        match lane.as_literal() {
+            Some(0 | u32::MAX) => {}
+            Some(bits) => {
                 has_numbers = true;
                 has_floats |= f32::from_bits(bits).is_normal();
             }
-            (None, Scalar::Bool) => has_bools = true,
-            (None, Scalar::Float) => return Scalar::Float,
-            (None, _) => return Scalar::Uint,
+            None if lane.is(Scalar::Bool) => has_bools = true,
+            None if lane.is(Scalar::Float) => return Scalar::Float,
+            None => return Scalar::Uint,
         }
     }
     match (has_floats, has_bools && !has_numbers) {

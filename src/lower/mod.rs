@@ -31,7 +31,7 @@ mod variables;
 
 use spirv::Op;
 
-use crate::analysis::{Analysis, Note, Phase, Section, Subject};
+use crate::analysis::{Analysis, Home, Note, Phase, Section, Subject};
 use crate::dxbc::{Group, Instruction, Operand, Program, Stage};
 use crate::error::{Result, error};
 use crate::limits;
@@ -105,6 +105,7 @@ struct Lowering<'a> {
     options: &'a Options,
     stage: Stage,
     analysis: &'a Analysis,
+    homes: &'a [Home],
     reflection: &'a Reflection,
     descriptors: &'a Descriptors,
     spv: &'a mut Builder,
@@ -141,6 +142,7 @@ impl Buffers {
             options: subject.options,
             stage: subject.stage,
             analysis,
+            homes: &analysis.homes,
             reflection,
             descriptors,
             spv: &mut self.spv,

@@ -112,7 +112,7 @@ impl Lowering<'_> {
             answer = sizes.padded();
             if return_type == RESINFO_RECIPROCAL {
                 let ty = Scalar::Float.times(sizes.width());
-                let reciprocals = Lanes::of(reciprocal(self.spv, ty, sizes.first().id), ty);
+                let reciprocals = Lanes::of(reciprocal(self.spv, ty, sizes.first().id()), ty);
                 let axes = sizes.len() - usize::from(image.ty.arrayed);
                 answer[..axes].copy_from_slice(&reciprocals[..axes]);
             }
@@ -139,7 +139,7 @@ impl Lowering<'_> {
         };
         Some(match descriptor.binding.stride {
             Some(stride) => {
-                let operands = [elements.id, self.spv.uint(stride / 4)];
+                let operands = [elements.id(), self.spv.uint(stride / 4)];
                 Lanes::of(self.pure(Op::UDiv, Type::UINT, operands), Type::UINT).first()
             }
             None if descriptor.binding.dimension == Some(Dimension::RawBuffer) => {

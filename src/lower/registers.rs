@@ -54,14 +54,22 @@ enum Place {
 
 impl Lowering<'_> {
     /// The lanes that a source gives at the `positions` of a mask, without its modifiers.
-    #[inline]
+    #[inline(always)]
     pub(super) fn read(&mut self, operand: &Operand, positions: u8) -> Lanes {
         let slot = slot::TEMPS + operand.values[0] as usize;
-        let lanes = if operand.kind == OperandKind::Temp && self.analysis.homes[slot] == Home::Ssa {
-            Lanes::select(&self.registers.lanes[slot], operand.swizzle, positions)
-        } else {
-            Lanes::select(&self.read_register(operand, positions), operand.swizzle, positions)
+        let other;
+        let register = match operand.kind {
+            OperandKind::Temp if self.homes[slot] == Home::Ssa => &self.registers.lanes[slot],
+            kind => {
+                other = match kind {
+                    OperandKind::Immediate32 => operand.values.map(Lane::literal),
+                    OperandKind::ConstantBuffer => self.read_constants(operand, positions),
+                    _ => self.read_register(operand, positions),
+                };
+                &other
+            }
         };
+        let lanes = Lanes::select(register, operand.swizzle, positions);
         self.reads_varying |= lanes.is_varying();
         lanes
     }
@@ -69,34 +77,29 @@ impl Lowering<'_> {
     #[inline(never)]
     fn read_register(&mut self, operand: &Operand, positions: u8) -> [Lane; 4] {
         use OperandKind::*;
+        let components = operand.components(positions);
+        self.reads_varying |= !matches!(operand.kind, Immediate64 | ImmediateConstantBuffer | This);
         match operand.kind {
-            Immediate32 | Immediate64 => operand.values.map(Lane::literal),
-            ConstantBuffer => self.read_constants(operand, positions),
+            Input | InputControlPoint | OutputControlPoint | PatchConstant => {
+                self.read_port(operand, components)
+            }
+            Immediate64 => operand.values.map(Lane::literal),
             ImmediateConstantBuffer => self.read_immediate_constants(operand),
             This => self.read_instance(operand),
-            kind => {
-                self.reads_varying = true;
-                let components = operand.components(positions);
-                match (kind, slot::of(operand, self.phase())) {
-                    (Input | InputControlPoint | OutputControlPoint | PatchConstant, _) => {
-                        self.read_port(operand, components)
-                    }
-                    (Output, _) if operand.relative != 0 => {
-                        let first = slot::outputs(self.phase());
-                        self.select_register(operand, components, |this, at| {
-                            this.read_slot(first + at)
-                        })
-                    }
-                    (IndexableTemp, _) => self.read_element(operand),
-                    (_, Some(slot)) => self.read_slot(slot),
-                    _ => self.read_system_value(kind),
-                }
+            IndexableTemp => self.read_element(operand),
+            Output if operand.relative != 0 => {
+                let first = slot::outputs(self.phase());
+                self.select_register(operand, components, |this, at| this.read_slot(first + at))
             }
+            kind => match slot::of(operand, self.phase()) {
+                Some(slot) => self.read_slot(slot),
+                None => self.read_system_value(kind),
+            },
         }
     }
 
     pub(super) fn read_slot(&mut self, slot: usize) -> [Lane; 4] {
-        if self.analysis.homes[slot] == Home::Ssa {
+        if self.homes[slot] == Home::Ssa {
             return self.registers.lanes[slot];
         }
         let variable = self.slot_variable(slot);
@@ -104,16 +107,21 @@ impl Lowering<'_> {
     }
 
     /// The value of index number `at` of an operand.
-    #[inline]
+    #[inline(always)]
     pub(super) fn index(&mut self, operand: &Operand, at: usize) -> Lane {
-        let literal = Lane::literal(operand.values[at]);
-        match self.program.relative_index(operand, at) {
-            Some(register) => {
-                let offset = self.integer_source(register, 1);
-                self.int(IntOp::Add, &offset, &literal.into()).first()
-            }
-            None => literal,
+        if operand.is_relative(at) {
+            self.relative_index(operand, at)
+        } else {
+            Lane::literal(operand.values[at & 3])
         }
+    }
+
+    #[inline(never)]
+    fn relative_index(&mut self, operand: &Operand, at: usize) -> Lane {
+        let register = self.program.relative_index(operand, at);
+        let offset =
+            register.map_or(Lane::ZERO, |register| self.integer_source(register, 1).first());
+        self.scalar_int(IntOp::Add, offset, operand.values[at])
     }
 
     /// Reads the register of an index range that an operand's last index selects.
@@ -152,14 +160,17 @@ impl Lowering<'_> {
     }
 
     /// A source as float, with its modifiers.
-    #[inline]
+    #[inline(never)]
     pub(super) fn float_source(&mut self, operand: &Operand, positions: u8) -> Id {
-        let lanes = self.float_lanes(operand, positions);
+        let mut lanes = self.read(operand, positions);
+        if operand.has_modifier() {
+            lanes = self.modify(&lanes, Scalar::Float, operand.is_absolute(), operand.is_negated());
+        }
         self.gather(&lanes, Scalar::Float)
     }
 
     /// A source with its modifiers as float operations. Without any, its bits are untouched.
-    #[inline]
+    #[inline(never)]
     pub(super) fn float_lanes(&mut self, operand: &Operand, positions: u8) -> Lanes {
         let lanes = self.read(operand, positions);
         if !operand.has_modifier() {
@@ -178,7 +189,7 @@ impl Lowering<'_> {
     ) -> Lanes {
         if scalar == Scalar::Float && lanes.are_literals() {
             let [cleared, flipped] = [absolute, negate].map(|on| if on { SIGN_BIT } else { 0 });
-            return lanes.map(|lane| Lane::literal(lane.id & !cleared ^ flipped));
+            return lanes.map(|lane| Lane::literal(lane.code() & !cleared ^ flipped));
         }
         let ty =
             scalar.times(if scalar == Scalar::Double { lanes.width() / 2 } else { lanes.width() });
@@ -193,7 +204,7 @@ impl Lowering<'_> {
     }
 
     /// A source with its modifiers as two's complement operations.
-    #[inline]
+    #[inline(never)]
     pub(super) fn integer_source(&mut self, operand: &Operand, positions: u8) -> Lanes {
         let lanes = self.read(operand, positions);
         if operand.has_modifier() { self.modify_integers(operand, lanes) } else { lanes }
@@ -213,7 +224,7 @@ impl Lowering<'_> {
     }
 
     /// Writes the live components of the first destination. A single lane goes to all of them.
-    #[inline]
+    #[inline(always)]
     pub(super) fn write(&mut self, step: &Step, lanes: &Lanes) {
         let destination = &step.operands[0];
         if destination.kind == OperandKind::Temp
@@ -226,12 +237,17 @@ impl Lowering<'_> {
                 lanes,
             );
         }
+        self.write_other(step, lanes);
+    }
+
+    #[inline(never)]
+    fn write_other(&mut self, step: &Step, lanes: &Lanes) {
         let place = self.place(step, 0);
         self.write_place(step, 0, place, lanes);
     }
 
     /// Writes a value with one component for each that is live.
-    #[inline]
+    #[inline(always)]
     pub(super) fn write_value(&mut self, step: &Step, id: Id, ty: Type) {
         self.write(step, &Lanes::of(id, ty));
     }
@@ -289,9 +305,9 @@ impl Lowering<'_> {
             step.operands[which].min_precision(),
             Some(MinPrecision::Float16 | MinPrecision::Float2_8)
         );
-        let is_new_float = opcode.group() == Group::Float && lanes.first().scalar == Scalar::Float;
+        let is_new_float = opcode.group() == Group::Float && lanes.first().is(Scalar::Float);
         if is_half && is_new_float && self.options.uses(Workaround::RelaxedPrecision) {
-            self.spv.decorate(lanes.first().id, Decoration::RelaxedPrecision, &[]);
+            self.spv.decorate(lanes.first().id(), Decoration::RelaxedPrecision, &[]);
         }
         let ty = match opcode.roles()[which] {
             _ if !step.statement.saturates() => return *lanes,
@@ -309,22 +325,27 @@ impl Lowering<'_> {
         self.spv.glsl(GlslStd450Op::NClamp, ty, [value, low, high])
     }
 
-    #[inline]
+    /// `mask` is not empty.
+    #[inline(always)]
     pub(super) fn write_slot(&mut self, slot: usize, mask: u8, lanes: &Lanes) {
-        if self.analysis.homes[slot] != Home::Ssa {
-            let variable = self.slot_variable(slot);
-            return self.store_words(&[variable], mask, lanes);
+        if self.homes[slot] != Home::Ssa {
+            return self.store_slot(slot, mask, *lanes);
         }
         let register = &mut self.registers.lanes[slot];
         if self.flow.is_nested() {
             self.registers.undo_log.push((slot, *register));
         }
-        let is_varying = self.reads_varying;
-        lanes.map(|lane| lane.varying_if(is_varying)).spread(register, mask);
+        lanes.varying_if(self.reads_varying).spread(register, mask);
+    }
+
+    #[inline(never)]
+    fn store_slot(&mut self, slot: usize, mask: u8, lanes: Lanes) {
+        let variable = self.slot_variable(slot);
+        self.store_words(&[variable], mask, &lanes);
     }
 
     fn slot_variable(&mut self, slot: usize) -> Id {
-        self.globals.registers.resize(self.analysis.homes.len(), 0);
+        self.globals.registers.resize(self.homes.len(), 0);
         if self.globals.registers[slot] == 0 {
             let zeros = self.spv.splat(WORDS, 0);
             self.globals.registers[slot] =

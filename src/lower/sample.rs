@@ -39,8 +39,8 @@ impl Lowering<'_> {
     /// Coordinates may be a longer vector than the image needs, which saves a shuffle.
     fn coordinates(&mut self, source: &Operand, image: &ImageType) -> Id {
         let lanes = self.float_lanes(source, first_components(image.coordinates()));
-        if lanes.first().scalar == Scalar::Float && lanes.start_a_value() {
-            return lanes.first().id;
+        if lanes.first().is(Scalar::Float) && lanes.start_a_value() {
+            return lanes.first().id();
         }
         self.gather(&lanes, Scalar::Float)
     }
@@ -144,7 +144,7 @@ impl Lowering<'_> {
         let ty = Scalar::Int.times(2);
         let offset = self.integer_source(source, 0b11);
         if offset.are_literals() {
-            let words = offset.padded().map(|lane| ((lane.id as i32) << 26 >> 26) as u32);
+            let words = offset.codes().0.map(|bits| ((bits as i32) << 26 >> 26) as u32);
             return Extras {
                 literal_offset: Some(self.spv.constant(ty, words)),
                 ..Extras::default()

@@ -6,10 +6,10 @@
 use spirv::{GlslStd450Op, Op};
 
 use super::Lowering;
-use super::lanes::{Lane, Lanes};
+use super::lanes::{Lane, Lanes, first_components};
 use crate::spv::{Id, Key, Scalar, Type};
 
-/// The kinds of remembered thing. A key's last word holds its kind above 24 bits of detail.
+/// The kinds of remembered thing. A key holds its kind above 24 bits of detail.
 #[derive(Clone, Copy)]
 pub enum Made {
     Gathered,
@@ -23,15 +23,15 @@ pub enum Made {
 
 impl Made {
     #[inline]
-    pub fn key(self, detail: u32, [a, b, c, d]: [u32; 4]) -> Key {
-        [a, b, c, d, (self as u32) << 24 | detail]
+    pub fn key(self, detail: u32, words: [u32; 4]) -> Key {
+        Key::new((self as u32) << 24 | detail, words)
     }
 }
 
 impl Lowering<'_> {
     #[inline(always)]
     pub(super) fn remember(&mut self, key: Key, make: impl FnOnce(&mut Self) -> Id) -> Id {
-        if let Some(id) = self.cache.get(&key) {
+        if let Some(id) = self.cache.get(key) {
             return id;
         }
         let id = make(self);
@@ -68,82 +68,101 @@ impl Lowering<'_> {
     }
 
     /// One value with the bits of these lanes. As bools, lanes are true unless all bits are 0.
-    #[inline]
+    #[inline(always)]
     pub(super) fn gather(&mut self, lanes: &Lanes, scalar: Scalar) -> Id {
-        let first = lanes.first();
-        if first.scalar == scalar && lanes.are_a_value() {
-            return first.id;
+        if lanes.are_a_value_of(scalar) {
+            return lanes.first().id();
         }
         self.gather_anew(lanes, scalar)
     }
 
     #[inline]
     pub(super) fn gather_one(&mut self, lane: Lane, scalar: Scalar) -> Id {
-        self.gather(&lane.into(), scalar)
+        match lane.as_literal() {
+            Some(bits) if scalar == Scalar::Uint => self.spv.uint(bits),
+            _ => self.gather(&lane.into(), scalar),
+        }
     }
 
     #[inline(never)]
     fn gather_anew(&mut self, lanes: &Lanes, scalar: Scalar) -> Id {
-        let (mut words, mut literals) = ([0; 4], 0);
-        for (at, (word, lane)) in words.iter_mut().zip(lanes.iter()).enumerate() {
-            *word = if lane.is_literal() { lane.id } else { lane.id << 2 | u32::from(lane.index) };
-            literals |= u32::from(lane.is_literal()) << at;
+        let ((codes, values), ty) = (lanes.codes(), scalar.times(lanes.width()));
+        if values == 0 {
+            return self.literal(ty, codes);
         }
-        let ty = scalar.times(lanes.width());
-        if literals + 1 == 1 << lanes.len() {
-            return self.literal(ty, words);
-        }
-        let key = Made::Gathered.key(literals << 8 | ty.index() as u32, words);
-        self.remember(key, |this| match scalar {
-            Scalar::Double => this.assemble_doubles(lanes),
-            _ => this.assemble(lanes, ty),
+        self.remember(Made::Gathered.key(values << 8 | ty.index() as u32, codes), |this| {
+            let first = lanes.first();
+            if !(first.is(scalar) && lanes.share_a_value()) || scalar == Scalar::Double {
+                return this.assemble(lanes, ty);
+            }
+            this.pick(first.id(), first.words(), codes, ty)
         })
     }
 
     /// `ty` counts words, even for doubles.
+    #[inline(always)]
     fn literal(&mut self, ty: Type, words: [u32; 4]) -> Id {
-        match ty.scalar {
-            Scalar::Bool => self.spv.constant(ty, words.map(|word| u32::from(word != 0))),
-            Scalar::Double => self.spv.constant(Scalar::Double.times(ty.width / 2), words),
-            _ => self.spv.constant(ty, words),
+        let ty = if ty.scalar == Scalar::Double { ty.scalar.times(ty.width / 2) } else { ty };
+        self.spv.constant(ty, words)
+    }
+
+    /// Some lanes of one value, which has `words` of them and the right type.
+    #[inline(always)]
+    fn pick(&mut self, value: Id, words: u8, codes: [u32; 4], ty: Type) -> Id {
+        let ([x, y, z, w], width) = (codes, usize::from(ty.width));
+        match (words, width) {
+            (_, 1) => self.spv.op(Op::CompositeExtract, ty, [value, x & 3]),
+            (1, _) => self.spv.op_some(Op::CompositeConstruct, ty, [value; 4], width),
+            _ => self.spv.op_some(
+                Op::VectorShuffle,
+                ty,
+                [value, value, x & 3, y & 3, z & 3, w & 3],
+                2 + width,
+            ),
         }
     }
 
+    /// Gathers lanes that need a cast, or come from several values.
+    #[inline(never)]
     fn assemble(&mut self, lanes: &Lanes, ty: Type) -> Id {
         let first = lanes.first();
-        if lanes.are_a_value() {
-            return self.convert(first.id, first.scalar, ty);
+        match first.scalar() {
+            _ if ty.scalar == Scalar::Double => return self.assemble_doubles(lanes),
+            Some(from) if lanes.are_a_value_of(from) => return self.convert(first.id(), from, ty),
+            Some(_) if lanes.share_a_value() => {
+                let whole = self.whole_value(first, ty.scalar);
+                return self.pick(whole, first.words(), lanes.codes().0, ty);
+            }
+            // One cast of the finished vector is less than one for each part.
+            Some(from)
+                if from != ty.scalar
+                    && from != Scalar::Double
+                    && lanes.all(|lane| lane.is(from)) =>
+            {
+                let vector = self.gather(lanes, from);
+                return self.convert(vector, from, ty);
+            }
+            _ => {}
         }
-        if lanes.len() == 1 {
-            let whole = self.whole_value(first, ty.scalar);
-            return self.spv.op(Op::CompositeExtract, ty, [whole, first.index.into()]);
-        }
-        let other = lanes.iter().copied().find(|lane| !lane.shares_value(first));
-        // One cast of the finished vector is less than one for each part.
-        let is_of_one_type =
-            lanes.iter().all(|lane| lane.scalar == first.scalar && !lane.is_literal());
-        let is_other_type = first.scalar != ty.scalar && first.scalar != Scalar::Double;
-        if other.is_some() && is_of_one_type && is_other_type {
-            let vector = self.gather(lanes, first.scalar);
-            return self.convert(vector, first.scalar, ty);
-        }
-        let second = other.unwrap_or(first);
-        let has_two_vectors = first.words != 1
-            && second.words != 1
-            && lanes.iter().all(|lane| lane.shares_value(first) || lane.shares_value(second));
-        let starts_whole = first.words > 1
-            && lanes.iter().copied().take(first.words.into()).collect::<Lanes>().are_a_value();
-        if has_two_vectors
-            && !(starts_whole && usize::from(first.words) + 1 == lanes.len() && other.is_some())
-        {
+        let second = lanes.iter().copied().find(|lane| !lane.shares_value(first)).unwrap_or(first);
+        let has_two_vectors = first.words() != 1
+            && second.words() != 1
+            && lanes.all(|lane| lane.shares_value(first) | lane.shares_value(second));
+        let extends_first = || {
+            first.words() + 1 == ty.width
+                && Lanes::masked(&lanes.to_register(), first_components(first.words()))
+                    .start_a_value()
+        };
+        if has_two_vectors && !extends_first() {
             return self.shuffle(lanes, [first, second], ty);
         }
-        let (mut parts, mut count) = ([0; 4], 0);
-        for run in lanes.chunk_by(|a, b| a.words > 1 && a.shares_value(*b)) {
-            parts[count] = self.gather(&run.iter().copied().collect(), ty.scalar);
-            count += 1;
+        let (mut parts, mut count, mut start) = ([0; 4], 0, 0);
+        for run in lanes.chunk_by(|a, b| a.words() > 1 && a.shares_value(*b)) {
+            let mask = first_components(run.len() as u8) << start;
+            parts[count] = self.gather(&Lanes::masked(&lanes.to_register(), mask), ty.scalar);
+            (count, start) = (count + 1, start + run.len());
         }
-        self.spv.op_list(Op::CompositeConstruct, ty, &parts[..count])
+        self.spv.op_some(Op::CompositeConstruct, ty, parts, count)
     }
 
     /// Picks from two vectors, of which the literals among the lanes may be one.
@@ -151,27 +170,27 @@ impl Lowering<'_> {
         let mut operands = [0; 6];
         for (operand, source) in operands.iter_mut().zip(sources) {
             *operand = match source.is_literal() {
-                true => self.literal(ty, lanes.padded().map(|lane| lane.as_literal().unwrap_or(0))),
+                true => {
+                    self.literal(ty, lanes.to_register().map(|lane| lane.as_literal().unwrap_or(0)))
+                }
                 false => self.whole_value(source, ty.scalar),
             };
         }
-        let first_width = if sources[0].is_literal() { ty.width } else { sources[0].words };
-        for (at, lane) in lanes.iter().enumerate() {
-            let index = if lane.is_literal() { at as u8 } else { lane.index };
-            let start = if lane.shares_value(sources[0]) { 0 } else { first_width };
-            operands[2 + at] = (start + index).into();
+        let first_width = if sources[0].is_literal() { ty.width } else { sources[0].words() };
+        for (at, lane) in lanes.to_register().into_iter().enumerate() {
+            let index = if lane.is_literal() { at as u32 } else { lane.index() };
+            operands[2 + at] =
+                index + if lane.shares_value(sources[0]) { 0 } else { first_width.into() };
         }
-        self.spv.op_list(Op::VectorShuffle, ty, &operands[..2 + lanes.len()])
+        self.spv.op_some(Op::VectorShuffle, ty, operands, 2 + lanes.len())
     }
 
     /// The value that a lane is part of, cast as a whole so that all its lanes share the cast.
     #[inline]
     fn whole_value(&mut self, lane: Lane, scalar: Scalar) -> Id {
-        if lane.scalar == scalar {
-            return lane.id;
-        }
-        let width = if lane.scalar == Scalar::Double { lane.words / 2 } else { lane.words };
-        self.gather_anew(&Lanes::of(lane.id, lane.scalar.times(width)), scalar)
+        let Some(from) = lane.scalar().filter(|&from| from != scalar) else { return lane.id() };
+        let width = if from == Scalar::Double { lane.words() / 2 } else { lane.words() };
+        self.gather_anew(&Lanes::of(lane.id(), from.times(width)), scalar)
     }
 
     fn convert(&mut self, id: Id, from: Scalar, to: Type) -> Id {
@@ -198,11 +217,11 @@ impl Lowering<'_> {
     fn assemble_doubles(&mut self, lanes: &Lanes) -> Id {
         let ty = Scalar::Double.times(lanes.width() / 2);
         if let [low, high] = **lanes
-            && low.scalar == Scalar::Double
+            && low.is(Scalar::Double)
             && low.shares_value(high)
-            && matches!((low.index, high.index), (0, 1) | (2, 3))
+            && matches!((low.index(), high.index()), (0, 1) | (2, 3))
         {
-            return self.spv.op(Op::CompositeExtract, ty, [low.id, u32::from(low.index / 2)]);
+            return self.spv.op(Op::CompositeExtract, ty, [low.id(), low.index() / 2]);
         }
         let words = self.gather(lanes, Scalar::Uint);
         self.spv.op(Op::Bitcast, ty, [words])

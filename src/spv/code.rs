@@ -3,7 +3,7 @@
 
 use spirv::{Decoration, GlslStd450Op, Op, StorageClass};
 
-use super::{AsType, Builder, Id, Scalar, Type, TypeId, append, first_word};
+use super::{AsType, Builder, Id, Scalar, Type, TypeId, append, append_some};
 
 /// A place between two instructions, or that of an operand to patch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -106,22 +106,22 @@ impl Builder {
     }
 
     /// An instruction with a result.
-    #[inline]
+    #[inline(always)]
     pub fn op<const N: usize>(&mut self, op: Op, ty: impl AsType, operands: [u32; N]) -> Id {
-        let (ty, id) = (ty.declare(self), self.new_id());
-        let mut words = [first_word(op, 2 + N), ty.0, id, 0, 0, 0, 0, 0, 0];
-        words[3..3 + N].copy_from_slice(&operands);
-        self.code.words.extend_from_slice(&words[..3 + N]);
-        id
+        self.op_some(op, ty, operands, N)
     }
 
-    /// An instruction with a result and any number of operands.
-    #[inline]
-    pub fn op_list(&mut self, op: Op, ty: impl AsType, operands: &[u32]) -> Id {
+    /// An instruction with a result and the first `count` of these operands.
+    #[inline(always)]
+    pub fn op_some<const N: usize>(
+        &mut self,
+        op: Op,
+        ty: impl AsType,
+        operands: [u32; N],
+        count: usize,
+    ) -> Id {
         let (ty, id) = (ty.declare(self), self.new_id());
-        self.code.words.extend_from_slice(&[first_word(op, 2 + operands.len()), ty.0, id]);
-        // Too few words for a call of memcpy to pay.
-        self.code.words.extend(operands.iter().copied());
+        append_some(&mut self.code.words, op, [ty.0, id], operands, count);
         id
     }
 
@@ -132,10 +132,8 @@ impl Builder {
             self.glsl_instructions = self.new_id();
         }
         let (ty, id) = (ty.declare(self), self.new_id());
-        let set = self.glsl_instructions;
-        let mut words = [first_word(Op::ExtInst, 4 + N), ty.0, id, set, op as u32, 0, 0, 0];
-        words[5..5 + N].copy_from_slice(&operands);
-        self.code.words.extend_from_slice(&words[..5 + N]);
+        let head = [ty.0, id, self.glsl_instructions, op as u32];
+        append_some(&mut self.code.words, Op::ExtInst, head, operands, N);
         id
     }
 
@@ -174,20 +172,25 @@ impl Builder {
     /// `OpSelect` with one condition for all components.
     pub fn select_whole(&mut self, ty: Type, mut condition: Id, if_true: Id, if_false: Id) -> Id {
         if ty.width > 1 && !self.is_at_least(4) {
-            let copies = &[condition; 4][..ty.width.into()];
-            condition = self.op_list(Op::CompositeConstruct, ty.of(Scalar::Bool), copies);
+            condition = self.op_some(
+                Op::CompositeConstruct,
+                ty.of(Scalar::Bool),
+                [condition; 4],
+                ty.width.into(),
+            );
         }
         self.op(Op::Select, ty, [condition, if_true, if_false])
     }
 
-    /// `path` is the variable, then the indices.
+    /// `path` is the variable, then up to three indices.
     #[inline]
     pub fn access(&mut self, class: StorageClass, pointee: impl AsType, path: &[Id]) -> Id {
         if let [variable] = path {
             return *variable;
         }
         let pointer = self.pointer_type(class, pointee);
-        self.op_list(Op::AccessChain, pointer, path)
+        let operands: [Id; 4] = std::array::from_fn(|at| path.get(at).copied().unwrap_or(0));
+        self.op_some(Op::AccessChain, pointer, operands, path.len())
     }
 
     #[inline]
@@ -204,7 +207,9 @@ impl Builder {
 
     /// `sources` alternates values and the blocks that they come from.
     pub fn phi(&mut self, ty: Type, sources: &[Id]) -> Id {
-        self.op_list(Op::Phi, ty, sources)
+        let (ty, id) = (ty.declare(self), self.new_id());
+        append(&mut self.code.words, Op::Phi, [ty.0, id], sources);
+        id
     }
 
     /// `cases` holds literals with their labels.

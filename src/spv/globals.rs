@@ -3,7 +3,8 @@
 use spirv::{Decoration, Op, StorageClass};
 
 use super::{
-    AsType, Builder, Cache, Id, Scalar, Type, append, append_string, first_word, string_words,
+    AsType, Builder, Cache, Id, Key, Scalar, Type, append, append_some, append_string, first_word,
+    string_words,
 };
 
 #[derive(Default)]
@@ -21,9 +22,15 @@ impl Constants {
 }
 
 impl Builder {
-    fn declare_constant(&mut self, op: Op, ty: impl AsType, operands: &[u32]) -> Id {
+    #[inline]
+    fn declare_constant<const N: usize>(
+        &mut self,
+        op: Op,
+        ty: impl AsType,
+        operands: [u32; N],
+    ) -> Id {
         let (ty, id) = (ty.declare(self), self.new_id());
-        append(&mut self.globals, op, [ty.0, id], operands);
+        append_some(&mut self.globals, op, [ty.0, id], operands, N);
         id
     }
 
@@ -31,56 +38,81 @@ impl Builder {
     pub fn uint(&mut self, value: u32) -> Id {
         match self.constants.small.get(value as usize) {
             Some(&id) if id != 0 => id,
-            _ => self.constant(Type::UINT, [value, 0, 0, 0]),
+            _ => self.scalar_constant(Scalar::Uint, value),
         }
     }
 
-    /// The constant with these words, of which a double takes two. Unused words are 0.
-    pub fn constant(&mut self, ty: Type, words: [u32; 4]) -> Id {
-        let [x, y, z, w] = words;
-        if ty == Type::UINT && (x as usize) < self.constants.small.len() {
-            if self.constants.small[x as usize] == 0 {
-                self.constants.small[x as usize] = self.declare_constant(Op::Constant, ty, &[x]);
+    /// A constant of 32 bits, or a bool.
+    #[inline(never)]
+    pub fn scalar_constant(&mut self, scalar: Scalar, bits: u32) -> Id {
+        let ty = scalar.times(1);
+        if scalar == Scalar::Uint && (bits as usize) < self.constants.small.len() {
+            if self.constants.small[bits as usize] == 0 {
+                self.constants.small[bits as usize] =
+                    self.declare_constant(Op::Constant, ty, [bits]);
             }
-            return self.constants.small[x as usize];
+            return self.constants.small[bits as usize];
         }
-        let key = [x, y, z, w, ty.index() as u32];
-        if let Some(id) = self.constants.others.get(&key) {
+        let key = Key::new(ty.index() as u32, [bits, 0, 0, 0]);
+        if let Some(id) = self.constants.others.get(key) {
             return id;
         }
-        let id = self.new_constant(ty, words);
+        let id = match (scalar, bits) {
+            (Scalar::Bool, 0) => self.declare_constant(Op::ConstantFalse, ty, []),
+            (Scalar::Bool, _) => self.declare_constant(Op::ConstantTrue, ty, []),
+            _ => self.declare_constant(Op::Constant, ty, [bits]),
+        };
         self.constants.others.insert(key, id)
     }
 
+    /// The constant with the first of these words, of which a double takes two.
+    #[inline]
+    pub fn constant(&mut self, ty: Type, words: [u32; 4]) -> Id {
+        if ty.width == 1 && ty.scalar != Scalar::Double {
+            return self.scalar_constant(ty.scalar, words[0]);
+        }
+        self.wide_constant(ty, words)
+    }
+
     #[inline(never)]
-    fn new_constant(&mut self, ty: Type, words: [u32; 4]) -> Id {
-        let scalar = ty.scalar.times(1);
-        match ty.scalar {
-            Scalar::Bool if ty.width == 1 => {
-                let op = if words[0] == 0 { Op::ConstantFalse } else { Op::ConstantTrue };
-                self.declare_constant(op, ty, &[])
-            }
-            Scalar::Double if ty.width == 1 => self.declare_constant(Op::Constant, ty, &words[..2]),
-            _ if ty.width == 1 => self.declare_constant(Op::Constant, ty, &words[..1]),
+    fn wide_constant(&mut self, ty: Type, [x, y, z, w]: [u32; 4]) -> Id {
+        let used = if ty.scalar == Scalar::Double { 2 * ty.width } else { ty.width };
+        let words = [x, y, if used > 2 { z } else { 0 }, if used > 3 { w } else { 0 }];
+        let key = Key::new(ty.index() as u32, words);
+        if let Some(id) = self.constants.others.get(key) {
+            return id;
+        }
+        let id = match ty.scalar {
+            Scalar::Double if ty.width == 1 => self.declare_constant(Op::Constant, ty, [x, y]),
             _ if words == [0; 4] => self.null(ty),
             Scalar::Double => {
-                let parts =
-                    [0, 2].map(|at| self.constant(scalar, [words[at], words[at + 1], 0, 0]));
-                self.composite(ty, &parts)
+                let parts = [[x, y, 0, 0], [z, w, 0, 0]]
+                    .map(|words| self.constant(ty.scalar.times(1), words));
+                self.declare_constant(Op::ConstantComposite, ty, parts)
             }
             _ => {
-                let mut parts = [0; 4];
-                for (part, word) in parts.iter_mut().zip(words).take(ty.width.into()) {
-                    *part = self.constant(scalar, [word, 0, 0, 0]);
+                let mut parts = [self.scalar_constant(ty.scalar, x); 4];
+                for at in (1..usize::from(ty.width).min(4)).filter(|&at| words[at] != x) {
+                    parts[at] = self.scalar_constant(ty.scalar, words[at]);
                 }
-                self.composite(ty, &parts[..ty.width.into()])
+                let (ty_id, id) = (ty.declare(self), self.new_id());
+                append_some(
+                    &mut self.globals,
+                    Op::ConstantComposite,
+                    [ty_id.0, id],
+                    parts,
+                    ty.width.into(),
+                );
+                id
             }
-        }
+        };
+        self.constants.others.insert(key, id)
     }
 
     /// A constant with `bits` in each of its 32-bit components.
+    #[inline]
     pub fn splat(&mut self, ty: Type, bits: u32) -> Id {
-        self.constant(ty, [0, 1, 2, 3].map(|at| if at < ty.width { bits } else { 0 }))
+        self.constant(ty, [bits; 4])
     }
 
     /// A float or double constant with `value` in each component.
@@ -89,33 +121,42 @@ impl Builder {
             return self.splat(ty, (value as f32).to_bits());
         }
         let [low, high] = [value.to_bits() as u32, (value.to_bits() >> 32) as u32];
-        self.constant(ty, if ty.width == 1 { [low, high, 0, 0] } else { [low, high, low, high] })
+        self.constant(ty, [low, high, low, high])
     }
 
     pub fn composite(&mut self, ty: impl AsType, parts: &[Id]) -> Id {
-        self.declare_constant(Op::ConstantComposite, ty, parts)
+        let (ty, id) = (ty.declare(self), self.new_id());
+        append(&mut self.globals, Op::ConstantComposite, [ty.0, id], parts);
+        id
     }
 
     pub fn null(&mut self, ty: impl AsType) -> Id {
-        self.declare_constant(Op::ConstantNull, ty, &[])
+        self.declare_constant(Op::ConstantNull, ty, [])
     }
 
     pub fn specialization_constant(&mut self, specialization_id: u32, default: u32) -> Id {
-        let id = self.declare_constant(Op::SpecConstant, Type::UINT, &[default]);
+        let id = self.declare_constant(Op::SpecConstant, Type::UINT, [default]);
         self.decorate(id, Decoration::SpecId, &[specialization_id]);
         id
     }
 
     pub fn variable(&mut self, class: StorageClass, ty: impl AsType, initial: Option<Id>) -> Id {
         let (pointer, id) = (self.pointer_type(class, ty), self.new_id());
-        append(&mut self.globals, Op::Variable, [pointer.0, id, class as u32], initial.as_slice());
+        let head = [pointer.0, id, class as u32];
+        append_some(
+            &mut self.globals,
+            Op::Variable,
+            head,
+            [initial.unwrap_or(0)],
+            initial.iter().len(),
+        );
         if self.is_at_least(4) || matches!(class, StorageClass::Input | StorageClass::Output) {
             self.interface.push(id);
         }
         id
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn decorate(&mut self, target: Id, decoration: Decoration, operands: &[u32]) {
         append(&mut self.decorations, Op::Decorate, [target, decoration as u32], operands);
     }

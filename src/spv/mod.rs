@@ -84,6 +84,9 @@ impl Builder {
     }
 }
 
+/// The most words of an instruction that is built on the stack.
+const MOST_WORDS: usize = 16;
+
 const fn version(minor: u32) -> u32 {
     0x1_0000 | minor << 8
 }
@@ -96,11 +99,27 @@ fn first_word(op: Op, operand_words: usize) -> u32 {
 /// Appends an instruction whose operands are `head` and then `tail`.
 #[inline(always)]
 fn append<const N: usize>(section: &mut Vec<u32>, op: Op, head: [u32; N], tail: &[u32]) {
-    const MOST_WORDS: usize = 8;
     let mut words = [first_word(op, N + tail.len()); MOST_WORDS];
     words[1..=N].copy_from_slice(&head);
     section.extend_from_slice(&words[..=N]);
     section.extend_from_slice(tail);
+}
+
+/// Appends an instruction whose operands are `head` and the first `count` of `tail`. Copying all
+/// and dropping the rest is faster than copying a number of words that isn't known.
+#[inline(always)]
+fn append_some<const N: usize, const M: usize>(
+    section: &mut Vec<u32>,
+    op: Op,
+    head: [u32; N],
+    tail: [u32; M],
+    count: usize,
+) {
+    let mut words = [first_word(op, N + count); MOST_WORDS];
+    words[1..=N].copy_from_slice(&head);
+    words[1 + N..][..M].copy_from_slice(&tail);
+    section.extend_from_slice(&words[..1 + N + M]);
+    section.truncate(section.len() - (M - count));
 }
 
 fn string_words(text: &str) -> usize {

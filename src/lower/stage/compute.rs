@@ -78,7 +78,7 @@ impl Lowering<'_> {
     /// Each thread clears the word with its own number, and every group's worth after it.
     fn zero_shared_memory(&mut self, number: usize, words: u32) {
         let threads = self.reflection.info.thread_group_size.unwrap_or([1; 3]).iter().product();
-        let first = self.read_system_value(OperandKind::ThreadIndexInGroup)[0].id;
+        let first = self.read_system_value(OperandKind::ThreadIndexInGroup)[0].id();
         let [zero, words, threads] = [0, words, threads].map(|value| self.spv.uint(value));
         let (variable, before) = (self.shared_variable(number), self.block);
         let [head, body, after] = [(); 3].map(|()| self.spv.new_id());

@@ -32,7 +32,7 @@ impl Lowering<'_> {
                 .map(|word| self.spv.uint(word));
             self.spv.statement(Op::ControlBarrier, operands);
             let point = self.control_point_id();
-            self.compare(Op::IEqual, &point.into(), &Lane::ZERO.into()).first().id
+            self.compare(Op::IEqual, &point.into(), &Lane::ZERO.into()).first().id()
         });
         let ports = &self.analysis.ports;
         let reads_instance =
@@ -65,7 +65,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn store_control_point(&mut self) {
-        let point = self.control_point_id().id;
+        let point = self.control_point_id().id();
         self.store_outputs(Some(point), |output| !output.is_patch);
     }
 
@@ -82,7 +82,7 @@ impl Lowering<'_> {
                 output.mask(),
                 |this, input| this.load_varying(StorageClass::Input, input, source),
             );
-            self.store_output(index, Some(point.id), register);
+            self.store_output(index, Some(point.id()), register);
         }
     }
 }
