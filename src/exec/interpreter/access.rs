@@ -59,7 +59,7 @@ impl Machine<'_> {
             _ => return Place::Unknown(Some(area)),
         };
         let offset = u64::from(offset) + 4 * skip as u64;
-        if offset >= room || offset % 4 != 0 {
+        if offset >= room || !offset.is_multiple_of(4) {
             return Place::Unknown(Some(area));
         }
         let word = usize::try_from((start + offset) / 4).unwrap_or(usize::MAX);

@@ -19,8 +19,10 @@ pub fn evaluate(opcode: Opcode, sources: [Value; 4], precise: bool) -> [Value; 2
         Rcp => float::reciprocal(a, 4.0),
         Sqrt => float::square_root(a),
         Rsq => float::reciprocal_square_root(a),
-        // Refactoring may make one power of log, mul and exp, and 0 to the 0 is then 1.
-        Exp if a == Value::Nan && !precise => Value::Undefined,
+        // Refactoring may make one power of log, mul and exp, and powers of 0 are then undefined.
+        Exp if !precise && (a == Value::Nan || a == Value::float(f32::INFINITY)) => {
+            Value::Undefined
+        }
         Exp => float::exponential(a),
         Log => float::logarithm(a),
         Frc => float::fraction(a),
