@@ -10,8 +10,8 @@ use fastrand::Rng;
 use super::usage::{Name, Usage};
 use crate::container::TYPED_UAV_LOAD_ADDITIONAL_FORMATS;
 use crate::dxbc::{
-    ComponentType, Content, DataType, Declaration, Dimension, Interpolation, OperandKind, Port,
-    Range, Register, RegisterClass, SamplerMode, Stage, SystemValue, View,
+    ComponentType, Content, DataType, Declaration, Dimension, Interpolation, Opcode, OperandKind,
+    Port, Range, Register, RegisterClass, SamplerMode, Stage, SystemValue, View,
 };
 use crate::exec::{
     Address, Buffer, Filter, Format, Job, Plane, Resource, Sampler, Texture, UNWRITTEN,
@@ -255,6 +255,11 @@ impl Maker<'_> {
                     self.job.options.comparisons.entry(first).or_insert(Comparison::LessEqual);
                 }
                 let filter = self.filter;
+                // Between mips, lavapipe calls a texel unmapped if one mip has no weight.
+                let mut instructions = self.shader.program().instructions();
+                let checks_status =
+                    instructions.any(|it| it.opcode == Opcode::CheckAccessFullyMapped);
+                let mip_filter = if checks_status { Filter::Point } else { filter };
                 let address =
                     [Address::Wrap, Address::Mirror, Address::Clamp][self.rng.usize(0..3)];
                 let comparison = self
@@ -266,7 +271,7 @@ impl Maker<'_> {
                     .unwrap_or(Sampler::default().comparison);
                 return Resource::Sampler(Sampler {
                     filter,
-                    mip_filter: filter,
+                    mip_filter,
                     address,
                     comparison,
                     ..Sampler::default()

@@ -116,6 +116,13 @@ impl Machine<'_> {
         (place, Some(format))
     }
 
+    /// Whether a load certainly names a texel that exists. Vulkan gives no status for others.
+    pub fn is_within_view(&self, thread: &Thread, step: &Step, resource: &Operand) -> bool {
+        let is_unmapped = |register| self.texture(register).is_some_and(|texture| texture.unmapped);
+        matches!(self.texel_place(thread, step, resource).0, Place::Word(..))
+            || self.binding(thread, resource).is_some_and(is_unmapped)
+    }
+
     fn read_only_word(&self, register: Register, word: usize) -> Option<Value> {
         let words = self
             .buffer(register)

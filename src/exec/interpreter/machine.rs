@@ -127,6 +127,11 @@ impl<'a> Machine<'a> {
             {
                 results[1] = match (self.texture(register), self.buffer(register)) {
                     (None, None) => UNDEFINED,
+                    _ if opcode.group() == Group::Load
+                        && !self.is_within_view(thread, step, resource) =>
+                    {
+                        UNDEFINED
+                    }
                     (texture, _) => {
                         [Value::Residency(texture.is_none_or(|texture| !texture.unmapped)); 4]
                     }
