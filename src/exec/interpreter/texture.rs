@@ -97,7 +97,8 @@ impl<'a> Footprint<'a> {
             let nearest = |bound: f64| (bound.round_ties_even() as u32).min(last);
             let span =
                 coordinates[axes].span().filter(|span| nearest(span.low) == nearest(span.high))?;
-            layer = faces * nearest(span.low);
+            // Devices make an integer of it before they clamp.
+            layer = (span.high < f64::from(i32::MAX)).then(|| faces * nearest(span.low))?;
         }
         if !is_cube(texture) {
             let coordinates =
