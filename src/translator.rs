@@ -22,7 +22,7 @@ impl Translation {
 
     /// The module as the bytes of a `.spv` file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.words.iter().flat_map(|word| word.to_le_bytes()).collect()
+        self.words.iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().into_flattened()
     }
 
     /// The module's interface.

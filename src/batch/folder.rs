@@ -2,10 +2,11 @@
 
 use std::ffi::OsStr;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::files::{UNFINISHED_PREFIX, io_error, printable, unfinished_file};
+use super::files::{UNFINISHED_PREFIX, io_error, printable};
 use super::subject::set_subject;
 use crate::error::{Result, bail};
 
@@ -14,6 +15,7 @@ const LOCK: &str = ".dxspv-lock";
 pub struct Folder {
     pub path: PathBuf,
     canonical: PathBuf,
+    unfinished_prefix: String,
     /// The system lets go of it however the process ends.
     _lock: File,
 }
@@ -40,7 +42,8 @@ impl Folder {
             }
         }
         let canonical = path.canonicalize().map_err(failed)?;
-        Ok(Self { path: path.to_owned(), canonical, _lock: lock })
+        let unfinished_prefix = format!("{UNFINISHED_PREFIX}{}-", std::process::id());
+        Ok(Self { path: path.to_owned(), canonical, unfinished_prefix, _lock: lock })
     }
 
     /// Whether an input is this folder, or its bookkeeping, or something in it that `is_output`.
@@ -53,19 +56,22 @@ impl Folder {
 
     /// Writes a file below the folder, making the folders between.
     pub fn store(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        static STORED: AtomicUsize = AtomicUsize::new(0);
         let path = self.path.join(name);
-        let write = || {
-            let mut file = match unfinished_file(&path) {
-                Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
-                    fs::create_dir_all(path.parent().unwrap_or(&self.path))?;
-                    unfinished_file(&path)?
-                }
-                other => other?,
-            };
-            file.as_file_mut().write_all(bytes)?;
-            file.persist(&path).map(drop).map_err(|failure| failure.error)
+        // This runs for every shader, and `tempfile` would look up the working directory each time.
+        let number = STORED.fetch_add(1, Ordering::Relaxed);
+        let unfinished = path.with_file_name(format!("{}{number}", self.unfinished_prefix));
+        let written = match fs::write(&unfinished, bytes) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
+                fs::create_dir_all(path.parent().unwrap_or(&self.path))
+                    .and_then(|()| fs::write(&unfinished, bytes))
+            }
+            other => other,
         };
-        write().map_err(|cause| io_error(&path, &cause))
+        written.and_then(|()| fs::rename(&unfinished, &path)).map_err(|cause| {
+            let _ = fs::remove_file(&unfinished);
+            io_error(&path, &cause)
+        })
     }
 
     /// As [`Self::store`], but leaves a file that already has this content. Says whether it wrote.
