@@ -33,6 +33,7 @@ impl Shader {
     }
 
     /// Decodes into the buffers at hand.
+    #[inline(never)]
     pub(crate) fn reload(&mut self, dxbc: &[u8], options: &Options, names: bool) -> Result<()> {
         let container = Container::parse(dxbc)?;
         // First, because DXIL is often unsigned and should be named all the same.

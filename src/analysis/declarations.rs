@@ -57,6 +57,15 @@ pub struct Ports {
 }
 
 impl Ports {
+    pub(super) fn reset(&mut self) {
+        let files =
+            [&mut self.inputs, &mut self.patch_constants].into_iter().chain(&mut self.outputs);
+        files
+            .filter(|file| file.present | file.indexed != 0)
+            .for_each(|file| *file = PortFile::default());
+        (self.special, self.streams, self.stream_being_declared) = (0, 0, 0);
+    }
+
     /// Whether the shader has a register of its own such as `oDepth` or `vPrim`.
     pub fn has(&self, kind: OperandKind) -> bool {
         self.special >> kind as u8 & 1 != 0

@@ -172,11 +172,12 @@ impl<'a> Subject<'a> {
 
 impl Analysis {
     /// Replaces the analysis with that of `subject`.
+    #[inline(never)]
     pub fn run(&mut self, subject: Subject) -> Result<()> {
         self.info = StageInfo::default();
         self.global_flags = 0;
         self.ranges.reset();
-        self.ports = Ports::default();
+        self.ports.reset();
         self.arrays.reset();
         self.linkage.reset();
         self.usage = Usage::default();

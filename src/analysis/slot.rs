@@ -10,8 +10,8 @@ pub const STENCIL_REF: usize = 34;
 /// Stands for no register. It holds the point size, which Direct3D lacks.
 pub const POINT_SIZE: usize = 35;
 /// A hull shader's patch constants. Everything before them is an output.
-pub const PATCH_CONSTANTS: usize = 48;
-pub const TEMPS: usize = 80;
+pub const PATCH_CONSTANTS: usize = 36;
+pub const TEMPS: usize = 68;
 
 /// The slot of `o0` in a phase.
 #[inline]

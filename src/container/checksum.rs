@@ -1,18 +1,18 @@
 //! The container checksum: MD5's block function with a padding of its own.
 
 use byteorder::{ByteOrder, LittleEndian};
-use md5::block_api::compress;
+
+use super::md5::{INITIAL_STATE, compress};
 
 /// The magic and the checksum itself are not covered.
 const SKIPPED_BYTES: usize = 20;
-const MD5_INITIAL_STATE: [u32; 4] = [0x6745_2301, 0xefcd_ab89, 0x98ba_dcfe, 0x1032_5476];
 
 /// The checksum that belongs in the header of `container`.
 pub fn checksum(container: &[u8]) -> [u8; 16] {
     let covered = container.get(SKIPPED_BYTES..).unwrap_or_default();
     let bit_count = (covered.len() as u32).wrapping_mul(8);
     let (blocks, tail) = covered.as_chunks::<64>();
-    let mut state = MD5_INITIAL_STATE;
+    let mut state = INITIAL_STATE;
     compress(&mut state, blocks);
 
     // The last block starts with the bit count, and ends with a number derived from it.

@@ -2,13 +2,17 @@
 
 mod checksum;
 mod foreign;
+mod md5;
 pub mod rdef;
 pub mod signature;
+
+use std::ffi::CStr;
 
 use byteorder::{ByteOrder, LittleEndian};
 use nom::Parser;
 use nom::bytes::complete::take;
 use nom::number::complete::le_u32;
+use smol_str::SmolStr;
 
 use crate::error::{Result, error};
 use crate::limits;
@@ -33,13 +37,13 @@ pub struct Chunk<'a> {
     pub offset: usize,
 }
 
-impl<'a> Chunk<'a> {
+impl Chunk<'_> {
     /// The zero-terminated string at `offset` in the chunk.
-    fn string_at(&self, offset: u32) -> Option<std::borrow::Cow<'a, str>> {
+    #[inline]
+    fn string_at(&self, offset: u32) -> Option<SmolStr> {
         let rest = self.data.get(offset as usize..)?;
-        let length = rest.iter().take(limits::NAME_BYTES).position(|&byte| byte == 0)?;
-        let name = &rest[..length];
-        Some(str::from_utf8(name).map_or_else(|_| String::from_utf8_lossy(name), Into::into))
+        let name = CStr::from_bytes_until_nul(&rest[..rest.len().min(limits::NAME_BYTES)]).ok()?;
+        Some(name.to_str().map_or_else(|_| name.to_string_lossy().into(), SmolStr::new))
     }
 }
 

@@ -1,8 +1,7 @@
 //! Input, output and patch constant signatures, in all seven chunk forms.
 
 use nom::Parser;
-use nom::combinator::cond;
-use nom::number::complete::{le_u8, le_u16, le_u32};
+use nom::number::complete::le_u32;
 use smol_str::SmolStr;
 
 use super::{Chunk, Parsed, Tag};
@@ -119,7 +118,12 @@ fn optional_fields(tag: &Tag) -> (bool, bool) {
     (matches!(tag[3], b'5' | b'1'), tag[3] == b'1')
 }
 
+fn row_words(has_stream: bool, has_precision: bool) -> usize {
+    6 + usize::from(has_stream) + usize::from(has_precision)
+}
+
 /// Replaces `elements` with those of a signature chunk.
+#[inline(never)]
 pub fn read(chunk: &Chunk, elements: &mut Vec<SignatureElement>) -> Result<()> {
     let malformed = |what: &str, offset: usize| {
         let tag = chunk.tag.escape_ascii();
@@ -130,32 +134,39 @@ pub fn read(chunk: &Chunk, elements: &mut Vec<SignatureElement>) -> Result<()> {
     limits::at_most(count, limits::SIGNATURE_ELEMENTS, "the number of signature elements")
         .map_err(|error| error.at_byte(chunk.offset))?;
     let (has_stream, has_precision) = optional_fields(&chunk.tag);
-    let mut rest = chunk.data.get(table as usize..).unwrap_or_default();
+    let row_words = row_words(has_stream, has_precision);
+    let (words, _) = chunk.data.get(table as usize..).unwrap_or_default().as_chunks();
+    let mut rows = words.chunks_exact(row_words);
+    let mut previous_name = None;
     elements.clear();
-    for _ in 0..count {
-        let offset = chunk.data.len() - rest.len();
-        let words = (le_u32, le_u32, le_u32, le_u32, le_u32);
-        let masks = (le_u8, le_u8, le_u16);
-        let row: Parsed<_> =
-            (cond(has_stream, le_u32), words, masks, cond(has_precision, le_u32)).parse(rest);
-        let (after, (stream, words, (mask, usage_mask, _), min_precision)) =
-            row.map_err(|_| malformed("ends within an element", offset))?;
-        let (name, semantic_index, system_value, component_type, register) = words;
-        let semantic = chunk
-            .string_at(name)
-            .ok_or_else(|| malformed("has a semantic name that doesn't end", offset))?;
+    for index in 0..count as usize {
+        let offset = table as usize + 4 * row_words * index;
+        let row = rows
+            .next()
+            .ok_or_else(|| malformed("ends within an element", offset.min(chunk.data.len())))?;
+        let (stream, row) = row.split_at(usize::from(has_stream));
+        let word =
+            |words: &[[u8; 4]], at: usize| words.get(at).copied().map_or(0, u32::from_le_bytes);
+        // Elements in a row often share their name's bytes.
+        let is_repeat = previous_name.replace(word(row, 0)) == Some(word(row, 0));
+        let semantic = match elements.last().filter(|_| is_repeat) {
+            Some(previous) => previous.semantic.clone(),
+            None => chunk
+                .string_at(word(row, 0))
+                .ok_or_else(|| malformed("has a semantic name that doesn't end", offset))?,
+        };
+        let [mask, usage_mask, ..] = word(row, 5).to_le_bytes();
         elements.push(SignatureElement {
-            semantic: SmolStr::new(semantic),
-            semantic_index,
-            system_value,
-            component_type,
-            register,
-            stream: stream.unwrap_or(0),
-            min_precision: min_precision.unwrap_or(0),
+            semantic,
+            semantic_index: word(row, 1),
+            system_value: word(row, 2),
+            component_type: word(row, 3),
+            register: word(row, 4),
+            stream: word(stream, 0),
+            min_precision: word(row, 6),
             mask: mask & 0xf,
             usage_mask,
         });
-        rest = after;
     }
     Ok(())
 }
@@ -174,8 +185,7 @@ pub fn write(kind: SignatureKind, elements: &[SignatureElement]) -> (Tag, Vec<u8
         (SignatureKind::PatchConstant, ..) => b"PSG1",
     };
     let (has_stream, has_precision) = optional_fields(&tag);
-    let element_words = 6 + usize::from(has_stream) + usize::from(has_precision);
-    let names_start = 8 + 4 * element_words * elements.len();
+    let names_start = 8 + 4 * row_words(has_stream, has_precision) * elements.len();
     let mut words = vec![elements.len() as u32, 8];
     let mut names = Vec::new();
     for element in elements {

@@ -128,6 +128,7 @@ struct Lowering<'a> {
 }
 
 impl Buffers {
+    #[inline(never)]
     pub fn lower(
         &mut self,
         subject: Subject,
@@ -217,6 +218,7 @@ impl<'a> Lowering<'a> {
         self.globals.io.forget_values();
     }
 
+    #[inline(never)]
     fn lower_section(&mut self, index: usize) -> Result<()> {
         self.section = &self.analysis.sections[index];
         self.begin_function(self.globals.functions[index]);
@@ -254,7 +256,7 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn lower_statement(&mut self, step: &Step<'a>) {
         self.statement = step.index;
         self.reads_varying = false;

@@ -25,8 +25,10 @@ pub struct Registers {
 
 impl Registers {
     pub fn reset(&mut self, slots: usize) {
-        self.lanes.clear();
+        // Patch constants never live here.
         self.lanes.resize(slots, [Lane::ZERO; 4]);
+        self.lanes[..slot::PATCH_CONSTANTS].fill([Lane::ZERO; 4]);
+        self.lanes[slot::TEMPS..].fill([Lane::ZERO; 4]);
         self.undo_log.clear();
     }
 

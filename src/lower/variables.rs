@@ -38,7 +38,8 @@ impl Io {
         super::refill(&mut self.variables[1], reflection.outputs.len());
         super::refill(&mut self.values, reflection.inputs.len());
         self.built_ins.clear();
-        self.owners = Default::default();
+        let files = if reflection.info.tess_domain.is_some() { self.owners.len() } else { 1 };
+        self.owners[..files].fill(Owners::default());
         for (index, input) in reflection.inputs.iter().enumerate() {
             self.own(if input.is_patch { File::PatchInputs } else { File::Inputs }, index, input);
         }

@@ -56,6 +56,7 @@ impl Binding {
 }
 
 impl Reflector {
+    #[inline(never)]
     pub(super) fn list_bindings(&mut self, source: Source) -> Result<()> {
         let Source { analysis, subject, .. } = source;
         let options = subject.options;

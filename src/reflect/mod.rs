@@ -57,10 +57,10 @@ impl Reflector {
             shader_model: subject.program.shader_model(),
             target: subject.options.target,
             features: self.features,
-            bindings: self.bindings.drain(..).collect(),
+            bindings: move_out(&mut self.bindings),
             push_constants: self.push_constants.clone(),
-            inputs: self.inputs.drain(..).collect(),
-            outputs: self.outputs.drain(..).collect(),
+            inputs: move_out(&mut self.inputs),
+            outputs: move_out(&mut self.outputs),
             info: analysis.info,
             runs_per_sample: varyings::runs_per_sample(source),
             rasterizer_samples_id: source.rasterizer_samples_id(),
@@ -76,4 +76,11 @@ impl Reflector {
         needs::complete(&mut reflection, source)?;
         Ok(reflection)
     }
+}
+
+/// Empties a list into a new one of its size, and keeps its capacity.
+fn move_out<T>(list: &mut Vec<T>) -> Vec<T> {
+    let mut moved = Vec::with_capacity(list.len());
+    moved.append(list);
+    moved
 }

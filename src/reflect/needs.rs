@@ -27,6 +27,7 @@ impl Needs<'_> {
 }
 
 /// Adds features and warnings, and refuses a shader that the device can't run.
+#[inline(never)]
 pub(super) fn complete(reflection: &mut Reflection, source: Source) -> Result<()> {
     let options = source.subject.options;
     let mut needs = Needs { features: reflection.features, options };

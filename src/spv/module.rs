@@ -50,6 +50,7 @@ impl Builder {
     }
 
     /// The words of the module, in one allocation.
+    #[inline(never)]
     pub fn finish(&mut self, model: ExecutionModel, entry_point: Id, name: &str) -> Vec<u32> {
         let sections = [&self.execution_modes, &self.names, &self.decorations, &self.globals];
         let most_words = FIXED_WORDS

@@ -2,7 +2,7 @@
 
 use spirv::{Capability, Decoration, Op, StorageClass};
 
-use super::{Builder, Id, append};
+use super::{Builder, Id, append, append_some};
 use crate::dxbc::ComponentType;
 use crate::reflect::{ImageDim, ImageType};
 
@@ -99,18 +99,23 @@ impl AsType for Type {
 /// An instruction's opcode, and what else sets its type apart.
 type Description = (Op, [u32; 3]);
 
+/// One number is quicker to search for.
+fn packed((op, [a, b, c]): Description) -> u128 {
+    [a, b, c].into_iter().fold(op as u128, |all, word| all << 32 | u128::from(word))
+}
+
 #[derive(Default)]
 pub struct Interned {
     numeric: [Id; NUMERIC_TYPES],
-    /// The pointer last asked for to each scalar or vector. It spares most searches of `others`.
-    recent_pointers: [Option<(StorageClass, TypeId)>; NUMERIC_TYPES],
-    others: Vec<(Description, TypeId)>,
+    /// The pointers to each of those, in the most common storage classes.
+    pointers: [[Id; NUMERIC_TYPES]; 4],
+    others: Vec<(u128, TypeId)>,
 }
 
 impl Interned {
     pub fn reset(&mut self) {
         self.numeric = Default::default();
-        self.recent_pointers = Default::default();
+        self.pointers = Default::default();
         self.others.clear();
     }
 }
@@ -118,7 +123,7 @@ impl Interned {
 impl Builder {
     fn declare_type<const N: usize>(&mut self, op: Op, operands: [u32; N]) -> TypeId {
         let id = self.new_id();
-        append(&mut self.globals, op, [id], &operands);
+        append_some(&mut self.globals, op, [id], operands, N);
         TypeId(id)
     }
 
@@ -144,6 +149,7 @@ impl Builder {
 
     #[inline]
     fn intern(&mut self, key: Description, declare: impl FnOnce(&mut Self) -> TypeId) -> TypeId {
+        let key = packed(key);
         if let Some(&(_, id)) = self.types.others.iter().find(|(known, _)| *known == key) {
             return id;
         }
@@ -187,18 +193,19 @@ impl Builder {
 
     #[inline]
     pub fn pointer_type(&mut self, class: StorageClass, pointee: impl AsType) -> TypeId {
-        let index = pointee.numeric_index();
-        if let Some((known, id)) = index.and_then(|index| self.types.recent_pointers[index])
-            && known == class
-        {
-            return id;
+        // UniformConstant, which is class 0, never points to a number.
+        let row = if class == StorageClass::StorageBuffer { 0 } else { class as usize };
+        let Some(index) = pointee.numeric_index().filter(|_| row < self.types.pointers.len())
+        else {
+            let pointee = pointee.declare(self);
+            return self.plain_type(Op::TypePointer, [class as u32, pointee.0]);
+        };
+        if self.types.pointers[row][index] == 0 {
+            let pointee = pointee.declare(self);
+            self.types.pointers[row][index] =
+                self.declare_type(Op::TypePointer, [class as u32, pointee.0]).0;
         }
-        let pointee = pointee.declare(self);
-        let id = self.plain_type(Op::TypePointer, [class as u32, pointee.0]);
-        if let Some(index) = index {
-            self.types.recent_pointers[index] = Some((class, id));
-        }
-        id
+        TypeId(self.types.pointers[row][index])
     }
 
     /// An array without a layout. A length of `None` is known at run time.
