@@ -35,6 +35,9 @@ fn check(dxbc: &[u8], fxc_listing: &Path) -> Result<bool, String> {
     let [before, after] = [dxbc, &again].map(|dxbc| {
         translate(dxbc, &options).map(|it| it.into_parts().0).map_err(|it| it.message().to_owned())
     });
+    if let (Err(message), Some(_)) = (&before, decoded(dxbc).program().stage()) {
+        return Err(format!("there is no SPIR-V to compare: {message}"));
+    }
     if before != after {
         return Err("the SPIR-V differs".into());
     }
