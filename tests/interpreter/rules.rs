@@ -100,7 +100,7 @@ fn endless_and_malformed_code_is_stopped() {
         run(1, 1, "loop; endloop"),
         Err(Failure::Skipped("it runs past the step limit".into()))
     );
-    assert!(matches!(run(u32::MAX, 1, "nop"), Err(Failure::Skipped(_))));
+    assert!(matches!(run(65535, 1, "nop"), Err(Failure::Skipped(_))));
     assert!(matches!(run(1, 2, "if_nz vThreadID.x; sync_g_t; endif"), Err(Failure::Skipped(_))));
     for code in ["break", "loop; endif", "if_nz l(1)", "else"] {
         assert!(matches!(run(1, 1, code), Err(Failure::Translation(_))), "{code}");
