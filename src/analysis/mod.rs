@@ -73,7 +73,8 @@ pub struct Construct {
     jumps: usize,
     /// Whether it has an `else` or a `default`.
     is_exhaustive: bool,
-    falls_through: bool,
+    /// Whether a case runs on into the next. All that such a switch writes lives in variables.
+    pub falls_through: bool,
     is_in_loop: bool,
     /// Within the sweep's summaries: what a loop reads before writing it.
     exposed: Range<usize>,

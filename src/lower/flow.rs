@@ -30,6 +30,8 @@ struct Open {
     undo_mark: usize,
     /// Where its part of `Flow::cases`, or of the loop phis, starts.
     first_item: usize,
+    /// How many of the edges to a switch's merge only pass a `continue` on.
+    relays: usize,
 }
 
 #[derive(Default)]
@@ -88,7 +90,10 @@ impl<'a> Lowering<'a> {
             Else => self.open_else(),
             Case | Default => self.open_case(step),
             EndIf | EndLoop | EndSwitch => self.close(),
-            Break | BreakC | Continue | ContinueC => self.jump(step),
+            opcode @ (Break | BreakC | Continue | ContinueC) => {
+                let test = self.test(step);
+                self.jump(matches!(opcode, Continue | ContinueC), test);
+            }
             _ => {
                 let test = self.test(step);
                 if self.flow.is_divergent() || self.reads_varying {
@@ -193,6 +198,7 @@ impl<'a> Lowering<'a> {
             selector: 0,
             undo_mark: self.registers.undo_mark(),
             first_item: self.flow.cases.len(),
+            relays: 0,
         }
     }
 
@@ -303,9 +309,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn jump(&mut self, step: &Step) {
-        let to_head = matches!(step.statement.opcode, Opcode::Continue | Opcode::ContinueC);
-        let test = self.test(step);
+    fn jump(&mut self, to_head: bool, test: Option<Test>) {
         let depth_of = |wanted: &dyn Fn(ConstructKind) -> bool| {
             self.flow.open.iter().rposition(|open| wanted(open.kind)).unwrap_or(0)
         };
@@ -316,7 +320,14 @@ impl<'a> Lowering<'a> {
         if self.flow.is_divergent() || self.reads_varying {
             self.flow.diverge(depth + 1);
         }
+        let crosses_fall_through =
+            self.flow.open[depth + 1..].iter().any(|open| self.construct(open).falls_through);
         match test {
+            _ if crosses_fall_through => self.when(test, |this| {
+                this.set_continuing(true);
+                this.flow.open[nearest].relays += 1;
+                this.jump(false, None);
+            }),
             // A loop's own exits need no selection around them.
             Some(test) if self.flow.open[nearest].kind == ConstructKind::Loop => {
                 let next = self.spv.new_id();
@@ -331,6 +342,25 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    /// Mesa loses a `continue` that leaves a switch whose cases fall through. So that one sets a
+    /// flag and breaks, and the switch's merge passes it on. Such a switch has no phis to mind.
+    fn set_continuing(&mut self, is_continuing: bool) {
+        let operands = [
+            self.zeroed_variable(Type::BOOL, |singles| &mut singles.is_continuing),
+            self.spv.splat(Type::BOOL, is_continuing.into()),
+        ];
+        self.spv.statement(Op::Store, operands);
+    }
+
+    fn relay_continue(&mut self) {
+        let flag = self.zeroed_variable(Type::BOOL, |singles| &mut singles.is_continuing);
+        let is_continuing = self.spv.op(Op::Load, Type::BOOL, [flag]);
+        self.when(Some(is_continuing), |this| {
+            this.set_continuing(false);
+            this.jump(true, None);
+        });
+    }
+
     fn close(&mut self) {
         self.end_branch();
         let (depth, open) = self.innermost();
@@ -340,7 +370,7 @@ impl<'a> Lowering<'a> {
         match open.kind {
             ConstructKind::If => {}
             ConstructKind::Loop => {
-                let is_continued = self.merge_edges(depth, true, open.other_label);
+                let is_continued = self.merge_edges(depth, true, open.other_label) > 0;
                 self.cache.open_scope();
                 self.patch_loop_phis(open.first_item, is_continued);
                 self.branch(open.header);
@@ -354,20 +384,24 @@ impl<'a> Lowering<'a> {
                 self.flow.cases.truncate(open.first_item);
             }
         }
-        if !self.merge_edges(depth, false, open.merge) {
-            self.terminate(Op::Unreachable, []);
-        }
+        let edges = self.merge_edges(depth, false, open.merge);
         self.flow.open.pop();
         self.flow.divergent_from.take_if(|from| *from > depth);
+        if open.relays > 0 {
+            self.relay_continue();
+        }
+        if edges == open.relays {
+            self.terminate(Op::Unreachable, []);
+        }
     }
 
-    /// Starts the block where a construct's edges meet. Returns whether there are any.
-    fn merge_edges(&mut self, depth: usize, at_head: bool, label: Id) -> bool {
+    /// Starts the block where a construct's edges meet. Returns how many there are.
+    fn merge_edges(&mut self, depth: usize, at_head: bool, label: Id) -> usize {
         let registers = self.merged(&self.flow.open[depth], at_head);
         let edges = std::mem::take(&mut self.flow.edges[depth][usize::from(at_head)]);
         self.merge(&edges, registers, label);
-        let is_reached = !edges.is_empty();
+        let count = edges.len();
         self.flow.edges[depth][usize::from(at_head)] = edges;
-        is_reached
+        count
     }
 }

@@ -29,7 +29,7 @@ mod stage;
 mod values;
 mod variables;
 
-use spirv::Op;
+use spirv::{Op, StorageClass};
 
 use crate::analysis::{Analysis, Home, Note, Phase, Section, Subject};
 use crate::dxbc::{Group, Instruction, Operand, Program, Stage};
@@ -37,7 +37,7 @@ use crate::error::{Result, error};
 use crate::limits;
 use crate::options::{Feature, Options};
 use crate::reflect::{Descriptors, Reflection};
-use crate::spv::{Builder, Cache, Exactness, Id, Position};
+use crate::spv::{Builder, Cache, Exactness, Id, Position, Type};
 
 /// A module's code may take this many words for each id that SPIR-V allows.
 const WORDS_PER_ID: usize = 8;
@@ -82,6 +82,7 @@ struct Singles {
     phase_instance: Id,
     emitted_vertices: Id,
     is_discarded: Id,
+    is_continuing: Id,
 }
 
 /// One instruction, with what the analysis knows of it.
@@ -201,6 +202,16 @@ impl Globals {
 impl<'a> Lowering<'a> {
     fn phase(&self) -> Phase {
         self.section.phase
+    }
+
+    /// One of the private variables that start as 0, declared at its first use.
+    fn zeroed_variable(&mut self, ty: Type, which: fn(&mut Singles) -> &mut Id) -> Id {
+        let variable = which(&mut self.globals.singles);
+        if *variable == 0 {
+            let zero = self.spv.splat(ty, 0);
+            *variable = self.spv.variable(StorageClass::Private, ty, Some(zero));
+        }
+        *variable
     }
 
     /// Starts a function without parameters or result, in which no earlier value is known.

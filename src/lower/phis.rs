@@ -20,8 +20,8 @@ impl Edges {
         self.lanes.clear();
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.blocks.is_empty()
+    pub fn len(&self) -> usize {
+        self.blocks.len()
     }
 
     pub fn add(
@@ -76,7 +76,7 @@ impl Lowering<'_> {
     pub(super) fn merge(&mut self, edges: &Edges, registers: &[MergedRegister], label: Id) {
         self.flow.phis.planned.clear();
         self.reads_varying = false;
-        if !edges.is_empty() {
+        if !edges.blocks.is_empty() {
             (0..registers.len()).for_each(|register| self.plan_phis(edges, registers, register));
         }
         let (phi_count, edge_count) = (self.flow.phis.planned.len(), edges.blocks.len());

@@ -1,6 +1,6 @@
 //! Geometry shaders. The output registers are copied to a stream's variables at each emit.
 
-use spirv::{Op, StorageClass};
+use spirv::Op;
 
 use crate::dxbc::{Opcode, Stage};
 use crate::lower::{Lowering, Step};
@@ -52,12 +52,7 @@ impl Lowering<'_> {
         {
             return None;
         }
-        if self.globals.singles.emitted_vertices == 0 {
-            let zero = self.spv.uint(0);
-            self.globals.singles.emitted_vertices =
-                self.spv.variable(StorageClass::Private, Type::UINT, Some(zero));
-        }
-        Some(self.globals.singles.emitted_vertices)
+        Some(self.zeroed_variable(Type::UINT, |singles| &mut singles.emitted_vertices))
     }
 
     /// Passes the end of the invocation on from a subroutine to its caller.

@@ -57,11 +57,7 @@ impl Lowering<'_> {
     }
 
     pub(in crate::lower) fn phase_instance_variable(&mut self) -> Id {
-        if self.globals.singles.phase_instance == 0 {
-            self.globals.singles.phase_instance =
-                self.spv.variable(StorageClass::Private, Type::UINT, None);
-        }
-        self.globals.singles.phase_instance
+        self.zeroed_variable(Type::UINT, |singles| &mut singles.phase_instance)
     }
 
     pub(super) fn store_control_point(&mut self) {

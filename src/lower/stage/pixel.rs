@@ -1,6 +1,6 @@
 //! Pixel shaders: `discard`, and the critical section around rasterizer-ordered views.
 
-use spirv::{BuiltIn, Capability, Op, StorageClass};
+use spirv::{BuiltIn, Capability, Op};
 
 use crate::dxbc::Group;
 use crate::lower::{Lowering, Step};
@@ -33,12 +33,7 @@ impl Lowering<'_> {
     }
 
     fn discard_flag(&mut self) -> Id {
-        if self.globals.singles.is_discarded == 0 {
-            let no = self.spv.splat(Type::BOOL, 0);
-            self.globals.singles.is_discarded =
-                self.spv.variable(StorageClass::Private, Type::BOOL, Some(no));
-        }
-        self.globals.singles.is_discarded
+        self.zeroed_variable(Type::BOOL, |singles| &mut singles.is_discarded)
     }
 
     pub(in crate::lower) fn discard(&mut self, step: &Step) {
