@@ -98,7 +98,7 @@ fn group_memory_is_guarded_only_where_a_thread_can_miss_it() {
 #[test]
 fn comparisons_stay_bools_and_casts_cancel() {
     let code = added_by(
-        "ult r0.y, r0.x, l(5); ine r0.z, r0.x, l(2); and r0.y, r0.y, r0.z; movc r0.x, r0.y, r0.x, l(9)",
+        "ult r0.y, r0.x, l(5); ine r0.z, r0.x, l(2); and r0.y, r0.y, r0.z; movc r0.x, r0.y, l(3), l(9)",
     );
     assert_eq!(code, [Op::ULessThan, Op::INotEqual, Op::LogicalAnd, Op::Select]);
     let module = Module::new(&compute(

@@ -83,7 +83,7 @@ fn names_are_optional() {
     assert_eq!(names(&Options::new()), [""; 0]);
     let named = names(&Options::new().with_debug_names(true));
     assert!(
-        ["main", "TEXCOORD0", "SV_Target0"].iter().all(|name| named.iter().any(|it| it == name)),
+        ["main", "TEXCOORD1", "SV_Target0"].iter().all(|name| named.iter().any(|it| it == name)),
         "{named:?}"
     );
 }
@@ -112,12 +112,12 @@ fn what_has_no_equivalent_is_warned_of() {
 
 #[test]
 fn the_fingerprint_tells_options_apart_and_stays_the_same() {
-    // MD5 of nothing, and of "target", a 0xff byte, and the target's number in eight bytes.
+    // MD5 of nothing, and of "target", a 0xff byte, and the target's number.
     let hex = |options: Options| format!("{:032x}", u128::from_be_bytes(options.fingerprint()));
     assert_eq!(hex(Options::new().with_ignore_checksum(true)), "d41d8cd98f00b204e9800998ecf8427e");
     assert_eq!(
         hex(Options::new().with_target(Target::Vulkan1_1)),
-        "287823c78cca6ef4ac9179cd13df4f9c"
+        "6cfa5e623c45d191e861a6875e7e2982"
     );
     assert_ne!(hex(Options::new().with_flip_y(true)), hex(Options::new().with_point_size(true)));
 }
