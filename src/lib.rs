@@ -1,4 +1,17 @@
 //! Recompiles Direct3D bytecode (DXBC, Shader Model 4.0 to 5.1) to Vulkan SPIR-V.
+//!
+//! ```
+//! let dxbc = dxspv::assemble("ps_5_0\n dcl_output o0.xyzw\n mov o0.xyzw, l(1.0)\n ret")?;
+//! let translation = dxspv::translate(&dxbc, &dxspv::Options::new())?;
+//! assert_eq!(translation.words()[0], 0x0723_0203);
+//! assert_eq!(translation.reflection().outputs()[0].location(), Some(0));
+//! # Ok::<(), dxspv::Error>(())
+//! ```
+//!
+//! A runtime keeps a [`Translator`] for each thread, decodes each [`Shader`] once, and translates it
+//! for each variant of its [`Options`]. [`Reflection`] has what a pipeline layout needs.
+//!
+//! With default features off, the library has no `unsafe`, no I/O and no global state.
 
 mod analysis;
 #[cfg(feature = "cli")]

@@ -192,7 +192,7 @@ impl Analysis {
                     file.indexed |= ((1u64 << end) - (1 << register)) as u32;
                 }
             }
-            D::IndexableTemp { id, vectors, .. } => {
+            D::IndexableTemp { id, vectors } => {
                 at_most(vectors, limits::INDEXABLE_TEMP_VECTORS, "the array's size")?;
                 let size = entry(&mut self.arrays.indexable_temps, id, "the array's number")?;
                 *size = vectors.max(*size).max(1);
@@ -261,8 +261,7 @@ impl Analysis {
                 info.interface_slots = info.interface_slots.max(end);
                 self.linkage.declare_interface(id..end, tables);
             }
-            // The count of temps is only a hint, and fxc applies the maximum tess factor itself.
-            D::Temps(_) | D::MaxTessFactor(_) | D::FunctionBody(_) | D::Ignored => {}
+            D::Ignored => {}
         }
         Ok(())
     }

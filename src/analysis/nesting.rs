@@ -76,7 +76,10 @@ impl Analysis {
                 let sampler = &operands[operands.len() - 2];
                 self.usage.compares_other_channels |= sampler.component(0) != 0;
             }
-            Group::Call => self.usage.has_calls = true,
+            Group::Call => {
+                self.usage.has_calls = true;
+                self.usage.nests_calls |= self.current_section().is_subroutine;
+            }
             Group::Emit => self.usage.emits_in_loop |= self.nesting.open_loops > 0,
             _ => {}
         }

@@ -22,6 +22,7 @@ pub struct Usage {
     /// Whether a move has `_sat` or a modifier.
     pub modifies_moves: bool,
     pub has_calls: bool,
+    pub nests_calls: bool,
     pub has_debug_instructions: bool,
     pub reads_instances: bool,
     pub reads_rasterizer_samples: bool,
@@ -47,6 +48,7 @@ impl Default for Usage {
             groups: 0,
             modifies_moves: false,
             has_calls: false,
+            nests_calls: false,
             has_debug_instructions: false,
             reads_instances: false,
             reads_rasterizer_samples: false,

@@ -79,11 +79,9 @@ pub enum Declaration<'a> {
         first: &'a Operand,
         count: u32,
     },
-    Temps(u32),
     IndexableTemp {
         id: u32,
         vectors: u32,
-        components: u32,
     },
     /// Raw memory has no stride.
     SharedMemory {
@@ -94,7 +92,8 @@ pub enum Declaration<'a> {
     ImmediateConstants(&'a [u32]),
     /// A `printf` or `errorf`.
     Message,
-    /// Custom data without an effect, such as comments.
+    /// Without an effect: comments, the count of temps, which is only a hint, the names of function
+    /// bodies, and the maximum tessellation factor, which fxc applies itself.
     Ignored,
     ThreadGroup([u32; 3]),
     Stream(u32),
@@ -109,10 +108,8 @@ pub enum Declaration<'a> {
     TessDomain(TessDomain),
     TessPartitioning(TessPartitioning),
     TessPrimitive(TessPrimitive),
-    MaxTessFactor(f32),
     /// Of the fork or join phase that it stands in.
     PhaseInstances(u32),
-    FunctionBody(u32),
     FunctionTable {
         id: u32,
         bodies: &'a [u32],
@@ -167,12 +164,10 @@ impl Program {
             }
             DclOutput | DclOutputSgv | DclOutputSiv => D::Output(self.port(statement)?),
             DclIndexRange => D::IndexRange { first: operand(), count: word(words, 0)? },
-            DclTemps => D::Temps(word(words, 0)?),
-            DclIndexableTemp => D::IndexableTemp {
-                id: word(words, 0)?,
-                vectors: word(words, 1)?,
-                components: word(words, 2)?,
-            },
+            DclTemps | DclHsMaxTessFactor | DclFunctionBody => {
+                word(words, 0).map(|_| D::Ignored)?
+            }
+            DclIndexableTemp => D::IndexableTemp { id: word(words, 0)?, vectors: word(words, 1)? },
             DclTgsmRaw => shared_memory(None, word(words, 0)?)?,
             DclTgsmStructured => {
                 let stride = word(words, 0)?;
@@ -205,11 +200,11 @@ impl Program {
             DclTessOutputPrimitive => {
                 D::TessPrimitive(known(TessPrimitive::from_number, controls & 7, "primitive")?)
             }
-            DclHsMaxTessFactor => D::MaxTessFactor(f32::from_bits(word(words, 0)?)),
+
             DclHsForkPhaseInstanceCount | DclHsJoinPhaseInstanceCount => {
                 D::PhaseInstances(word(words, 0)?)
             }
-            DclFunctionBody => D::FunctionBody(word(words, 0)?),
+
             DclFunctionTable => {
                 D::FunctionTable { id: word(words, 0)?, bodies: list(words, 2, word(words, 1)?)? }
             }

@@ -1,5 +1,7 @@
 //! What the opcode table says about each opcode.
 
+#![allow(missing_docs, reason = "only the unstable interface shows these, and the names say it")]
+
 use super::{Opcode, Stage};
 
 /// How an instruction takes the bits of an operand.

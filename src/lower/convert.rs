@@ -26,7 +26,7 @@ impl Lowering<'_> {
             }
             Opcode::FtoI | Opcode::FtoU => {
                 let value = self.float_source(source, mask);
-                (self.to_integer(opcode, floats, value), words)
+                (self.clamped_integer(opcode, floats, value), words)
             }
             Opcode::F32toF16 => {
                 let lanes = self.float_lanes(source, mask);
@@ -42,7 +42,7 @@ impl Lowering<'_> {
     }
 
     /// `ftoi`, `ftou`, `dtoi` or `dtou`.
-    pub(super) fn to_integer(&mut self, opcode: Opcode, ty: Type, value: Id) -> Id {
+    pub(super) fn clamped_integer(&mut self, opcode: Opcode, ty: Type, value: Id) -> Id {
         let is_signed = matches!(opcode, Opcode::FtoI | Opcode::DtoI);
         self.expand(opcode, 3, ty, value, |spv, ty, value| {
             clamp_to_integer(spv, ty, value, is_signed)

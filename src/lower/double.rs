@@ -72,7 +72,7 @@ impl Lowering<'_> {
             Opcode::DtoF => {
                 (self.spv.op(Op::FConvert, doubles.of(Scalar::Float), [a]), Scalar::Float)
             }
-            Opcode::DtoI | Opcode::DtoU => (self.to_integer(opcode, doubles, a), Scalar::Uint),
+            Opcode::DtoI | Opcode::DtoU => (self.clamped_integer(opcode, doubles, a), Scalar::Uint),
             _ => (self.spv.op(comparison(opcode), doubles.of(Scalar::Bool), [a, b]), Scalar::Bool),
         };
         live_part(&Lanes::of(id, doubles.of(scalar)), written, step.live())

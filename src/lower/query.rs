@@ -41,7 +41,7 @@ impl Lowering<'_> {
             Opcode::SamplePos => self.sample_position(resource, &step.operands[2]),
             _ => self.sample_count(resource).map(|count| {
                 match step.statement.controls() & SAMPLEINFO_UINT {
-                    0 => self.to_floats(&count.into()),
+                    0 => self.floats_of(&count.into()),
                     _ => count.into(),
                 }
             }),
@@ -54,7 +54,7 @@ impl Lowering<'_> {
         Lanes::of(self.pure(op, ty, operands), ty)
     }
 
-    fn to_floats(&mut self, numbers: &Lanes) -> Lanes {
+    fn floats_of(&mut self, numbers: &Lanes) -> Lanes {
         let (ty, id) = (Scalar::Float.times(numbers.width()), self.gather(numbers, Scalar::Uint));
         Lanes::of(self.pure(Op::ConvertUToF, ty, [id]), ty)
     }
@@ -107,7 +107,7 @@ impl Lowering<'_> {
                 self.choose(&exists, &sizes, &sizes.filled(0))
             };
             if return_type != RESINFO_UINT {
-                sizes = self.to_floats(&sizes);
+                sizes = self.floats_of(&sizes);
             }
             answer = sizes.padded();
             if return_type == RESINFO_RECIPROCAL {
@@ -122,7 +122,7 @@ impl Lowering<'_> {
             answer[3] = if return_type == RESINFO_UINT {
                 levels
             } else {
-                self.to_floats(&levels.into()).first()
+                self.floats_of(&levels.into()).first()
             };
         }
         Some(answer.into_iter().collect())

@@ -10,7 +10,7 @@ use spirv::Op;
 
 use super::{Lowering, Step};
 use crate::analysis::Phase;
-use crate::dxbc::{Group, Stage};
+use crate::dxbc::Stage;
 use crate::error::Result;
 use crate::spv::Position;
 
@@ -67,16 +67,8 @@ impl Lowering<'_> {
 
     pub(super) fn begin_stage_section(&mut self) {
         if self.section.is_subroutine {
-            // Its callers may not all have been seen yet.
-            let is_call =
-                |statement: &crate::dxbc::Instruction| statement.opcode.group() == Group::Call;
-            let subroutines =
-                || &self.program.statements[self.analysis.sections[0].statements.end..];
-            if self.stage != Stage::Pixel
-                || self.state.calls_divergently
-                || subroutines().iter().any(is_call)
-            {
-                self.state.calls_divergently = true;
+            // With nested calls, its callers may not all have been seen yet.
+            if self.state.calls_divergently || self.analysis.usage.nests_calls {
                 self.flow.diverge(0);
             }
             return;
