@@ -4,6 +4,8 @@ use std::fmt::Write;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+use std::{mem, slice};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rayon::prelude::*;
@@ -16,12 +18,18 @@ use crate::error::Result;
 
 /// A large file's containers go to the other threads in batches of this size.
 const BATCH_BYTES: usize = 1 << 20;
+/// How many files, or things in a large file, a thread takes at a time.
+const GROUP: usize = 64;
+/// A small file that takes longer wasn't in memory, and then its neighbours seldom are.
+const WAIT_FOR_DISK: Duration = Duration::from_micros(50);
 
 /// One file to search.
 pub struct Input {
     pub path: PathBuf,
     /// How many of the path's last components lie below the folder that the user named.
     pub depth: usize,
+    /// Whether it is known to be no pipe or device, so that it may be opened twice.
+    is_plain: bool,
     /// Why a folder could not be listed.
     obstacle: Option<String>,
 }
@@ -41,7 +49,7 @@ pub fn list(paths: &[PathBuf], is_excluded: &dyn Fn(&Path, bool) -> bool) -> Res
     let mut inputs = Vec::new();
     for root in paths {
         if root == Path::new("-") || !root.is_dir() {
-            inputs.push(Input { path: root.clone(), depth: 1, obstacle: None });
+            inputs.push(Input { path: root.clone(), depth: 1, is_plain: false, obstacle: None });
             continue;
         }
         let walk = WalkDir::new(root).follow_links(true).into_iter().filter_entry(|entry| {
@@ -56,7 +64,12 @@ pub fn list(paths: &[PathBuf], is_excluded: &dyn Fn(&Path, bool) -> bool) -> Res
                 Ok(entry) if !entry.file_type().is_file() => {}
                 Ok(entry) => {
                     let depth = entry.depth();
-                    inputs.push(Input { path: entry.into_path(), depth, obstacle: None });
+                    inputs.push(Input {
+                        path: entry.into_path(),
+                        depth,
+                        is_plain: true,
+                        obstacle: None,
+                    });
                 }
                 Err(failure) => {
                     let path = failure.path().unwrap_or(root).to_owned();
@@ -66,7 +79,8 @@ pub fn list(paths: &[PathBuf], is_excluded: &dyn Fn(&Path, bool) -> bool) -> Res
                     match failure.io_error() {
                         Some(cause) if !is_dead_link => {
                             let obstacle = Some(cause.to_string());
-                            inputs.push(Input { path, depth: failure.depth(), obstacle });
+                            let depth = failure.depth();
+                            inputs.push(Input { path, depth, is_plain: false, obstacle });
                         }
                         _ => {
                             set_subject(super::printable(&path_text(&path)).into_owned());
@@ -103,30 +117,100 @@ impl Input {
         &self,
         visit: impl Fn(u64, Found) -> Option<T> + Sync,
     ) -> (Vec<T>, Result<(), String>) {
-        let (mut results, mut batch, mut batch_bytes) = (Vec::new(), Vec::new(), 0);
-        let mut flush = |batch: &mut Vec<(u64, Found)>| {
-            let visit = |(offset, found)| visit(offset, found);
-            match batch.len() {
-                ..=1 => results.extend(batch.drain(..).filter_map(visit)),
-                _ => results.par_extend(batch.par_drain(..).filter_map(visit)),
+        let (mut results, mut ending) = (Vec::new(), Ok(()));
+        search_in_batches(slice::from_ref(self), |mut batch| {
+            if let Some(Err(message)) = batch.last().map(|last| &last.found) {
+                ending = Err(message.clone());
             }
-        };
-        let ending = self.open().and_then(|input| {
-            scan(input, &mut |offset, found| {
-                batch_bytes += size_of::<Found>();
+            let visit = |one: Sighting| visit(one.offset, one.found.ok()?);
+            match batch.len() {
+                ..=1 => results.extend(batch.pop().and_then(visit)),
+                _ => results.par_extend(batch.into_par_iter().filter_map(visit)),
+            }
+        });
+        (results, ending)
+    }
+}
+
+/// One thing in one file.
+pub struct Sighting<'a> {
+    pub input: &'a Input,
+    pub offset: u64,
+    /// Or, after all else in the file, why it could not be read to its end.
+    pub found: Result<Found, String>,
+}
+
+fn search_in_batches<'a>(inputs: &'a [Input], mut flush: impl FnMut(Vec<Sighting<'a>>)) {
+    let (mut batch, mut batch_bytes) = (Vec::with_capacity(inputs.len()), 0);
+    let mut has_read_ahead = false;
+    for (index, input) in inputs.iter().enumerate() {
+        let start = Instant::now();
+        let ending = input.open().and_then(|stream| {
+            scan(stream, &mut |offset, found| {
+                batch_bytes += size_of::<Sighting>();
                 if let Found::Shader(bytes) | Found::Other(_, bytes) = &found {
                     batch_bytes += bytes.len();
                 }
-                batch.push((offset, found));
+                batch.push(Sighting { input, offset, found: Ok(found) });
                 if batch_bytes >= BATCH_BYTES {
-                    flush(&mut batch);
+                    flush(mem::take(&mut batch));
                     batch_bytes = 0;
                 }
             })
         });
-        flush(&mut batch);
-        (results, ending.map_err(unreadable))
+        if let Err(cause) = ending {
+            batch.push(Sighting { input, offset: 0, found: Err(unreadable(cause)) });
+        }
+        if !has_read_ahead && start.elapsed() > WAIT_FOR_DISK {
+            inputs[index + 1..].iter().filter(|input| input.is_plain).for_each(read_ahead);
+            has_read_ahead = true;
+        }
     }
+    flush(batch);
+}
+
+/// Has the disk fetch the start of a file, without waiting for it.
+#[cfg(target_os = "linux")]
+fn read_ahead(input: &Input) {
+    use rustix::fs::{Advice, fadvise};
+    if let Ok(file) = File::open(&input.path) {
+        let _ = fadvise(file, 0, std::num::NonZero::new(1 << 16), Advice::WillNeed);
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn read_ahead(_: &Input) {}
+
+/// All that `visit` makes of what is in the inputs, in their order, until `has_stopped`.
+///
+/// It gets a group at a time, so that it can take each step for all of them before the next step.
+/// Going back and forth between the kernel and the translator empties the processor's caches.
+pub fn search_all<T: Send>(
+    inputs: &[Input],
+    has_stopped: impl Fn() -> bool + Sync,
+    visit: impl Fn(&[Sighting]) -> Vec<T> + Sync,
+) -> Vec<T> {
+    let bar = progress_bar(inputs);
+    // A few files may be large ones, which all threads should read.
+    let files = (inputs.len() / (16 * rayon::current_num_threads())).clamp(1, GROUP);
+    let groups = inputs.par_chunks(files).with_max_len(1).filter(|_| !has_stopped());
+    let visits = groups.flat_map_iter(|inputs| {
+        let mut results = Vec::new();
+        search_in_batches(inputs, |batch| {
+            results.par_extend(batch.par_chunks(GROUP).flat_map_iter(&visit));
+        });
+        bar.inc(inputs.len() as u64);
+        results
+    });
+    visits.collect()
+}
+
+fn progress_bar(inputs: &[Input]) -> ProgressBar {
+    let style =
+        ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} files, {eta} left");
+    ProgressBar::new(inputs.len() as u64)
+        .with_style(style.expect("the template is constant"))
+        .with_finish(ProgressFinish::AndClear)
 }
 
 fn unreadable(cause: io::Error) -> String {
@@ -138,13 +222,9 @@ pub fn visit_all<'a, T: Send>(
     inputs: &'a [Input],
     visit: impl Fn(&'a Input) -> Vec<T> + Sync,
 ) -> Vec<T> {
-    let style =
-        ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} files, {eta} left");
-    let bar = ProgressBar::new(inputs.len() as u64)
-        .with_style(style.expect("the template is constant"))
-        .with_finish(ProgressFinish::AndClear);
+    let bar = progress_bar(inputs);
     // Short runs keep the threads evenly loaded when one folder holds all the large shaders.
-    let visits = inputs.par_iter().with_max_len(64).flat_map_iter(|input| {
+    let visits = inputs.par_iter().with_max_len(GROUP).flat_map_iter(|input| {
         let results = visit(input);
         bar.inc(1);
         results
@@ -154,7 +234,7 @@ pub fn visit_all<'a, T: Send>(
 
 /// A path as text, with `/` between its parts and `\xNN` for bytes that aren't UTF-8.
 pub fn path_text(path: &Path) -> String {
-    let mut text = String::new();
+    let mut text = String::with_capacity(path.as_os_str().len());
     for chunk in path.as_os_str().as_encoded_bytes().utf8_chunks() {
         text += chunk.valid();
         for byte in chunk.invalid() {

@@ -22,14 +22,20 @@ impl Digest {
         let hash = hasher.finalize();
         Self(std::array::from_fn(|at| hash.as_bytes()[at]))
     }
+
+    /// Its text, in ASCII.
+    pub(crate) fn digits(self) -> [u8; 32] {
+        let mut digits = [0; 32];
+        for (pair, byte) in digits.as_chunks_mut().0.iter_mut().zip(self.0) {
+            *pair = [byte >> 4, byte & 0xf].map(|digit| b"0123456789abcdef"[usize::from(digit)]);
+        }
+        digits
+    }
 }
 
 impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let digit = |at: usize| self.0[at / 2] >> (4 - at % 2 * 4) & 0xf;
-        let digits: [u8; 32] =
-            std::array::from_fn(|at| b"0123456789abcdef"[usize::from(digit(at))]);
-        f.write_str(str::from_utf8(&digits).map_err(|_| fmt::Error)?)
+        f.write_str(str::from_utf8(&self.digits()).map_err(|_| fmt::Error)?)
     }
 }
 

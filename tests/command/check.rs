@@ -166,3 +166,14 @@ fn execute_compares_containers_and_the_listings_of_cases() {
     let ended = sandbox.run(0, "check in --execute --json");
     ended.counts(&[("shaders", 2), ("failed", 0), ("compared", 2), ("mismatched", 0)]);
 }
+
+#[test]
+fn a_shader_that_its_case_expects_to_be_refused_is_no_failure() {
+    let sandbox = Sandbox::with_shaders(1);
+    let case = "dxspv case 1\nshader\n cs_5_0\n dcl_uav_raw u0\n dcl_thread_group 1, 1, 1
+ store_raw u0.x, l(0), l(7)\n ret\noptions {\"layout\": \"rules_only\"}\n";
+    sandbox.write("in/a.case", format!("{case}expect error u0\n"));
+    sandbox.run(0, "check in --no-validate --json").counts(&[("shaders", 1), ("failed", 0)]);
+    sandbox.write("in/a.case", format!("{case}u0 = 0\nexpect u0 = 7\n"));
+    sandbox.run(1, "check in --no-validate --json").counts(&[("shaders", 2), ("failed", 1)]);
+}

@@ -5,9 +5,11 @@
 use std::fmt;
 use std::fs::{self, File};
 use std::io::{self, Write};
+use std::mem;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+use rayon::prelude::*;
 use serde::de::{self, Deserializer, Visitor};
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -17,6 +19,7 @@ use crate::json::check_version;
 use crate::pack::Digest;
 
 const VERSION: u32 = 1;
+const LINES_IN_MEMORY: usize = 4096;
 
 /// Part `K` of `N`, counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -51,10 +54,9 @@ pub const REFLECTIONS: Kind = Kind { folder: "reflection", extension: ".json" };
 
 impl Kind {
     pub fn path(&self, name: Digest) -> String {
-        let mut path = String::with_capacity(64);
-        let Self { folder, extension } = self;
-        let _ = fmt::write(&mut path, format_args!("{folder}/{:02x}/{name}{extension}", name.0[0]));
-        path
+        let digits = name.digits();
+        let digits = str::from_utf8(&digits).expect("hex digits are ASCII");
+        [self.folder, "/", &digits[..2], "/", digits, self.extension].concat()
     }
 
     /// The hash in the name of a file of this kind.
@@ -235,9 +237,20 @@ impl Manifest {
             write!(output, ",\"shard\":{}", json(shard))?;
         }
         output.write_all(b",\"sources\":[")?;
-        for (index, source) in self.sources.iter().enumerate() {
-            output.write_all(if index == 0 { b"\n" } else { b",\n" })?;
-            serde_json::to_writer(&mut output, source)?;
+        let lines = |sources: &[Source]| {
+            let mut text = Vec::with_capacity(400 * sources.len());
+            for source in sources {
+                text.extend(b",\n");
+                serde_json::to_writer(&mut text, source)?;
+            }
+            Ok(text)
+        };
+        // The first line has no comma before it.
+        let mut skipped = 1;
+        for part in self.sources.chunks(LINES_IN_MEMORY) {
+            for text in part.par_chunks(128).map(lines).collect::<io::Result<Vec<_>>>()? {
+                output.write_all(&text[mem::take(&mut skipped)..])?;
+            }
         }
         output.write_all(b"\n]}\n")?;
         output.flush()

@@ -13,15 +13,18 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock};
 
+use rayon::prelude::*;
+
 use super::folder::Folder;
 use super::guard::{explain, with_translator};
-use super::inputs::{self, Input, path_text, place_text};
+use super::inputs::{self, Sighting, path_text, place_text};
 use super::scan::Found;
 use super::subject::set_subject;
 use super::summary::{Problem, Summary};
 use crate::error::{Error, ErrorKind, Result};
 use crate::options::Options;
 use crate::pack::{Digest, TRANSLATOR};
+use crate::translator::Translation;
 pub use manifest::Shard;
 use manifest::{MODULES, Manifest, Outputs, REFLECTIONS, Settings, Source};
 pub use merge::merge;
@@ -60,6 +63,33 @@ pub struct Conversion {
 
 /// A translation's files, or why there are none.
 type Product = Result<Outputs, Box<str>>;
+
+/// A shader that no other thread will see to.
+struct Task<'a> {
+    key: Digest,
+    container: &'a [u8],
+    options: &'a Options,
+    sighting: &'a Sighting<'a>,
+}
+
+/// A translation on its way to the folder.
+struct Unsaved {
+    module: Vec<u8>,
+    json: Vec<u8>,
+    outputs: Outputs,
+}
+
+impl Unsaved {
+    fn new(translation: Translation) -> Self {
+        let (module, json) = (translation.to_bytes(), translation.reflection().to_json_line());
+        let (module_hash, reflection) = (Digest::of(&module), Digest::of(&json));
+        Self {
+            outputs: Outputs { size: module.len() as u32, module_hash, reflection },
+            module,
+            json,
+        }
+    }
+}
 
 /// The state that the threads share.
 struct Run<'a> {
@@ -105,14 +135,16 @@ impl Conversion {
             unread_files: AtomicUsize::new(0),
             obstacle: OnceLock::new(),
         };
-        let sources = inputs::visit_all(&inputs, |input| run.visit_file(input));
+        let has_stopped = || run.obstacle.get().is_some();
+        let sources = inputs::search_all(&inputs, has_stopped, |group| run.visit(group));
         if let Some(error) = run.obstacle.take() {
             return Err(error);
         }
         let manifest = run.manifest(sources);
-        cache::write_manifest(&folder, &manifest)?;
+        let (written, mut summary) =
+            rayon::join(|| cache::write_manifest(&folder, &manifest), || summarize(&manifest));
+        written?;
 
-        let mut summary = summarize(&manifest);
         let translated = run.translated.into_inner();
         let unchanged = run.products.into_inner().unwrap().len() - translated;
         summary.counts.insert(0, ("files", inputs.len()));
@@ -164,36 +196,67 @@ fn earlier_products(folder: &Path) -> Result<HashMap<Digest, Product>> {
 }
 
 impl Run<'_> {
-    fn visit_file(&self, input: &Input) -> Vec<Source> {
+    /// Sees to the products. Sources get them later, as another thread may still be at one.
+    fn visit(&self, group: &[Sighting]) -> Vec<Source> {
         if self.obstacle.get().is_some() {
             return Vec::new();
         }
-        let path = path_text(&input.path);
-        let at = |offset| Source { path: path.as_str().into(), offset, ..Source::default() };
-        // What is no shader goes to the first shard, so that the merge has it once.
-        let takes_the_rest = self.conversion.shard.is_none_or(|Shard(part, _)| part == 1);
-        let (mut sources, ending) = input.search(|offset, found| match found {
-            Found::Shader(container) => self.visit_shader(&container, at(offset)),
-            _ if !takes_the_rest => None,
-            Found::Damaged(error) => {
-                Some(Source { error: Some(explain(&error).into()), ..at(offset) })
-            }
-            Found::Other(why, _) | Found::Foreign(why) => Some(Source {
-                out_of_scope: Some(why.name().into()),
-                compression: why.compression().map(Into::into),
-                ..at(offset)
-            }),
+        let (mut sources, mut tasks) = (Vec::with_capacity(group.len()), Vec::new());
+        sources.extend(group.iter().filter_map(|sighting| self.source(sighting, &mut tasks)));
+        let mut products = Vec::with_capacity(tasks.len());
+        tasks.retain(|task| {
+            self.reusable(task.key)
+                .map(|product| products.push((task.key, Some(product))))
+                .is_none()
         });
-        if let Err(message) = ending {
-            // Every shard reports this: the file may be unreadable on its machine alone.
-            self.unread_files.fetch_add(1, Ordering::Relaxed);
-            sources.push(Source { error: Some(message.into()), ..at(0) });
+        self.translated.fetch_add(tasks.len(), Ordering::Relaxed);
+        let translations: Vec<_> = tasks.iter().map(translate).collect();
+        let unsaved: Vec<_> = translations.into_iter().map(|one| one.map(Unsaved::new)).collect();
+        for (task, unsaved) in tasks.iter().zip(unsaved) {
+            if let Ok(unsaved) = &unsaved
+                && let Err(error) = self.save(task.key, unsaved)
+            {
+                self.obstacle.get_or_init(|| error);
+                break;
+            }
+            products.push((task.key, Some(unsaved.map(|saved| saved.outputs))));
         }
+        self.products.lock().unwrap().extend(products);
         sources
     }
 
-    /// Sees to the product. The source gets it later, as another thread may still be at it.
-    fn visit_shader(&self, container: &[u8], source: Source) -> Option<Source> {
+    /// The line in this shard's manifest. A shader that is seen for the first time adds a task.
+    fn source<'a>(&'a self, sighting: &'a Sighting, tasks: &mut Vec<Task<'a>>) -> Option<Source> {
+        let path = path_text(&sighting.input.path).into();
+        let source = Source { path, offset: sighting.offset, ..Source::default() };
+        // What is no shader goes to the first shard, so that the merge has it once.
+        let takes_the_rest = self.conversion.shard.is_none_or(|Shard(part, _)| part == 1);
+        match &sighting.found {
+            Ok(Found::Shader(container)) => self.shader_source(sighting, container, source, tasks),
+            Err(message) => {
+                // Every shard reports this: the file may be unreadable on its machine alone.
+                self.unread_files.fetch_add(1, Ordering::Relaxed);
+                Some(Source { error: Some(message.as_str().into()), ..source })
+            }
+            _ if !takes_the_rest => None,
+            Ok(Found::Damaged(error)) => {
+                Some(Source { error: Some(explain(error).into()), ..source })
+            }
+            Ok(Found::Other(why, _) | Found::Foreign(why)) => Some(Source {
+                out_of_scope: Some(why.name().into()),
+                compression: why.compression().map(Into::into),
+                ..source
+            }),
+        }
+    }
+
+    fn shader_source<'a>(
+        &'a self,
+        sighting: &'a Sighting,
+        container: &'a [u8],
+        source: Source,
+        tasks: &mut Vec<Task<'a>>,
+    ) -> Option<Source> {
         let shader = Digest::of(container);
         if self.conversion.shard.is_some_and(|shard| !shard.has(shader)) {
             return None;
@@ -207,15 +270,9 @@ impl Run<'_> {
             is_first = true;
             None
         });
-        if is_first && self.obstacle.get().is_none() {
-            let product = self.reusable(key).map(Ok).unwrap_or_else(|| {
-                set_subject(place_text(&source.path, source.offset));
-                self.translate(key, container, overridden.unwrap_or(&self.conversion.options))
-            });
-            match product {
-                Ok(product) => drop(self.products.lock().unwrap().insert(key, Some(product))),
-                Err(error) => drop(self.obstacle.set(error)),
-            }
+        if is_first {
+            let options = overridden.unwrap_or(&self.conversion.options);
+            tasks.push(Task { key, container, options, sighting });
         }
         let (checksum, shader) = (Some(checksum), Some(shader));
         Some(Source { checksum, shader, settings, module: Some(key), ..source })
@@ -244,28 +301,18 @@ impl Run<'_> {
         Some(product.clone())
     }
 
-    /// The error is a failure to write.
-    fn translate(&self, key: Digest, container: &[u8], options: &Options) -> Result<Product> {
-        self.translated.fetch_add(1, Ordering::Relaxed);
-        let translation =
-            match with_translator(|translator| translator.translate(container, options)) {
-                Ok(Ok(translation)) => translation,
-                Ok(Err(error)) => return Ok(Err(explain(&error).into())),
-                Err(panic) => return Ok(Err(panic.into())),
-            };
-        let (module, json) = (translation.to_bytes(), translation.reflection().to_json_line());
-        let reflection = Digest::of(&json);
-        self.folder.store(&MODULES.path(key), &module)?;
-        if self.reflections.lock().unwrap().insert(reflection) {
-            self.folder.store_if_different(&REFLECTIONS.path(reflection), &json)?;
+    fn save(&self, key: Digest, Unsaved { module, json, outputs }: &Unsaved) -> Result<()> {
+        self.folder.store(&MODULES.path(key), module)?;
+        if self.reflections.lock().unwrap().insert(outputs.reflection) {
+            self.folder.store_if_different(&REFLECTIONS.path(outputs.reflection), json)?;
         }
-        Ok(Ok(Outputs { size: module.len() as u32, module_hash: Digest::of(&module), reflection }))
+        Ok(())
     }
 
     /// Gives each source its product.
     fn manifest(&mut self, mut sources: Vec<Source>) -> Manifest {
         let products = self.products.get_mut().unwrap();
-        for source in &mut sources {
+        sources.par_iter_mut().for_each(|source| {
             match source.module.and_then(|key| products.get(&key)?.as_ref()) {
                 Some(Ok(outputs)) => {
                     source.size = Some(outputs.size);
@@ -275,9 +322,15 @@ impl Run<'_> {
                 Some(Err(message)) => (source.module, source.error) = (None, Some(message.clone())),
                 None => {}
             }
-        }
+        });
         Manifest::new(TRANSLATOR, self.settings, self.conversion.shard, sources)
     }
+}
+
+fn translate(task: &Task) -> Result<Translation, Box<str>> {
+    set_subject(place_text(&path_text(&task.sighting.input.path), task.sighting.offset));
+    let result = with_translator(|translator| translator.translate(task.container, task.options))?;
+    result.map_err(|error| explain(&error).into())
 }
 
 fn summarize(manifest: &Manifest) -> Summary {
