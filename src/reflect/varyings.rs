@@ -85,6 +85,10 @@ pub(super) fn for_each_piece<'a>(
     Ok(())
 }
 
+fn is_distance(value: Option<SystemValue>) -> bool {
+    matches!(value, Some(SystemValue::ClipDistance | SystemValue::CullDistance))
+}
+
 /// A signature numbers tessellation factors by kind, and tells them apart by semantic index.
 fn system_value(element: &SignatureElement) -> Option<SystemValue> {
     let (first, count) = match element.system_value {
@@ -232,8 +236,16 @@ impl Reflector {
         if let Some(previous) = previous {
             self.list_linked_inputs(source, previous, &is_read)?;
         }
+        // Drivers pack clip and cull distances by the arrays' lengths, so it takes all or none.
+        let mut reads_distances = false;
+        if shader.input_signature().iter().any(|element| is_distance(system_value(element))) {
+            for_each_piece(file, shader.input_signature(), 0, |piece| {
+                reads_distances |= is_distance(piece.system_value) && is_read(&piece);
+                Ok(())
+            })?;
+        }
         for_each_piece(file, shader.input_signature(), 0, |piece| {
-            if !is_read(&piece)
+            if !(is_read(&piece) || reads_distances && is_distance(piece.system_value))
                 || previous.is_some() && self.inputs.iter().any(|it| it.overlaps(&piece))
             {
                 return Ok(());

@@ -175,6 +175,17 @@ fn derivatives_are_hoisted_only_where_pixels_may_have_parted() {
 }
 
 #[test]
+fn range_reduction_counts_whole_turns() {
+    // Any whole number of turns gives the same sine, so no case can tell a wrong count.
+    let body = compute("sincos r0.x, null, cb0[0].x; store_raw u0.x, l(0), r0.x");
+    let module =
+        Module::with(&body, &Options::new().with_workaround(Workaround::ReduceSinCosRange, true));
+    let per_turn = f32::from_bits(module.constant(&module.only(Op::FMul).operands[1]));
+    assert!((per_turn * std::f32::consts::TAU - 1.0).abs() < 1e-6);
+    assert_eq!(Module::new(&body).count(Op::FMul), 0);
+}
+
+#[test]
 fn precision_is_marked_only_where_the_default_lacks_it() {
     let marks = |flags: &str, stage: &str, options: &Options| {
         let input = if stage == "ps" { "dcl_input_ps linear" } else { "dcl_input" };

@@ -48,9 +48,12 @@ impl Lowering<'_> {
             self.run_wrapped_main();
             self.end_function();
         }
-        // An output that the next stage reads must exist, even if no path writes it.
+        // The other stages count on every listed variable, even if no path uses it.
         for index in 0..self.reflection.outputs.len() {
             self.varying_variable(spirv::StorageClass::Output, index);
+        }
+        for index in 0..self.reflection.inputs.len() {
+            self.varying_variable(spirv::StorageClass::Input, index);
         }
         let model = self.declare_modes(entry_point);
         if self.options.debug_names {
