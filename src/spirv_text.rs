@@ -1,6 +1,4 @@
-//! Prints modules.
-//!
-//! `rspirv`'s loader refuses `OpExecutionModeId`, so this takes the instructions from its parser.
+//! Reads modules back, and prints them.
 
 use std::collections::HashMap;
 
@@ -8,11 +6,53 @@ use rspirv::binary::{Consumer, Disassemble, ParseAction, parse_words};
 use rspirv::dr::{Instruction, ModuleHeader, Operand};
 use spirv::{GlslStd450Op, Op};
 
+/// A module's instructions in order. `rspirv`'s own loader refuses `OpExecutionModeId`.
+#[derive(Default)]
+pub struct ParsedModule {
+    header: Option<ModuleHeader>,
+    /// All of them, whatever their section.
+    pub instructions: Vec<Instruction>,
+}
+
+impl ParsedModule {
+    /// The module, or why it can't be read.
+    pub fn parse(words: &[u32]) -> Result<Self, String> {
+        let mut module = Self::default();
+        parse_words(words, &mut module)
+            .map_err(|reason| format!("the module cannot be read: {reason}"))?;
+        Ok(module)
+    }
+}
+
+impl Consumer for ParsedModule {
+    fn initialize(&mut self) -> ParseAction {
+        ParseAction::Continue
+    }
+
+    fn finalize(&mut self) -> ParseAction {
+        ParseAction::Continue
+    }
+
+    fn consume_header(&mut self, header: ModuleHeader) -> ParseAction {
+        self.header = Some(header);
+        ParseAction::Continue
+    }
+
+    fn consume_instruction(&mut self, instruction: Instruction) -> ParseAction {
+        self.instructions.push(instruction);
+        ParseAction::Continue
+    }
+}
+
 /// The disassembly of a module, or why it has none.
 pub fn spirv_text(words: &[u32]) -> Result<String, String> {
+    let ParsedModule { header, instructions } = ParsedModule::parse(words)?;
     let mut printer = Printer::default();
-    parse_words(words, &mut printer)
-        .map_err(|reason| format!("the module cannot be printed: {reason}"))?;
+    if let Some(header) = header {
+        let ((major, minor), bound) = (header.version(), header.bound);
+        printer.text = format!("; SPIR-V\n; Version: {major}.{minor}\n; Bound: {bound}\n");
+    }
+    instructions.into_iter().for_each(|instruction| printer.print(instruction));
     Ok(printer.text)
 }
 
@@ -23,22 +63,8 @@ struct Printer {
     definitions: HashMap<u32, Instruction>,
 }
 
-impl Consumer for Printer {
-    fn initialize(&mut self) -> ParseAction {
-        ParseAction::Continue
-    }
-
-    fn finalize(&mut self) -> ParseAction {
-        ParseAction::Continue
-    }
-
-    fn consume_header(&mut self, header: ModuleHeader) -> ParseAction {
-        let ((major, minor), bound) = (header.version(), header.bound);
-        self.text = format!("; SPIR-V\n; Version: {major}.{minor}\n; Bound: {bound}\n");
-        ParseAction::Continue
-    }
-
-    fn consume_instruction(&mut self, instruction: Instruction) -> ParseAction {
+impl Printer {
+    fn print(&mut self, instruction: Instruction) {
         let mut words = Vec::from_iter(instruction.result_id.map(|id| format!("%{id} =")));
         words.push(format!("Op{}", instruction.class.opname));
         words.extend(instruction.result_type.map(|id| format!("%{id}")));
@@ -49,11 +75,8 @@ impl Consumer for Printer {
         if matches!(instruction.class.opcode, Op::TypeInt | Op::TypeFloat | Op::ExtInstImport) {
             self.definitions.extend(instruction.result_id.map(|id| (id, instruction)));
         }
-        ParseAction::Continue
     }
-}
 
-impl Printer {
     /// The text of an operand whose meaning depends on another instruction.
     fn in_context(&self, instruction: &Instruction, operand: &Operand) -> Option<String> {
         match (instruction.class.opcode, operand) {

@@ -3,10 +3,9 @@
 use std::time::Duration;
 
 use dxspv::unstable::exec::Vulkan;
-use dxspv::unstable::{Vkd3dClient, validate};
+use dxspv::unstable::{ParsedModule, Vkd3dClient, validate};
 use dxspv::{DescriptorType, Options, Stage, Target};
-use rspirv::binary::{Consumer, ParseAction, parse_words};
-use rspirv::dr::{Instruction, ModuleHeader, Operand};
+use rspirv::dr::{Instruction, Operand};
 use rspirv::spirv::{Decoration, Dim, Op, StorageClass};
 
 use crate::Result;
@@ -56,33 +55,10 @@ pub fn report(samples: &[Sample], peer: &Vkd3dClient) -> Result<()> {
     Ok(())
 }
 
-/// All instructions. rspirv's own loader refuses `OpExecutionModeId`.
-struct Module(Vec<Instruction>);
-
-impl Consumer for Module {
-    fn initialize(&mut self) -> ParseAction {
-        ParseAction::Continue
-    }
-
-    fn finalize(&mut self) -> ParseAction {
-        ParseAction::Continue
-    }
-
-    fn consume_header(&mut self, _: ModuleHeader) -> ParseAction {
-        ParseAction::Continue
-    }
-
-    fn consume_instruction(&mut self, instruction: Instruction) -> ParseAction {
-        self.0.push(instruction);
-        ParseAction::Continue
-    }
-}
-
 /// The descriptors that a module declares, unless it has arrays of them.
 fn slots(words: &[u32]) -> Option<Vec<Slot>> {
-    let mut module = Module(Vec::new());
-    parse_words(words, &mut module).ok()?;
-    let placed = module.0.iter().filter_map(|variable| {
+    let module = ParsedModule::parse(words).ok()?;
+    let placed = module.instructions.iter().filter_map(|variable| {
         let number = |decoration| {
             decorated(&module, variable, decoration)?.get(2).map(Operand::unwrap_literal_bit32)
         };
@@ -96,16 +72,20 @@ fn slots(words: &[u32]) -> Option<Vec<Slot>> {
 }
 
 fn decorated<'a>(
-    module: &'a Module,
+    module: &'a ParsedModule,
     target: &Instruction,
     decoration: Decoration,
 ) -> Option<&'a [Operand]> {
     let start = [Operand::IdRef(target.result_id?), Operand::Decoration(decoration)];
-    module.0.iter().map(|it| &it.operands[..]).find(|operands| operands.starts_with(&start))
+    module
+        .instructions
+        .iter()
+        .map(|it| &it.operands[..])
+        .find(|operands| operands.starts_with(&start))
 }
 
-fn descriptor_type(module: &Module, variable: &Instruction) -> Option<DescriptorType> {
-    let definition = |id| module.0.iter().find(|it| it.result_id == id);
+fn descriptor_type(module: &ParsedModule, variable: &Instruction) -> Option<DescriptorType> {
+    let definition = |id| module.instructions.iter().find(|it| it.result_id == id);
     let pointer = definition(variable.result_type)?;
     let ty = definition(pointer.operands[1].id_ref_any())?;
     Some(match ty.class.opcode {

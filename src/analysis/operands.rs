@@ -8,23 +8,36 @@ use crate::limits;
 use crate::reflect::Use;
 
 /// Refuses a kind of register that a stage lacks.
-#[inline]
+#[inline(always)]
 pub(super) fn check_stage(kind: OperandKind, stage: Stage) -> Result<()> {
     use {OperandKind::*, Stage::*};
-    let is_allowed = match kind {
-        Input | Output => stage != Compute,
-        PrimitiveId => !matches!(stage, Vertex | Compute),
-        Depth | DepthGreaterEqual | DepthLessEqual | OutputCoverage | StencilRef
-        | InputCoverage | InnerCoverage => stage == Pixel,
-        OutputControlPointId | ForkInstanceId | JoinInstanceId | OutputControlPoint => {
-            stage == Hull
+    /// For each kind, bit n is set if the stage with number n has it.
+    static STAGES: [u8; OperandKind::ALL.len()] = {
+        const fn only(stage: Stage) -> u8 {
+            1 << stage as u8
         }
-        InputControlPoint | PatchConstant => matches!(stage, Hull | Domain),
-        DomainPoint => stage == Domain,
-        GsInstanceId => stage == Geometry,
-        ThreadId | ThreadGroupId | ThreadIdInGroup | ThreadIndexInGroup => stage == Compute,
-        _ => true,
+        let mut stages = [0; OperandKind::ALL.len()];
+        let mut at = 0;
+        while at < stages.len() {
+            stages[OperandKind::ALL[at] as usize] = match OperandKind::ALL[at] {
+                Input | Output => !only(Compute),
+                PrimitiveId => !(only(Vertex) | only(Compute)),
+                Depth | DepthGreaterEqual | DepthLessEqual | OutputCoverage | StencilRef
+                | InputCoverage | InnerCoverage => only(Pixel),
+                OutputControlPointId | ForkInstanceId | JoinInstanceId | OutputControlPoint => {
+                    only(Hull)
+                }
+                InputControlPoint | PatchConstant => only(Hull) | only(Domain),
+                DomainPoint => only(Domain),
+                GsInstanceId => only(Geometry),
+                ThreadId | ThreadGroupId | ThreadIdInGroup | ThreadIndexInGroup => only(Compute),
+                _ => !0,
+            };
+            at += 1;
+        }
+        stages
     };
+    let is_allowed = STAGES[kind as usize] >> stage as u8 & 1 != 0;
     if !is_allowed {
         bail!(Malformed, "a {stage} shader has no {} register", kind.name());
     }
@@ -137,8 +150,32 @@ impl Analysis {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn note_port(
+        &mut self,
+        stage: Stage,
+        operand: &Operand,
+        phase: Phase,
+        components: u8,
+    ) -> Result<()> {
+        use OperandKind::*;
+        let is_simple = matches!(stage, Stage::Vertex | Stage::Pixel) && operand.relative == 0;
+        if let (true, Input | Output, &[register @ ..limits::IO_REGISTERS]) =
+            (is_simple, operand.kind, operand.indices())
+        {
+            let file = if operand.kind == Input {
+                &mut self.ports.inputs
+            } else {
+                &mut self.ports.outputs[0]
+            };
+            file.add_use(register as usize, components);
+            return Ok(());
+        }
+        self.note_any_port(stage, operand, phase, components)
+    }
+
+    #[inline(never)]
+    fn note_any_port(
         &mut self,
         stage: Stage,
         operand: &Operand,

@@ -14,8 +14,6 @@ use crate::limits;
 const EXTENDED: u32 = 1 << 31;
 /// The index representations of an operand token. All zero means plain numbers.
 const INDEX_FORMS: u32 = 0x1ff << 22;
-/// The token of an `r#` with no modifier, less its components.
-const PLAIN_TEMP: u32 = 1 << 20;
 
 impl Program {
     /// Replaces the program with the one in `code`, which starts at `byte_offset` in its container.
@@ -110,28 +108,21 @@ fn decode_statement(
         if words.len() <= after {
             return Err(too_short(length));
         }
-        // Most operands are plain temps, and this spares them the general case.
-        if let [token, number, ref rest @ ..] = *words
-            && token & !0xfff == PLAIN_TEMP
+        // Most operands are registers with one or two numbers, and are spared the general case.
+        if let [token, first, second, ..] = *words
+            && let dimensions @ (1 | 2) = token >> 20
             && let [swizzle, mask @ ..=0xf] = SELECTIONS[(token & 0xfff) as usize]
+            && let Some(kind) = OperandKind::from_number(token >> 12 & 0xff)
+            && !matches!(kind, OperandKind::Immediate32 | OperandKind::Immediate64)
         {
-            let (kind, values) = (OperandKind::Temp, [number, 0, 0, 0]);
-            operands.push(Operand {
-                token,
-                extension: 0,
-                values,
-                kind,
-                swizzle,
-                mask,
-                relative: 0,
-            });
-            *highest_temp = number.max(*highest_temp);
-            words = rest;
-            continue;
+            let values = [first, if dimensions == 2 { second } else { 0 }, 0, 0];
+            let operand = Operand { token, extension: 0, values, kind, swizzle, mask, relative: 0 };
+            *highest_temp = temp_number(&operand).max(*highest_temp);
+            operands.push(operand);
+            words = &words[1 + dimensions as usize..];
+        } else {
+            words = push_any_operand(words, operands, relatives, highest_temp)?;
         }
-        let operand = decode_operand(&mut words, relatives, 0)?;
-        *highest_temp = temp_number(&operand).max(*highest_temp);
-        operands.push(operand);
     }
     if words.len() < after {
         return Err(too_short(length));
@@ -149,6 +140,20 @@ fn decode_statement(
         length: length as u32,
         first_operand,
     })
+}
+
+/// Returns the words after the operand.
+#[inline(never)]
+fn push_any_operand<'a>(
+    mut words: &'a [u32],
+    operands: &mut Vec<Operand>,
+    relatives: &mut Vec<Operand>,
+    highest_temp: &mut u32,
+) -> Result<&'a [u32]> {
+    let operand = decode_operand(&mut words, relatives, 0)?;
+    *highest_temp = temp_number(&operand).max(*highest_temp);
+    operands.push(operand);
+    Ok(words)
 }
 
 #[cold]

@@ -13,7 +13,7 @@ use crate::options::PushConstantRule;
 use crate::spv::{Id, Scalar, Type};
 
 impl Lowering<'_> {
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn read_constants(&mut self, operand: &Operand, positions: u8) -> [Lane; 4] {
         let range = self.range_of(operand);
         let info = &self.analysis.ranges.all[range];

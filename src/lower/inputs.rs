@@ -12,6 +12,18 @@ use crate::reflect::BuiltIn;
 use crate::spv::{Id, Scalar, Type};
 
 impl Lowering<'_> {
+    /// A plain `v#` of a vertex or pixel shader.
+    #[inline(always)]
+    pub(super) fn read_input(&mut self, operand: &Operand, positions: u8) -> [Lane; 4] {
+        self.reads_varying = true;
+        self.assemble_register(
+            File::Inputs,
+            operand.values[0] as usize,
+            operand.components(positions),
+            Self::input_value,
+        )
+    }
+
     /// A `v#`, `vicp`, `vocp` or `vpc#`.
     #[inline]
     pub(super) fn read_port(&mut self, operand: &Operand, components: u8) -> [Lane; 4] {
@@ -39,7 +51,7 @@ impl Lowering<'_> {
     }
 
     /// Puts a register together from the varyings that own its components. Others read 0.
-    #[inline]
+    #[inline(always)]
     pub(super) fn assemble_register(
         &mut self,
         file: File,
@@ -62,11 +74,13 @@ impl Lowering<'_> {
     }
 
     /// An input without vertices, loaded once at the start of the function.
-    #[inline]
+    #[inline(always)]
     fn input_value(&mut self, index: usize) -> Lanes {
-        if let Some(lanes) = self.globals.io.values[index] {
-            return lanes;
-        }
+        self.globals.io.values[index].unwrap_or_else(|| self.load_input(index))
+    }
+
+    #[inline(never)]
+    fn load_input(&mut self, index: usize) -> Lanes {
         let lanes = self.in_prologue(|this| this.load_varying(StorageClass::Input, index, None));
         *self.globals.io.values[index].insert(lanes)
     }
@@ -94,7 +108,13 @@ impl Lowering<'_> {
             }
             _ => varying.value_type(),
         };
-        let whole = Lanes::of(self.load_once(class, ty, &path[..depth]), ty);
+        // Without a vertex, the caller remembers the value.
+        let id = if depth == 1 {
+            self.spv.op(Op::Load, ty, [path[0]])
+        } else {
+            self.load_once(class, ty, &path[..depth])
+        };
+        let whole = Lanes::of(id, ty);
         let mut lanes = whole.padded();
         match varying.built_in {
             None => return whole,

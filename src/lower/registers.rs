@@ -60,16 +60,14 @@ impl Lowering<'_> {
     pub(super) fn read(&mut self, operand: &Operand, positions: u8) -> Lanes {
         let slot = slot::TEMPS + operand.values[0] as usize;
         let other;
-        let register = match operand.kind {
-            OperandKind::Temp if self.homes[slot] == Home::Ssa => &self.registers.lanes[slot],
-            kind => {
-                other = match kind {
-                    OperandKind::Immediate32 => operand.values.map(Lane::literal),
-                    OperandKind::ConstantBuffer => self.read_constants(operand, positions),
-                    _ => self.read_register(operand, positions),
-                };
-                &other
-            }
+        let register = if operand.kind == OperandKind::Temp && self.homes[slot] == Home::Ssa {
+            &self.registers.lanes[slot]
+        } else if operand.kind == OperandKind::Immediate32 {
+            other = operand.values.map(Lane::literal);
+            &other
+        } else {
+            other = self.read_stored(operand, positions);
+            &other
         };
         let lanes = Lanes::select(register, operand.swizzle, positions);
         self.reads_varying |= lanes.is_varying();
@@ -77,7 +75,18 @@ impl Lowering<'_> {
     }
 
     #[inline(never)]
-    fn read_register(&mut self, operand: &Operand, positions: u8) -> [Lane; 4] {
+    fn read_stored(&mut self, operand: &Operand, positions: u8) -> [Lane; 4] {
+        match operand.kind {
+            OperandKind::ConstantBuffer => self.read_constants(operand, positions),
+            OperandKind::Input if operand.relative == 0 && operand.indices().len() == 1 => {
+                self.read_input(operand, positions)
+            }
+            _ => self.read_rare(operand, positions),
+        }
+    }
+
+    #[inline(never)]
+    fn read_rare(&mut self, operand: &Operand, positions: u8) -> [Lane; 4] {
         use OperandKind::*;
         let components = operand.components(positions);
         self.reads_varying |= !matches!(operand.kind, Immediate64 | ImmediateConstantBuffer | This);
@@ -229,15 +238,15 @@ impl Lowering<'_> {
     #[inline(always)]
     pub(super) fn write(&mut self, step: &Step, lanes: &Lanes) {
         let destination = &step.operands[0];
-        if destination.kind == OperandKind::Temp
-            && destination.extension == 0
-            && !step.statement.saturates()
-        {
-            return self.write_slot(
-                slot::TEMPS + destination.values[0] as usize,
-                step.live(),
-                lanes,
-            );
+        let is_plain =
+            destination.extension == 0 && destination.relative == 0 && !step.statement.saturates();
+        if is_plain && matches!(destination.kind, OperandKind::Temp | OperandKind::Output) {
+            let first = if destination.kind == OperandKind::Temp {
+                slot::TEMPS
+            } else {
+                slot::outputs(self.phase())
+            };
+            return self.write_slot(first + destination.values[0] as usize, step.live(), lanes);
         }
         self.write_other(step, lanes);
     }

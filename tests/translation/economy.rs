@@ -108,6 +108,15 @@ fn comparisons_stay_bools_and_casts_cancel() {
 }
 
 #[test]
+fn lanes_of_two_vectors_take_one_shuffle() {
+    let module = Module::new(
+        "vs_5_0; dcl_input v0.xyzw; dcl_input v1.xyzw; dcl_output o0.xyzw
+         mov o0.xz, v0.yyww; mov o0.yw, v1.xxzz; ret",
+    );
+    assert_eq!(module.code(), [Op::Load, Op::Load, Op::VectorShuffle, Op::Store]);
+}
+
+#[test]
 fn phis_are_for_live_lanes_that_differ() {
     let phis = |after: &str| {
         let branch = "mov r0.xyzw, cb0[0].xyzw; if_nz cb0[1].x; not r0.xyz, r0.xyzx; not r1.x, r0.x; mov r0.w, r0.w; endif";

@@ -1,8 +1,8 @@
 //! A translated listing, as instructions to make assertions on.
 
+use dxspv::unstable::ParsedModule;
 use dxspv::{Error, Options, Translation};
-use rspirv::binary::{Consumer, ParseAction, parse_words};
-use rspirv::dr::{Instruction, ModuleHeader, Operand};
+use rspirv::dr::{Instruction, Operand};
 use rspirv::spirv::{Capability, Decoration, Op};
 
 /// Takes instructions on lines of their own, or with `;` between them.
@@ -30,10 +30,8 @@ impl Module {
 
     pub fn with(listing: &str, options: &Options) -> Self {
         let translation = try_translate(listing, options).unwrap();
-        let words = translation.words().to_vec();
-        let mut module = Self { translation, instructions: Vec::new() };
-        parse_words(words, &mut module).unwrap();
-        module
+        let instructions = ParsedModule::parse(translation.words()).unwrap().instructions;
+        Self { translation, instructions }
     }
 
     pub fn all(&self, op: Op) -> Vec<&Instruction> {
@@ -72,24 +70,5 @@ impl Module {
         let ops = self.instructions.iter().map(|it| it.class.opcode);
         let frame = [Op::Function, Op::Label, Op::Return, Op::FunctionEnd];
         ops.skip_while(|&op| op != Op::Function).filter(|op| !frame.contains(op)).collect()
-    }
-}
-
-impl Consumer for Module {
-    fn initialize(&mut self) -> ParseAction {
-        ParseAction::Continue
-    }
-
-    fn finalize(&mut self) -> ParseAction {
-        ParseAction::Continue
-    }
-
-    fn consume_header(&mut self, _: ModuleHeader) -> ParseAction {
-        ParseAction::Continue
-    }
-
-    fn consume_instruction(&mut self, instruction: Instruction) -> ParseAction {
-        self.instructions.push(instruction);
-        ParseAction::Continue
     }
 }

@@ -76,6 +76,10 @@ impl Usage {
         let (mut declared, mut uavs) = (Vec::with_capacity(16), BTreeMap::new());
         for (index, statement) in program.statements.iter().enumerate() {
             if statement.opcode.is_declaration() {
+                let named = program.operands(statement).first();
+                if named.is_none_or(|operand| RegisterClass::of_operand(operand.kind).is_none()) {
+                    continue;
+                }
                 let declaration =
                     program.declaration(statement).map_err(|e| program.locate(e, index))?;
                 if let Declaration::Range(range, content) = declaration {
