@@ -128,6 +128,13 @@ fn phis_are_for_live_lanes_that_differ() {
 }
 
 #[test]
+fn only_a_loops_own_exits_go_without_a_selection() {
+    let selections = |body| Module::new(&compute(body)).count(Op::SelectionMerge);
+    assert_eq!(selections("loop; breakc_nz cb0[0].x; continuec_z cb0[0].y; endloop"), 0);
+    assert_eq!(selections("switch cb0[0].x; default; breakc_nz cb0[0].y; endswitch"), 2);
+}
+
+#[test]
 fn many_exits_with_many_live_temps_grow_linearly() {
     let words = |temps: usize| {
         let exits: String =
