@@ -22,6 +22,8 @@ const BATCH_BYTES: usize = 1 << 20;
 const GROUP: usize = 64;
 /// A small file that takes longer wasn't in memory, and then its neighbours seldom are.
 const WAIT_FOR_DISK: Duration = Duration::from_micros(50);
+/// Fewer in a group may be interruptions, and reading ahead what is in memory only costs time.
+const WAITS_TO_READ_AHEAD: usize = 4;
 
 /// One file to search.
 pub struct Input {
@@ -142,7 +144,7 @@ pub struct Sighting<'a> {
 
 fn search_in_batches<'a>(inputs: &'a [Input], mut flush: impl FnMut(Vec<Sighting<'a>>)) {
     let (mut batch, mut batch_bytes) = (Vec::with_capacity(inputs.len()), 0);
-    let mut has_read_ahead = false;
+    let mut waits = 0;
     for (index, input) in inputs.iter().enumerate() {
         let start = Instant::now();
         let ending = input.open().and_then(|stream| {
@@ -161,9 +163,11 @@ fn search_in_batches<'a>(inputs: &'a [Input], mut flush: impl FnMut(Vec<Sighting
         if let Err(cause) = ending {
             batch.push(Sighting { input, offset: 0, found: Err(unreadable(cause)) });
         }
-        if !has_read_ahead && start.elapsed() > WAIT_FOR_DISK {
-            inputs[index + 1..].iter().filter(|input| input.is_plain).for_each(read_ahead);
-            has_read_ahead = true;
+        if start.elapsed() > WAIT_FOR_DISK {
+            waits += 1;
+            if waits == WAITS_TO_READ_AHEAD {
+                inputs[index + 1..].iter().filter(|input| input.is_plain).for_each(read_ahead);
+            }
         }
     }
     flush(batch);

@@ -46,6 +46,15 @@ fn the_manifest_leads_from_each_source_to_its_module_or_error() {
 }
 
 #[test]
+fn a_long_manifest_has_each_source_once_and_in_order() {
+    let (sandbox, shader) = (Sandbox::with_shaders(0), shader(0));
+    sandbox.write("in/many.pak", shader.repeat(5000));
+    sandbox.run(0, "convert in -o out --json").counts(&[("shaders", 5000), ("translated", 1)]);
+    let offsets: Vec<_> = sources(&sandbox).iter().map(|source| source["offset"].clone()).collect();
+    assert_eq!(offsets, (0..5000).map(|index| index * shader.len()).collect::<Vec<_>>());
+}
+
+#[test]
 fn a_shared_checksum_doesnt_make_two_shaders_one() {
     let sandbox = Sandbox::with_shaders(1);
     sandbox.write("in/forged.dxbc", [&shader(0)[..20], &shader(3)[20..]].concat());
