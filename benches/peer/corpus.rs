@@ -50,10 +50,10 @@ fn find(path: &Path, files: &mut Vec<PathBuf>) -> std::io::Result<()> {
     Ok(())
 }
 
-/// Prints a line for each sample: whether the peer translates it.
-pub fn answer_probe(samples: &[Sample], peer: &Vkd3dClient) -> Result<()> {
+/// Prints a line for each sample: whether both libraries translate it.
+pub fn answer_probe(samples: &[Sample], libraries: [Vkd3dClient; 2]) -> Result<()> {
     for sample in &samples[std::env::var(PROBE_START)?.parse()?..] {
-        println!("{}", peer.compile(&sample.dxbc, |_| ()).is_some());
+        println!("{}", libraries.iter().all(|it| it.compile(&sample.dxbc, |_| ()).is_some()));
     }
     Ok(())
 }
@@ -75,7 +75,7 @@ pub fn translated_by_both(samples: Vec<Sample>, paths: &[OsString]) -> Result<Ve
     let both: Vec<_> = samples.into_iter().zip(verdicts).filter(|it| it.1).map(|it| it.0).collect();
     let bytes: usize = both.iter().map(|sample| sample.dxbc.len()).sum();
     println!(
-        "dxspv translates {all} shaders, and the peer {} of them ({bytes} bytes)\n",
+        "dxspv translates {all} shaders; the peer and the drop-in, {} of them ({bytes} bytes)\n",
         both.len()
     );
     if both.is_empty() { Err("there is nothing to compare".into()) } else { Ok(both) }

@@ -33,16 +33,16 @@ fn run(arguments: &[OsString]) -> Result<()> {
     };
     let samples = corpus::read(paths)?;
     match mode {
-        corpus::PROBE => return corpus::answer_probe(&samples, &library("DXSPV_PEER")?),
+        corpus::PROBE => return corpus::answer_probe(&samples, libraries()?),
         threads::WORKER => return threads::serve(&samples),
         "--threads" => return threads::report(&samples, paths),
         _ => {}
     }
     let samples = corpus::translated_by_both(samples, paths)?;
-    let peer = library("DXSPV_PEER")?;
+    let [peer, drop_in] = libraries()?;
     match mode {
         "" => {
-            speed::report(&samples, &peer, &library("DXSPV_DROP_IN")?);
+            speed::report(&samples, &peer, &drop_in);
             phases::report(&samples);
             Ok(())
         }
@@ -51,7 +51,11 @@ fn run(arguments: &[OsString]) -> Result<()> {
     }
 }
 
-fn library(variable: &str) -> Result<Vkd3dClient> {
-    let path = std::env::var_os(variable).ok_or("run this through tools/bench")?;
-    Ok(Vkd3dClient::load(&path)?)
+/// The peer and our drop-in.
+fn libraries() -> Result<[Vkd3dClient; 2]> {
+    let load = |variable| -> Result<Vkd3dClient> {
+        let path = std::env::var_os(variable).ok_or("run this through tools/bench")?;
+        Ok(Vkd3dClient::load(&path)?)
+    };
+    Ok([load("DXSPV_PEER")?, load("DXSPV_DROP_IN")?])
 }
