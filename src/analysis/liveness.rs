@@ -9,7 +9,7 @@ use super::sets::{Set, Sets};
 use super::{Analysis, ConstructKind, Home, MergedRegister, Note, Phase, Subject, WriteHint, slot};
 use crate::dxbc::{
     DataType, Group, Instruction, Opcode, Operand, OperandKind, Plain, Reads, RegisterClass, Role,
-    Stage,
+    Stage, first_components,
 };
 use crate::error::Result;
 use crate::limits;
@@ -413,12 +413,11 @@ fn whole_elements(mask: u8, ty: DataType) -> u8 {
 /// The swizzle positions that a source gives, for a resource's axes and whether it has layers.
 #[inline]
 fn positions_read(reads: Reads, written: u8, (axes, has_layers): (u8, bool)) -> u8 {
-    let first = |count: u8| (1 << count) - 1;
     match reads {
         Reads::PerComponent => written,
-        Reads::First(count) => first(count),
-        Reads::Axes => first(axes),
-        Reads::Coordinates => first(axes + u8::from(has_layers)),
-        Reads::CoordinatesAndMip => first(axes + u8::from(has_layers)) | 0b1000,
+        Reads::First(count) => first_components(count),
+        Reads::Axes => first_components(axes),
+        Reads::Coordinates => first_components(axes + u8::from(has_layers)),
+        Reads::CoordinatesAndMip => first_components(axes + u8::from(has_layers)) | 0b1000,
     }
 }

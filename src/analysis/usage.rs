@@ -5,7 +5,7 @@ use super::{Analysis, Subject};
 use crate::dxbc::opcode_flags::{CLAMPS, COMPARES, DIFFERENTIATES, FEEDBACK};
 use crate::dxbc::{
     ComponentType, Dimension, Group, Instruction, Opcode, Operand, OperandKind, Program, Register,
-    RegisterClass, Role, Stage, View, global_flags, uav_flags,
+    RegisterClass, Role, Stage, View, gather_offset, global_flags, uav_flags,
 };
 use crate::error::{Result, bail};
 use crate::limits;
@@ -290,8 +290,7 @@ impl Analysis {
             if opcode.gathers_at_offset() {
                 let literal = operands[opcode.resource_position() - 1].immediate();
                 usage.gathers_at_dynamic_offsets |= literal.is_none();
-                let reach = literal
-                    .map_or([-32, 31], |[u, v, ..]| [u, v].map(|at| (at as i32) << 26 >> 26));
+                let reach = literal.map_or([-32, 31], |[u, v, ..]| [u, v].map(gather_offset));
                 let widen = |(low, high): (i32, i32), at| (low.min(at), high.max(at));
                 let range = usage.gather_offset_range.unwrap_or((0, 0));
                 usage.gather_offset_range = Some(reach.into_iter().fold(range, widen));

@@ -2,7 +2,7 @@
 
 #![allow(missing_docs, reason = "only the unstable interface shows these, and the names say it")]
 
-use super::{Opcode, Stage};
+use super::{Opcode, Stage, first_components};
 
 /// How an instruction takes the bits of an operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -125,7 +125,8 @@ impl OpcodeInfo {
         let plain = match *roles {
             [_, Role::Destination(_), ..] => None,
             [Role::Destination(result), .., Role::Source(source, reads)] if is_arithmetic => {
-                let positions = if let Reads::First(count) = reads { (1 << count) - 1 } else { 0 };
+                let positions =
+                    if let Reads::First(count) = reads { first_components(count) } else { 0 };
                 Some(Plain { result, source, positions })
             }
             _ => None,

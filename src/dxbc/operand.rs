@@ -5,6 +5,17 @@ use super::{MinPrecision, OperandKind};
 /// The swizzle `.xyzw`, at two bits a position.
 pub const IDENTITY_SWIZZLE: u8 = 0b11_10_01_00;
 
+/// The mask of the first `count` components.
+#[inline]
+pub const fn first_components(count: u8) -> u8 {
+    (1 << count) - 1
+}
+
+/// `gather4_po` takes six signed bits of each component of its offset (22.4.4).
+pub fn gather_offset(bits: u32) -> i32 {
+    (bits as i32) << 26 >> 26
+}
+
 /// How the token names components.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Selection {

@@ -4,9 +4,9 @@ use spirv::{Op, Scope};
 
 use super::buffer::Memory;
 use super::integer_math::IntOp;
-use super::lanes::{Lane, Lanes, first_components};
+use super::lanes::{Lane, Lanes};
 use super::{Lowering, Step};
-use crate::dxbc::{Dimension, Opcode};
+use crate::dxbc::{Dimension, Opcode, first_components};
 use crate::spv::{Id, Type};
 
 const RELAXED: u32 = 0;

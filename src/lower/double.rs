@@ -3,9 +3,9 @@
 use spirv::{GlslStd450Op as Glsl, Op};
 
 use super::float::{comparison, reciprocal};
-use super::lanes::{Lane, Lanes, first_components};
+use super::lanes::{Lane, Lanes};
 use super::{Lowering, Step};
-use crate::dxbc::{Opcode, Operand};
+use crate::dxbc::{Opcode, Operand, first_components};
 use crate::spv::{Id, Scalar};
 
 impl Lowering<'_> {
@@ -47,10 +47,7 @@ impl Lowering<'_> {
 
     fn double_lanes(&mut self, source: &Operand, positions: u8) -> Lanes {
         let lanes = self.read(source, positions);
-        if !source.has_modifier() {
-            return lanes;
-        }
-        self.modify(&lanes, Scalar::Double, source.is_absolute(), source.is_negated())
+        self.with_modifiers(source, lanes, Scalar::Double)
     }
 
     fn double_sources(&mut self, sources: &[Operand], positions: u8) -> [Id; 3] {

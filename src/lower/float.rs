@@ -4,9 +4,9 @@ use std::f64::consts::TAU;
 
 use spirv::{GlslStd450Op as Glsl, Op};
 
-use super::lanes::{Lane, Lanes, first_components};
+use super::lanes::{Lane, Lanes};
 use super::{Lowering, Step};
-use crate::dxbc::{Opcode, Operand};
+use crate::dxbc::{Opcode, Operand, first_components};
 use crate::options::Workaround;
 use crate::spv::{Builder, Id, Scalar, Type};
 

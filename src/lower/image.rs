@@ -3,11 +3,11 @@
 use spirv::{Capability, ImageOperands, Op};
 
 use super::descriptors::Descriptor;
-use super::lanes::{Lane, Lanes, first_components};
+use super::lanes::{Lane, Lanes};
 use super::values::Made;
 use super::{Lowering, Step};
 use crate::dxbc::opcode_flags::FEEDBACK;
-use crate::dxbc::{Opcode, Operand};
+use crate::dxbc::{Opcode, Operand, first_components};
 use crate::reflect::{DescriptorType, ImageDim, ImageType};
 use crate::spv::{Id, Scalar, Type};
 

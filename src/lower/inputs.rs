@@ -218,10 +218,8 @@ impl Lowering<'_> {
         let register = self.select_register(source, components, |this, register| {
             this.assemble_register(File::Inputs, register, components, evaluate)
         });
-        let mut lanes = Lanes::select(&register, source.swizzle, mask);
-        if source.has_modifier() {
-            lanes = self.modify(&lanes, Scalar::Float, source.is_absolute(), source.is_negated());
-        }
+        let lanes = Lanes::select(&register, source.swizzle, mask);
+        let lanes = self.with_modifiers(source, lanes, Scalar::Float);
         self.reads_varying = true;
         self.write(step, &lanes);
     }

@@ -2,6 +2,7 @@
 
 use std::ops::Deref;
 
+use crate::dxbc::first_components;
 use crate::spv::{Id, Scalar, Type};
 
 /// Packed into one word, so that lanes are copied and compared without branches.
@@ -373,12 +374,6 @@ static PACKED_SWIZZLES: [[u8; 16]; 256] = {
     }
     table
 };
-
-/// The mask of the first `count` components.
-#[inline]
-pub fn first_components(count: u8) -> u8 {
-    (1 << count) - 1
-}
 
 /// The type in which lanes that are only moved take the fewest casts.
 pub fn common_scalar(lanes: impl IntoIterator<Item = Lane>) -> Scalar {

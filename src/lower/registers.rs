@@ -173,10 +173,8 @@ impl Lowering<'_> {
     /// A source as float, with its modifiers.
     #[inline(never)]
     pub(super) fn float_source(&mut self, operand: &Operand, positions: u8) -> Id {
-        let mut lanes = self.read(operand, positions);
-        if operand.has_modifier() {
-            lanes = self.modify(&lanes, Scalar::Float, operand.is_absolute(), operand.is_negated());
-        }
+        let lanes = self.read(operand, positions);
+        let lanes = self.with_modifiers(operand, lanes, Scalar::Float);
         self.gather(&lanes, Scalar::Float)
     }
 
@@ -184,10 +182,21 @@ impl Lowering<'_> {
     #[inline(never)]
     pub(super) fn float_lanes(&mut self, operand: &Operand, positions: u8) -> Lanes {
         let lanes = self.read(operand, positions);
+        self.with_modifiers(operand, lanes, Scalar::Float)
+    }
+
+    /// Applies a source's modifiers to its lanes, as floats or doubles.
+    #[inline(always)]
+    pub(super) fn with_modifiers(
+        &mut self,
+        operand: &Operand,
+        lanes: Lanes,
+        scalar: Scalar,
+    ) -> Lanes {
         if !operand.has_modifier() {
             return lanes;
         }
-        self.modify(&lanes, Scalar::Float, operand.is_absolute(), operand.is_negated())
+        self.modify(&lanes, scalar, operand.is_absolute(), operand.is_negated())
     }
 
     /// Takes the absolute value of floats or doubles, and then negates them.

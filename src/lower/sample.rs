@@ -3,11 +3,11 @@
 use spirv::{GlslStd450Op, Op};
 
 use super::image::{Extras, Image};
-use super::lanes::{Lane, Lanes, first_components};
+use super::lanes::{Lane, Lanes};
 use super::values::Made;
 use super::{Lowering, Step};
 use crate::dxbc::opcode_flags::{CLAMPS, COMPARES, DIFFERENTIATES};
-use crate::dxbc::{Opcode, Operand, Stage};
+use crate::dxbc::{Opcode, Operand, Stage, first_components, gather_offset};
 use crate::options::Comparison;
 use crate::reflect::{DescriptorType, ImageDim, ImageType};
 use crate::spv::{Id, Scalar, Type};
@@ -139,12 +139,12 @@ impl Lowering<'_> {
         self.write_texel(step, &texels.padded(), status);
     }
 
-    /// `gather4_po` takes six signed bits of each component (22.4.4).
+    /// The offset of `gather4_po`, cut as [`gather_offset`] cuts a literal.
     fn programmable_offset(&mut self, source: &Operand) -> Extras {
         let ty = Scalar::Int.times(2);
         let offset = self.integer_source(source, 0b11);
         if offset.are_literals() {
-            let words = offset.codes().0.map(|bits| ((bits as i32) << 26 >> 26) as u32);
+            let words = offset.codes().0.map(|bits| gather_offset(bits) as u32);
             return Extras {
                 literal_offset: Some(self.spv.constant(ty, words)),
                 ..Extras::default()

@@ -6,7 +6,8 @@
 use spirv::{GlslStd450Op, Op};
 
 use super::Lowering;
-use super::lanes::{Lane, Lanes, first_components};
+use super::lanes::{Lane, Lanes};
+use crate::dxbc::first_components;
 use crate::spv::{Id, Key, Scalar, Type};
 
 /// The kinds of remembered thing. A key holds its kind above 24 bits of detail.
