@@ -24,6 +24,15 @@ MESSAGE
     return 1
 }
 
+# Puts a program from crates.io on PATH, and builds it first if need be.
+# Usage: dxspv_cargo_tool CRATE VERSION
+dxspv_cargo_tool() {
+    dxspv_root=$DXSPV_TOOLS/crates/$1-$2
+    [ -x "$dxspv_root/bin/$1" ] || CARGO_PROFILE_DEV_DEBUG=false \
+        cargo install --quiet --debug --locked --root "$dxspv_root" "$1@$2" || return
+    export PATH="$dxspv_root/bin:$PATH"
+}
+
 dxspv_use_tools() {
     DXSPV_TOOLS=${DXSPV_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/dxspv/tools}
     if ! { [ -x "$DXSPV_TOOLS/bin/spirv-val" ] && [ -e "$DXSPV_TOOLS/lib/libvulkan.so.1" ] &&
@@ -36,7 +45,7 @@ dxspv_use_tools() {
     # Only these go on the search paths: the rest would hide the system's programs and libraries.
     dxspv_exposed=$DXSPV_TOOLS/exposed
     mkdir -p "$dxspv_exposed" || return
-    for dxspv_file in bin/spirv-val bin/spirv-dis bin/spirv-as bin/spirv-opt \
+    for dxspv_file in bin/spirv-val bin/spirv-dis bin/spirv-as bin/spirv-opt lib/libSPIRV-Tools-shared.so \
         lib/libvulkan.so.1 lib/libvulkan_lvp.so lib/libVkLayer_khronos_validation.so; do
         [ -L "$dxspv_exposed/${dxspv_file#*/}" ] || ln -sf "../$dxspv_file" "$dxspv_exposed" || return
     done
