@@ -82,7 +82,7 @@ pub fn reflect(dxbc: &[u8], options: &Options) -> Result<Reflection, Error> {
 pub mod unstable {
     #[cfg(all(feature = "capi", unix))]
     pub use crate::capi::vkd3d::client::Client as Vkd3dClient;
-    pub use crate::container::{Container, write as write_container};
+    pub use crate::container::{Container, checksum, write as write_container};
     #[cfg(any(feature = "cli", feature = "capi"))]
     pub use crate::spirv_text::ParsedModule;
     pub use crate::text::{looks_like_listing, vocabulary};

@@ -2,5 +2,9 @@
 
 pub mod bytes;
 pub mod corpus;
+pub mod exercise;
+pub mod mutator;
+pub mod settings;
 #[cfg(feature = "targets")]
 pub mod targets;
+pub mod validator;

@@ -1,12 +1,26 @@
-//! The container, its signatures and its names.
+//! The container, its signatures and its names, through to a listing.
 
+use dxspv::unstable::Container;
 use dxspv::{Options, Shader};
 
 use super::Target;
-use crate::corpus;
+use crate::{corpus, mutator};
 
-pub const TARGET: Target = Target::new("container", run, corpus::shaders);
+pub const TARGET: Target = Target {
+    mutator: Some(mutator::damage_container),
+    ..Target::new("container", run, corpus::shaders)
+};
 
 fn run(input: &[u8]) -> bool {
-    Shader::decode(input, &Options::new().with_ignore_checksum(true)).is_ok()
+    let lenient = Options::new().with_ignore_checksum(true).with_debug_names(true);
+    let is_signed = Container::parse(input).is_ok_and(|it| it.verify_checksum().is_ok());
+    let Ok(shader) = Shader::decode(input, &lenient) else { return false };
+    assert_eq!(Shader::decode(input, &Options::new()).is_ok(), is_signed);
+    let _ = dxspv::reflect(input, &lenient).map(|reflection| reflection.to_json());
+
+    let listing = dxspv::disassemble(&shader);
+    let again = dxspv::assemble(&listing).unwrap_or_else(|error| panic!("{error} in\n{listing}"));
+    let code = |bytes| Container::parse(bytes).and_then(|it| it.code()).unwrap().data;
+    assert!(code(input) == code(&again), "this assembles to other code:\n{listing}");
+    true
 }

@@ -3,6 +3,7 @@
 
 mod container;
 mod formats;
+mod program;
 
 use fastrand::Rng;
 
@@ -36,5 +37,5 @@ impl Target {
 
 /// Every target.
 pub fn all() -> impl Iterator<Item = &'static Target> {
-    [&container::TARGET].into_iter().chain(formats::TARGETS)
+    [&container::TARGET, &program::TARGET].into_iter().chain(formats::TARGETS)
 }
