@@ -53,6 +53,24 @@ pub const NAME_BYTES: usize = 1024;
 /// SPIR-V's limit on the ids of a module.
 pub const SPIRV_IDS: u32 = 4_194_303;
 
+/// Characters in a listing. Ours: over 300 for each of 200,000 instructions.
+pub const LISTING_CHARACTERS: usize = 64 << 20;
+/// Characters in an options file, or in the text or HLSL file of a root signature. Ours.
+pub const TEXT_CHARACTERS: usize = 4 << 20;
+/// Characters in the names and strings that a root signature's macros expand to. Ours.
+pub const MACRO_EXPANSION: usize = 1 << 20;
+/// Macros within macros. Ours: it bounds recursion.
+pub const MACRO_DEPTH: usize = 64;
+/// Parameters, ranges and static samplers together. Direct3D 12 has 64 parameters and 2,032
+/// samplers. Tables may share their ranges, so a chunk's size doesn't bound them.
+pub const ROOT_ENTRIES: usize = 8192;
+/// Bytes in a file that the command reads whole. Ours: it stops `/dev/zero`.
+#[cfg(feature = "cli")]
+pub const FILE_BYTES: u64 = 256 << 20;
+/// Shaders that overlap at one byte of a searched file. Ours: each is copied and hashed.
+#[cfg(feature = "cli")]
+pub const OVERLAPPING_SHADERS: usize = 8;
+
 /// Returns `value` if it is at most `limit`.
 #[inline]
 pub fn at_most(value: u32, limit: u32, what: &str) -> Result<u32> {

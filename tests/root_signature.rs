@@ -37,7 +37,7 @@ fn assert_round_trips(signature: &RootSignature) {
     assert_eq!(from_bytes.as_ref(), Ok(signature));
     // The text means the same in every later version.
     for version in [V1_0, V1_1, V1_2].into_iter().filter(|&v| v >= signature.version()) {
-        let from_text = RootSignature::from_text(&signature.to_string(), version);
+        let from_text = RootSignature::from_text(signature.to_string(), version);
         assert_eq!(from_text, signature.clone().convert(version), "{signature}");
     }
 }
@@ -46,7 +46,7 @@ fn assert_round_trips(signature: &RootSignature) {
 fn assert_refused(marked: &str, version: RootSignatureVersion, message: &str) {
     let before = &marked[..marked.find('^').unwrap()];
     let place = (before.matches('\n').count() + 1, before.rsplit('\n').next().unwrap().len() + 1);
-    let error = RootSignature::from_text(&marked.replace('^', ""), version).expect_err(marked);
+    let error = RootSignature::from_text(marked.replace('^', ""), version).expect_err(marked);
     let position = error.text_position().unwrap();
     assert_eq!((position.line(), position.column()), place, "{marked}: {error}");
     assert!(error.message().contains(message), "{marked}: {error}");
@@ -151,7 +151,7 @@ fn addressing_borders_and_levels_map_to_vulkan() {
 
     let in_1_2 = |arguments: &str| {
         let signature =
-            RootSignature::from_text(&format!("StaticSampler(s0, {arguments})"), V1_2).unwrap();
+            RootSignature::from_text(format!("StaticSampler(s0, {arguments})"), V1_2).unwrap();
         assert_round_trips(&signature);
         assert_eq!(signature.clone().convert(V1_1).unwrap_err().kind(), ErrorKind::Unsupported);
         signature.static_samplers()[0].vulkan_state()
@@ -280,7 +280,7 @@ fn hlsl_files_give_their_root_signature() {
         RootSignature::from_define(two, "C", V1_1).unwrap_err().message().contains("#define C")
     );
     let endless = RootSignature::from_define("#define A \"\" A A", "A", V1_1);
-    assert!(endless.unwrap_err().message().contains("too far"));
+    assert!(endless.unwrap_err().message().contains("nest past the limit"));
 }
 
 #[test]
@@ -412,7 +412,7 @@ fn outside_root_signatures_go_to_text_and_back() {
             RootSignature::from_bytes(&bytes, &Options::new().with_ignore_checksum(true))
                 .unwrap_or_else(|error| panic!("{}: {error}", path.display()));
         assert_round_trips(&signature);
-        let again = RootSignature::from_text(&signature.to_string(), signature.version()).unwrap();
+        let again = RootSignature::from_text(signature.to_string(), signature.version()).unwrap();
         assert!(
             bytes[tag..].starts_with(&again.to_bytes()[CHUNK_START - 8..]),
             "{}",

@@ -1,32 +1,26 @@
-//! Text as people save it, and files that appear whole or not at all.
+//! Files that are read whole, and files that appear whole or not at all.
 
 use std::borrow::Cow;
 use std::fs::{self, OpenOptions};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use tempfile::NamedTempFile;
 
 use crate::error::{Error, error};
+use crate::limits::FILE_BYTES;
 
 /// Starts the name of a file that is still being written.
 pub const UNFINISHED_PREFIX: &str = ".dxspv-unfinished-";
 
-/// Decodes UTF-8 or UTF-16, with or without a byte order mark. Bytes of other encodings, which
-/// can only stand in comments and names, become U+FFFD.
-pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        Cow::Owned(String::from_utf16_lossy(&units))
-    };
-    match bytes {
-        [0xef, 0xbb, 0xbf, rest @ ..] => String::from_utf8_lossy(rest),
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [1..=0x7f, 0, 1..=0x7f, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0, 1..=0x7f, 0, 1..=0x7f, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => String::from_utf8_lossy(bytes),
+/// All of a file or stream that is read whole.
+pub fn read_whole(input: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if input.take(FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > FILE_BYTES {
+        let limit = format!("it is larger than the limit of {} MiB", FILE_BYTES >> 20);
+        return Err(io::Error::other(limit + "; `dxspv extract` finds the shaders in large files"));
     }
+    Ok(bytes)
 }
 
 /// Escapes the control characters in a name, so that it stays on its line and out of the
@@ -54,7 +48,7 @@ pub fn unfinished_file(path: &Path) -> io::Result<NamedTempFile> {
 }
 
 /// Writes a file that the user named. A plain file is replaced in one step, through any link to
-/// it and with its permissions. A device or pipe is written in place.
+/// it and with its permissions. A device or pipe is written in place, and `-` is standard output.
 pub fn write_output(path: &Path, bytes: &[u8]) -> io::Result<()> {
     write_output_with(path, |output| output.write_all(bytes))
 }
@@ -64,27 +58,42 @@ pub fn write_output_with(
     path: &Path,
     fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
-    let fill_buffered = |file: &fs::File| {
+    let fill_buffered = |file: &mut dyn Write| {
         let mut output = io::BufWriter::with_capacity(1 << 16, file);
-        fill(&mut output).and_then(|()| output.flush())
+        match fill(&mut output).and_then(|()| output.flush()) {
+            // A reader that has seen enough, such as `head`, is no failure.
+            Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            other => other,
+        }
     };
+    if path == Path::new("-") {
+        return fill_buffered(&mut io::stdout().lock());
+    }
     let earlier = fs::metadata(path).ok();
-    let descriptors = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
-    if earlier.as_ref().is_some_and(|metadata| !metadata.is_file())
-        || descriptors.iter().any(|prefix| path.starts_with(prefix))
-    {
-        return fill_buffered(&OpenOptions::new().append(true).open(path)?);
+    if earlier.as_ref().is_some_and(|metadata| !metadata.is_file()) || names_a_stream(path) {
+        return fill_buffered(&mut OpenOptions::new().append(true).open(path)?);
     }
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let file = unfinished_file(&path)?;
-    fill_buffered(file.as_file())?;
+    fill_buffered(&mut file.as_file())?;
     if let Some(metadata) = earlier {
         file.as_file().set_permissions(metadata.permissions())?;
     }
     file.persist(path).map(drop).map_err(|failure| failure.error)
 }
 
+/// Whether it is a name for something open, whose metadata may be a plain file's, or missing.
+fn names_a_stream(path: &Path) -> bool {
+    if cfg!(windows) {
+        return ["nul", "con"].iter().any(|name| path.as_os_str().eq_ignore_ascii_case(name));
+    }
+    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|it| path.starts_with(it))
+}
+
 /// A failure to read or write `path`.
 pub fn io_error(path: &Path, cause: &io::Error) -> Error {
-    error!(Io, "{}: {cause}", printable(&path.to_string_lossy()))
+    match path.to_string_lossy() {
+        name if name == "-" => error!(Io, "standard output: {cause}"),
+        name => error!(Io, "{}: {cause}", printable(&name)),
+    }
 }

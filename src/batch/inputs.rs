@@ -11,7 +11,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use super::files::io_error;
+use super::files::{io_error, read_whole};
 use super::scan::{Found, scan};
 use super::subject::set_subject;
 use crate::error::Result;
@@ -107,11 +107,9 @@ impl Input {
         }
     }
 
-    /// All of the file as text, or why it can't be read.
-    pub fn text(&self) -> Result<String, String> {
-        let mut bytes = Vec::new();
-        self.open().and_then(|mut input| input.read_to_end(&mut bytes)).map_err(unreadable)?;
-        Ok(super::decode_text(&bytes).into_owned())
+    /// All of the file, or why it can't be read.
+    pub fn bytes(&self) -> Result<Vec<u8>, String> {
+        self.open().and_then(read_whole).map_err(unreadable)
     }
 
     /// What `visit` makes of each thing in the file, and whether it could be read to its end.

@@ -15,12 +15,12 @@ mod subject;
 mod summary;
 mod tally;
 
-pub use crate::pack::Digest;
+pub use crate::pack::{Digest, PackWriter};
 pub use crate::spirv_text::spirv_text;
 pub use check::{Baseline, Check, Report};
-pub use convert::{Conversion, Destination, Shard, merge};
+pub use convert::{Conversion, Destination, Manifest, Shard, merge};
 pub use extract::extract;
-pub use files::{decode_text, printable, write_output};
+pub use files::{printable, read_whole, write_output};
 pub use guard::explain;
 pub use subject::{current_subject, set_subject};
 pub use summary::Summary;

@@ -9,6 +9,7 @@ use super::arrays::ArrayReader;
 use crate::container::{Container, HEADER_BYTES, MAGIC};
 use crate::dxbc::LIBRARY_PROGRAM_TYPE;
 use crate::error::{Error, ErrorKind, error};
+use crate::limits::OVERLAPPING_SHADERS;
 
 const BLOCK_BYTES: usize = 1 << 20;
 /// Shaders with debug information reach a few megabytes, and whole effects some more.
@@ -136,6 +137,8 @@ fn compression_of(start: &[u8]) -> Option<&'static str> {
 struct Search {
     /// The end of the last shader. The level 9 code inside it is no shader of its own.
     covered_until: u64,
+    /// The ends of the containers that the search is inside of.
+    open_ends: Vec<u64>,
 }
 
 impl Search {
@@ -191,7 +194,12 @@ impl Search {
         if !(is_meant || has_version && chunks.is_some()) {
             return Ok(None);
         }
+        self.open_ends.retain(|&end| end > offset);
         let parsed = match size {
+            _ if self.open_ends.len() == OVERLAPPING_SHADERS => Err(error!(
+                LimitExceeded,
+                "the limit of overlapping shaders is {OVERLAPPING_SHADERS}"
+            )),
             ..=CONTAINER_BYTES => Container::parse(window.get(offset, size.max(HEADER_BYTES))?),
             _ => Err(error!(LimitExceeded, "the container claims {size} bytes").at_byte(24)),
         };
@@ -201,6 +209,7 @@ impl Search {
         };
         if found.is_some() {
             self.covered_until = self.covered_until.max(offset + size as u64);
+            self.open_ends.push(offset + size as u64);
         }
         Ok(found)
     }

@@ -2,31 +2,37 @@
 
 mod options;
 mod reflection;
+mod relaxed;
 mod values;
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use crate::error::{Error, Result, bail, error};
+use crate::limits;
+use crate::text::decode_within;
 #[cfg(feature = "pack")]
 pub use reflection::ReflectionFile;
 
-/// Reads a whole file of a format whose newest version is `newest`. No version counts as 1.
-pub fn parse<'a, T: Deserialize<'a>>(text: &'a str, what: &str, newest: u32) -> Result<T> {
+/// Reads a file that people write, of a format whose newest version is `newest`. No version is 1.
+pub fn parse<T: DeserializeOwned>(file: &[u8], what: &str, newest: u32) -> Result<T> {
     #[derive(Deserialize)]
     struct Versioned {
         version: Option<u32>,
     }
 
-    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    let content = text.trim_start();
-    if !content.starts_with('{') {
+    let text = &*decode_within(file, limits::TEXT_CHARACTERS, what)?;
+    let strict = relaxed::to_strict(text)?;
+    let content = strict.trim_ascii_start();
+    if !content.starts_with(b"{") {
         let error = error!(Syntax, "{what} is a JSON object, which starts with `{{`");
         return Err(error.in_text(text, text.len() - content.len()));
     }
     // The version goes first: a newer file's keys aren't mistakes.
-    let Versioned { version } = serde_json::from_str(text).map_err(|error| place(&error, text))?;
+    let Versioned { version } =
+        serde_json::from_slice(&strict).map_err(|error| place(&error, text))?;
     check_version(version.unwrap_or(1), what, newest)?;
-    serde_json::from_str(text).map_err(|error| place(&error, text))
+    serde_json::from_slice(&strict).map_err(|error| place(&error, text))
 }
 
 /// Refuses a version of a stored format that this release doesn't know.
@@ -59,8 +65,5 @@ fn place(error: &serde_json::Error, text: &str) -> Error {
     };
     let message = error.to_string();
     let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
-    if text.as_bytes().get(start) == Some(&b'/') {
-        return error!(Syntax, "JSON has no comments").in_text(text, start);
-    }
     error!(Syntax, "{message}").in_text(text, start)
 }

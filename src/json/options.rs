@@ -1,6 +1,9 @@
 //! The options file. `docs/options-file.md` describes every key.
 
+use std::fmt;
+
 use serde::Deserialize;
+use serde::de::{self, Deserializer, MapAccess, Visitor};
 
 use super::values::{
     Below, BufferOrTexture, ConstantBuffer, Count, Entries, Mask, Named, Sampler, Semantic,
@@ -24,21 +27,22 @@ type RenderTarget = Below<8>;
 type OutputBuffer = Below<4>;
 
 impl Options {
-    /// Reads an options file. An unknown key or a bad value is an error with its line and column.
+    /// Reads an options file: a string, or bytes in UTF-8 or UTF-16. An unknown key or a bad value
+    /// is an error with its line and column.
     ///
     /// ```
     /// let options = dxspv::Options::from_json(r#"{"version": 1, "target": "vulkan1.1"}"#)?;
     /// assert_eq!(options.target(), dxspv::Target::Vulkan1_1);
     /// # Ok::<(), dxspv::Error>(())
     /// ```
-    pub fn from_json(text: &str) -> Result<Self, Error> {
+    pub fn from_json(text: impl AsRef<[u8]>) -> Result<Self, Error> {
         Self::new().with_json(text)
     }
 
     /// Applies an options file over these options. What the file doesn't name stays, and its
     /// binding rules go before the earlier ones.
-    pub fn with_json(self, text: &str) -> Result<Self, Error> {
-        Ok(super::parse::<File>(text, "an options file", VERSION)?.apply(self))
+    pub fn with_json(self, text: impl AsRef<[u8]>) -> Result<Self, Error> {
+        Ok(super::parse::<File>(text.as_ref(), "an options file", VERSION)?.apply(self))
     }
 }
 
@@ -112,7 +116,7 @@ impl File {
             rule in self.bindings => with_binding(rule.into());
             rule in self.push_constants => with_push_constants(rule.into());
             Named(signature) in self.root_signature => with_root_signature(&signature);
-            layout in self.layout => with_layout(layout.into());
+            layout in self.layout => with_layout(layout.0);
             rule in earlier_rules => with_binding(rule);
             rule in earlier_pushed => with_push_constants(rule);
             Named(kind) in self.raw_resources => with_raw_resources(kind);
@@ -148,12 +152,42 @@ fn convert<T: Into<U>, U>(values: Vec<T>) -> Vec<U> {
     values.into_iter().map(Into::into).collect()
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
-enum Layout {
-    PerStage,
-    RulesOnly,
-    Shifted(Shifts),
+/// A word, or an object of shifts. An enumeration would take the word in small letters only.
+struct Layout(BindingLayout);
+
+impl<'de> Deserialize<'de> for Layout {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(LayoutReader).map(Self)
+    }
+}
+
+struct LayoutReader;
+
+impl<'de> Visitor<'de> for LayoutReader {
+    type Value = BindingLayout;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(r#""per_stage", "rules_only" or {"shifted": {…}}"#)
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<BindingLayout, E> {
+        match &*text.to_ascii_lowercase() {
+            "per_stage" => Ok(BindingLayout::PerStage),
+            "rules_only" => Ok(BindingLayout::RulesOnly),
+            _ => Err(E::invalid_value(de::Unexpected::Str(text), &self)),
+        }
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<BindingLayout, A::Error> {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Keys {
+            shifted: Shifts,
+        }
+
+        let Keys { shifted } = Keys::deserialize(de::value::MapAccessDeserializer::new(map))?;
+        Ok(BindingLayout::Shifted(shifted.into()))
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -167,19 +201,13 @@ struct Shifts {
     combined: Option<u32>,
 }
 
-impl From<Layout> for BindingLayout {
-    fn from(layout: Layout) -> Self {
-        match layout {
-            Layout::PerStage => Self::PerStage,
-            Layout::RulesOnly => Self::RulesOnly,
-            Layout::Shifted(Shifts { b, s, t, u, counters, combined }) => Self::Shifted(
-                BindingShifts { counters, combined, ..BindingShifts::new() }
-                    .with_class(RegisterClass::ConstantBuffer, b)
-                    .with_class(RegisterClass::Sampler, s)
-                    .with_class(RegisterClass::Resource, t)
-                    .with_class(RegisterClass::Uav, u),
-            ),
-        }
+impl From<Shifts> for BindingShifts {
+    fn from(Shifts { b, s, t, u, counters, combined }: Shifts) -> Self {
+        Self { counters, combined, ..Self::new() }
+            .with_class(RegisterClass::ConstantBuffer, b)
+            .with_class(RegisterClass::Sampler, s)
+            .with_class(RegisterClass::Resource, t)
+            .with_class(RegisterClass::Uav, u)
     }
 }
 

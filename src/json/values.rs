@@ -56,7 +56,7 @@ macro_rules! words {
                 let name = |value: Self| value.name()$(.trim_start_matches($prefix))?;
                 let all = Self::ALL.iter().copied();
                 let fits = |&value: &Self| {
-                    name(value).eq_ignore_ascii_case(text) || value.name() == text
+                    [name(value), value.name()].iter().any(|it| it.eq_ignore_ascii_case(text))
                 };
                 all.clone().find(fits).ok_or_else(|| {
                     let names = all.map(name).collect::<Vec<_>>().join(", ");
@@ -317,7 +317,7 @@ impl Visitor<'_> for NumberReader {
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Self::Value, E> {
-        if self.word != Some(text) {
+        if !self.word.is_some_and(|word| word.eq_ignore_ascii_case(text)) {
             return Err(E::invalid_value(de::Unexpected::Str(text), &self));
         }
         Ok(None)

@@ -44,7 +44,9 @@ impl FromStr for Digest {
 
     fn from_str(text: &str) -> Result<Self, String> {
         match u128::from_str_radix(text, 16) {
-            Ok(number) if text.len() == 32 => Ok(Self(number.to_be_bytes())),
+            Ok(number) if text.len() == 32 && !text.starts_with('+') => {
+                Ok(Self(number.to_be_bytes()))
+            }
             _ => Err(format!("{text:?} is not 32 hex digits")),
         }
     }

@@ -140,7 +140,10 @@ impl<R: Read + Seek> Pack<R> {
             if offset.saturating_add(length.into()) > self.trailer.index_offset {
                 return Err(damaged("its index points outside it"));
             }
-            let mut bytes = vec![0; length as usize];
+            // A span can be more than a 32-bit host has room for.
+            let mut bytes = Vec::new();
+            bytes.try_reserve_exact(length as usize).map_err(|cause| unreadable(cause.into()))?;
+            bytes.resize(length as usize, 0);
             self.read(offset, &mut bytes).map(|()| bytes)
         };
         let (module, reflection) = (read(entry.module)?, read(entry.reflection)?);
@@ -149,7 +152,10 @@ impl<R: Read + Seek> Pack<R> {
         }
         let reflection: ReflectionFile =
             serde_json::from_slice(&reflection).map_err(|cause| damaged(&cause.to_string()))?;
-        let words = module.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+        let (words, []) = module.as_chunks() else {
+            return Err(damaged("a module ends within a word"));
+        };
+        let words = words.iter().copied().map(u32::from_le_bytes).collect();
         Ok(Translation::from_parts(words, reflection.try_into()?))
     }
 }

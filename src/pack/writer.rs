@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use super::Digest;
 use super::layout::{self, Entry, HEADER_BYTES, Span, Trailer};
 
+/// A pack that is being written.
 pub struct PackWriter<W> {
     output: W,
     header: [u8; HEADER_BYTES],
@@ -16,6 +17,7 @@ pub struct PackWriter<W> {
 }
 
 impl<W: Write> PackWriter<W> {
+    /// Writes the header.
     pub fn new(mut output: W, translator: &str) -> io::Result<Self> {
         let header = layout::header(translator);
         output.write_all(&header)?;
@@ -44,6 +46,7 @@ impl<W: Write> PackWriter<W> {
         Ok(span)
     }
 
+    /// Writes the index and the trailer.
     pub fn finish(mut self) -> io::Result<()> {
         self.entries.sort_by_key(|entry| entry.key);
         for (entry, number) in self.entries.iter().zip(0..) {

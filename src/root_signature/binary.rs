@@ -6,7 +6,7 @@ use nom::number::complete::le_u32;
 
 use super::{
     DescriptorRange, RANGE_TYPES, RootContent, RootParameter, RootSignature, RootSignatureVersion,
-    StaticSampler, Visibility, range_type,
+    StaticSampler, Visibility, check_entry_count, range_type,
 };
 use crate::container::{self, Chunk, Container, Tag};
 use crate::dxbc::{Register, RegisterClass};
@@ -15,8 +15,6 @@ use crate::options::Options;
 
 const TAG: Tag = *b"RTS0";
 const HEADER_WORDS: usize = 6;
-/// Ours: tables may share their ranges, so the chunk's size doesn't bound them.
-const MAX_RANGES: usize = 1 << 18;
 
 impl RootSignature {
     /// Reads a container with an `RTS0` chunk: a serialized root signature, or a shader that has one.
@@ -38,7 +36,7 @@ impl RootSignature {
         let Some(chunk) = container.chunk(&TAG) else {
             bail!(Malformed, "the container has no root signature (RTS0 chunk)");
         };
-        let mut reader = Reader { chunk, version: RootSignatureVersion::V1_0, at: 0, ranges: 0 };
+        let mut reader = Reader { chunk, version: RootSignatureVersion::V1_0, at: 0, entries: 0 };
         Ok((reader.signature()?, chunk.offset))
     }
 
@@ -151,7 +149,8 @@ struct Reader<'a> {
     chunk: Chunk<'a>,
     version: RootSignatureVersion,
     at: usize,
-    ranges: usize,
+    /// The parameters, ranges and samplers so far.
+    entries: usize,
 }
 
 impl Reader<'_> {
@@ -183,7 +182,11 @@ impl Reader<'_> {
     fn list<T>(&mut self, count: u32, at: u32, read: fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         let (mut records, mut next) = (Vec::new(), at as usize);
         for _ in 0..count {
-            let (record, end) = self.at(next, |reader| Ok((read(reader)?, reader.at)))?;
+            self.entries += 1;
+            let (record, end) = self.at(next, |reader| {
+                check_entry_count(reader.entries)?;
+                Ok((read(reader)?, reader.at))
+            })?;
             records.push(record);
             next = end;
         }
@@ -231,10 +234,6 @@ impl Reader<'_> {
     }
 
     fn range(&mut self) -> Result<DescriptorRange> {
-        self.ranges += 1;
-        if self.ranges > MAX_RANGES {
-            bail!(LimitExceeded, "the root signature has more than {MAX_RANGES} descriptor ranges");
-        }
         let (words, flags) = (self.words()?, self.flags(RootSignatureVersion::V1_1)?);
         DescriptorRange::from_words(words, flags, self.words::<1>()?[0])
     }

@@ -9,6 +9,7 @@ use std::str::FromStr;
 use super::StaticSampler;
 use crate::dxbc::{Register, RegisterClass, Stage, token_enum};
 use crate::error::{Error, Result, bail, error};
+use crate::limits;
 
 /// The flags of root descriptors and descriptor ranges.
 pub(crate) mod descriptor_flags {
@@ -22,6 +23,15 @@ pub(crate) mod descriptor_flags {
 
 /// An unbounded count, or an offset that appends.
 pub(crate) const OPEN: u32 = u32::MAX;
+
+/// Refuses too many parameters, ranges and static samplers.
+pub(super) fn check_entry_count(entries: usize) -> Result<()> {
+    if entries > limits::ROOT_ENTRIES {
+        let limit = limits::ROOT_ENTRIES;
+        bail!(LimitExceeded, "the limit of parameters, ranges and static samplers is {limit}");
+    }
+    Ok(())
+}
 
 /// The register classes by `D3D12_DESCRIPTOR_RANGE_TYPE`.
 pub(crate) const RANGE_TYPES: [RegisterClass; 4] = [
@@ -56,7 +66,7 @@ impl FromStr for RootSignatureVersion {
 
     /// Reads `1.1`, and also `1_1` and DXC's `rootsig_1_1`.
     fn from_str(text: &str) -> Result<Self> {
-        let number = text.strip_prefix("rootsig_").unwrap_or(text).replace('_', ".");
+        let number = text.to_ascii_lowercase().trim_start_matches("rootsig_").replace('_', ".");
         Self::ALL.iter().copied().find(|version| version.name() == number).ok_or_else(|| {
             error!(
                 InvalidOptions,

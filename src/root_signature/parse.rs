@@ -9,10 +9,12 @@ use super::syntax::{self, Body, Item, Mistake, Parsed, Word, refuse};
 use super::validate::Place;
 use super::{
     DescriptorRange, OPEN, RootContent, RootParameter, RootSignature, RootSignatureVersion,
-    StaticSampler, Visibility,
+    StaticSampler, Visibility, check_entry_count,
 };
 use crate::dxbc::{Register, RegisterClass};
-use crate::error::{Result, error};
+use crate::error::{Error, ErrorKind, Result};
+use crate::limits;
+use crate::text::decode_within;
 
 const CONSTANTS_KEYS: &[&str] = &["num32BitConstants", "space", "visibility"];
 const DESCRIPTOR_KEYS: &[&str] = &["space", "visibility", "flags"];
@@ -36,29 +38,30 @@ const SAMPLER_KEYS: &[&str] = &[
 impl RootSignature {
     /// Reads HLSL's root signature text: bare, in string literals, or as the one root signature
     /// that an HLSL file has in a `#define` or a `[RootSignature(…)]` attribute.
-    pub fn from_text(text: &str, version: RootSignatureVersion) -> Result<Self> {
-        Self::from_source(text, None, version)
+    ///
+    /// The text is a string, or the bytes of a file in UTF-8 or UTF-16.
+    pub fn from_text(text: impl AsRef<[u8]>, version: RootSignatureVersion) -> Result<Self> {
+        Self::from_source(text.as_ref(), None, version)
     }
 
     /// Reads the root signature that `#define name` gives in the HLSL file `source`.
-    pub fn from_define(source: &str, name: &str, version: RootSignatureVersion) -> Result<Self> {
-        Self::from_source(source, Some(name), version)
-    }
-
-    fn from_source(
-        source: &str,
-        name: Option<&str>,
+    pub fn from_define(
+        source: impl AsRef<[u8]>,
+        name: &str,
         version: RootSignatureVersion,
     ) -> Result<Self> {
-        // Whichever way lines end, their numbers and columns stay the same.
-        let source =
-            &source.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        Self::from_source(source.as_ref(), Some(name), version)
+    }
+
+    fn from_source(file: &[u8], name: Option<&str>, version: RootSignatureVersion) -> Result<Self> {
+        let source = &*decode_within(file, limits::TEXT_CHARACTERS, "the root signature's text")?;
         let parsed = source::extract(source, name).and_then(|text| {
             let signature =
                 syntax::parse(text.as_str()).and_then(|items| interpret(&items, version));
             signature.map_err(|mistake| Mistake { at: text.origin(mistake.at), ..mistake })
         });
-        parsed.map_err(|Mistake { at, message }| error!(Syntax, "{message}").in_text(source, at))
+        parsed
+            .map_err(|Mistake { kind, at, message }| Error::new(kind, message).in_text(source, at))
     }
 }
 
@@ -89,11 +92,15 @@ fn interpret(items: &[Item], version: RootSignatureVersion) -> Parsed<RootSignat
             let ranges = arguments(item)?.iter().filter(|item| is_call(item)).enumerate();
             places.extend(ranges.map(|(number, range)| (Place::Range(index, number), range)));
         }
+        let entries = places.len() - usize::from(places.contains_key(&Place::Flags));
+        if let Err(error) = check_entry_count(entries) {
+            refuse!(LimitExceeded: at, "{}", error.message());
+        }
     }
     signature.check().map_err(|fault| {
         let items = [Some(fault.place), fault.other].into_iter().filter_map(|p| places.get(&p?));
         let at = items.map(|item| position_of(item, fault.key)).max().unwrap_or(0);
-        Mistake { at, message: fault.message }
+        Mistake { kind: ErrorKind::Syntax, at, message: fault.message }
     })?;
     Ok(signature)
 }
@@ -315,7 +322,7 @@ fn integer(Word { text, at }: Word) -> Parsed<u32> {
 
 fn float(Word { text, at }: Word) -> Parsed<f32> {
     // HLSL can't spell infinity, but a serialized signature can hold it.
-    let is_infinity = matches!(text, "inf" | "-inf");
+    let is_infinity = ["inf", "-inf"].iter().any(|word| word.eq_ignore_ascii_case(text));
     let number = text.strip_suffix(['f', 'F']).filter(|_| !is_infinity).unwrap_or(text);
     match number.parse::<f32>() {
         Ok(value) if value.is_finite() || is_infinity => Ok(value),

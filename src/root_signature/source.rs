@@ -8,10 +8,7 @@ use std::ops::Range;
 
 use super::names::ELEMENTS;
 use super::syntax::{Parsed, comment, continuation, is_space, refuse};
-
-/// Ours: macros that use one another can grow without bound.
-const MAX_EXPANDED_BYTES: usize = 1 << 22;
-const MAX_MACRO_DEPTH: usize = 64;
+use crate::limits::{MACRO_DEPTH, MACRO_EXPANSION, NAME_BYTES};
 
 /// Root signature text, joined from pieces of a source.
 #[derive(Default)]
@@ -19,6 +16,8 @@ pub struct Text {
     joined: String,
     /// Where each piece starts: in `joined`, and in the source.
     starts: Vec<(usize, usize)>,
+    /// The length of all the names and literals that went into it.
+    expanded: usize,
 }
 
 impl Text {
@@ -69,34 +68,32 @@ impl Token<'_> {
     }
 }
 
-/// The tokens of each line, continued lines joined. A quote that isn't closed is a symbol.
-fn lines(source: &str) -> Vec<Vec<Token<'_>>> {
-    let (mut lines, mut line, mut rest) = (Vec::new(), Vec::new(), source);
+/// The tokens, with those that end a line. A quote that isn't closed is a symbol.
+fn tokens(source: &str) -> impl Iterator<Item = Token<'_>> {
     let last_comment_end = source.rfind("*/").unwrap_or(0);
     let in_word = |c: char| c.is_alphanumeric() || c == '_';
-    while let Some(first) = rest.chars().next() {
-        let at = source.len() - rest.len();
-        // Looking for the end of each of many open comments would be quadratic.
-        let is_open = at + 2 > last_comment_end && rest.starts_with("/*");
-        if let Some((after, _)) = (!is_open).then(|| comment(rest).ok()).flatten() {
-            rest = after;
-            continue;
+    let mut rest = source;
+    std::iter::from_fn(move || {
+        loop {
+            let (at, first) = (source.len() - rest.len(), rest.chars().next()?);
+            // Looking for the end of each of many open comments would be quadratic.
+            let is_open = at + 2 > last_comment_end && rest.starts_with("/*");
+            if let Some((after, _)) = (!is_open).then(|| comment(rest).ok()).flatten() {
+                rest = after;
+                continue;
+            }
+            let length = match first {
+                '"' => literal_length(rest).unwrap_or(1),
+                _ if in_word(first) => rest.find(|c| !in_word(c)).unwrap_or(rest.len()),
+                _ => first.len_utf8(),
+            };
+            let text;
+            (text, rest) = rest.split_at(length);
+            if first == '\n' || !is_space(first) {
+                return Some(Token { text, at });
+            }
         }
-        let length = match first {
-            '"' => literal_length(rest).unwrap_or(1),
-            _ if in_word(first) => rest.find(|c| !in_word(c)).unwrap_or(rest.len()),
-            _ => first.len_utf8(),
-        };
-        let text;
-        (text, rest) = rest.split_at(length);
-        if first == '\n' {
-            lines.push(std::mem::take(&mut line));
-        } else if !is_space(first) {
-            line.push(Token { text, at });
-        }
-    }
-    lines.push(line);
-    lines
+    })
 }
 
 fn literal_length(text: &str) -> Option<usize> {
@@ -116,6 +113,31 @@ struct Macro<'a> {
     body: Vec<Token<'a>>,
     /// The place of a condition around it that we can't evaluate.
     doubt: Option<usize>,
+    lead: Lead<'a>,
+}
+
+/// How a macro's body starts. It is found once, because any number of macros may start with this one.
+#[derive(Clone, Copy)]
+struct Lead<'a> {
+    /// The first token, unless it is a string.
+    name: Option<&'a str>,
+    /// Unless `name` is a macro: whether it may be a root signature, which starts with an element,
+    /// or a name and `(`.
+    starts_signature: bool,
+}
+
+impl<'a> Lead<'a> {
+    fn of(body: &[Token<'a>]) -> Self {
+        let first = body.iter().map(|token| token.text).find(|&text| text != "\"\"");
+        let Some(content) = first.and_then(|text| text.strip_prefix('"')) else {
+            let has_text = body.iter().any(|token| token.is_literal());
+            let starts_signature = has_text && first.is_some_and(|text| text != "(");
+            return Self { name: first, starts_signature };
+        };
+        let word = content.trim_start().split([' ', '\t', '"']).next().unwrap_or_default();
+        let is_element = ELEMENTS.iter().any(|element| element.eq_ignore_ascii_case(word));
+        Self { name: None, starts_signature: is_element || word.contains('(') || word.is_empty() }
+    }
 }
 
 /// An open `#if`.
@@ -137,24 +159,48 @@ struct File<'a> {
 }
 
 impl<'a> File<'a> {
+    fn read(source: &'a str) -> Parsed<Self> {
+        let (mut file, mut line, mut follows_define) = (Self::default(), Vec::new(), false);
+        for token in tokens(source).chain([Token { text: "\n", at: source.len() }]) {
+            if token.text.len() >= NAME_BYTES && !token.is_literal() {
+                refuse!(LimitExceeded: token.at, "a name must have under {NAME_BYTES} bytes");
+            }
+            if follows_define && line.is_empty() && token.is_literal() {
+                refuse!(token.at, "this string belongs to no macro; the line before needs a `\\`");
+            }
+            if token.text != "\n" {
+                line.push(token);
+            } else if !line.is_empty() {
+                follows_define = matches!(
+                    line[..],
+                    [Token { text: "#", .. }, word, ..] if word.text.eq_ignore_ascii_case("define")
+                );
+                file.read_line(&line);
+                line.clear();
+            }
+        }
+        Ok(file)
+    }
+
     fn read_line(&mut self, line: &[Token<'a>]) {
         let active = self.conditions.last().is_none_or(|condition| condition.active);
         let doubt = self.conditions.last().and_then(|c| c.doubt.or(c.outer_doubt));
         let [Token { text: "#", at }, directive, rest @ ..] = line else {
             return self.code.extend(if active { line } else { &[] });
         };
-        match (directive.text, rest) {
-            ("define", [name, body @ ..]) if active => {
-                self.macros.insert(name.text, Macro { name: *name, body: body.to_vec(), doubt });
+        let directive = &*directive.text.to_ascii_lowercase();
+        match (directive, rest) {
+            ("define", &[name, ref body @ ..]) if active => {
+                let lead = Lead::of(body);
+                self.macros.insert(name.text, Macro { name, body: body.to_vec(), doubt, lead });
             }
             ("undef", [name]) if active => drop(self.macros.remove(name.text)),
             ("endif", _) => drop(self.conditions.pop()),
             ("if" | "ifdef" | "ifndef" | "elif" | "else", _) => {
-                let before =
-                    directive.text.starts_with("el").then(|| self.conditions.pop()).flatten();
+                let before = directive.starts_with("el").then(|| self.conditions.pop()).flatten();
                 let (taken, doubt, outer_doubt) =
                     before.map_or((false, None, doubt), |c| (c.taken, c.doubt, c.outer_doubt));
-                let value = self.evaluate(directive.text, rest);
+                let value = self.evaluate(directive, rest);
                 let doubt = doubt.or((value.is_none() && !taken).then_some(*at));
                 let holds = doubt.is_some() || !taken && value == Some(true);
                 let active = holds && self.conditions.last().is_none_or(|outer| outer.active);
@@ -187,9 +233,12 @@ impl<'a> File<'a> {
 
     fn expand(&self, tokens: &[Token], depth: usize, text: &mut Text) -> Parsed<()> {
         for &token in tokens {
-            if depth > MAX_MACRO_DEPTH || text.joined.len() + text.starts.len() > MAX_EXPANDED_BYTES
-            {
-                refuse!(token.at, "the macros expand too far");
+            text.expanded += token.text.len();
+            if text.expanded > MACRO_EXPANSION {
+                refuse!(LimitExceeded: token.at, "the macros expand past the limit of {MACRO_EXPANSION} characters");
+            }
+            if depth > MACRO_DEPTH {
+                refuse!(LimitExceeded: token.at, "the macros nest past the limit of {MACRO_DEPTH}");
             }
             match self.macros.get(token.text) {
                 Some(Macro { doubt: Some(at), .. }) => {
@@ -217,22 +266,10 @@ impl<'a> File<'a> {
         Ok(())
     }
 
-    /// Whether a macro's text starts as a root signature does: with an element, or a name and `(`.
-    fn starts_signature(&self, definition: &Macro) -> bool {
-        let mut body = &definition.body;
-        for _ in 0..MAX_MACRO_DEPTH {
-            let Some(first) = body.iter().find(|token| token.text != "\"\"") else { break };
-            if let Some(content) = first.text.strip_prefix('"') {
-                let name = content.trim_start().split([' ', '"']).next().unwrap_or_default();
-                let is_element = ELEMENTS.iter().any(|element| element.eq_ignore_ascii_case(name));
-                return is_element || name.contains('(') || name.is_empty();
-            }
-            let Some(inner) = self.macros.get(first.text) else {
-                return body.iter().any(|token| token.is_literal()) && first.text != "(";
-            };
-            body = &inner.body;
-        }
-        false
+    fn starts_signature(&self, definition: &Macro<'a>) -> bool {
+        let inner = |lead: &Lead| Some(self.macros.get(lead.name?)?.lead);
+        let leads = std::iter::successors(Some(definition.lead), inner);
+        leads.take(MACRO_DEPTH + 1).last().is_some_and(|lead| lead.starts_signature)
     }
 
     /// The ranges of `code` that are the arguments of `[RootSignature(…)]` attributes.
@@ -283,23 +320,13 @@ impl<'a> File<'a> {
 
 /// The root signature text in `source`, or in its macro `name`.
 pub fn extract(source: &str, name: Option<&str>) -> Parsed<Text> {
-    let lines = lines(source);
     let mut text = Text::default();
-    let is_hlsl = lines.iter().flatten().any(|token| token.text.starts_with(['"', '#']));
+    let is_hlsl = tokens(source).any(|token| token.text.starts_with(['"', '#']));
     if !is_hlsl && name.is_none() {
         text.push(source, 0);
         return Ok(text);
     }
-    let mut file = File::default();
-    let mut follows_define = false;
-    for line in lines.iter().filter(|line| !line.is_empty()) {
-        if follows_define && line[0].is_literal() {
-            refuse!(line[0].at, "this string belongs to no macro; the line before needs a `\\`");
-        }
-        follows_define =
-            matches!(line[..], [Token { text: "#", .. }, Token { text: "define", .. }, ..]);
-        file.read_line(line);
-    }
+    let file = File::read(source)?;
     let tokens = match name.map(|name| (name, file.macros.get(name))) {
         Some((_, Some(found))) => std::slice::from_ref(&found.name),
         Some((name, None)) => refuse!(0, "the file has no #define {name}"),

@@ -7,22 +7,30 @@ use nom::combinator::recognize;
 use nom::multi::many0_count;
 use nom::{IResult, Parser};
 
+use crate::error::ErrorKind;
+
 /// A table holds ranges, and nothing lies deeper.
 const MAX_DEPTH: usize = 2;
 
 /// A mistake at a byte of the text.
 pub struct Mistake {
+    pub kind: ErrorKind,
     pub at: usize,
     pub message: String,
 }
 
 pub type Parsed<T> = Result<T, Mistake>;
 
-/// Returns a [`Mistake`] from the enclosing function.
+/// Returns a [`Mistake`] from the enclosing function. Its kind is `Syntax`, unless one is given.
 macro_rules! refuse {
-    ($at:expr, $($message:tt)*) => {
-        return Err($crate::root_signature::syntax::Mistake { at: $at, message: format!($($message)*) })
+    ($kind:ident: $at:expr, $($message:tt)*) => {
+        return Err($crate::root_signature::syntax::Mistake {
+            kind: $crate::error::ErrorKind::$kind,
+            at: $at,
+            message: format!($($message)*),
+        })
     };
+    ($at:expr, $($message:tt)*) => { refuse!(Syntax: $at, $($message)*) };
 }
 pub(super) use refuse;
 
@@ -110,7 +118,8 @@ impl<'a> Cursor<'a> {
 
     fn expected<T>(&self, what: &str) -> Parsed<T> {
         match (self.next_word(), self.rest.chars().next()) {
-            (Some(word), _) => refuse!(self.at(), "expected {what}, but found `{word}`"),
+            _ if self.rest.starts_with("/*") => refuse!(self.at(), "this comment doesn't end"),
+            (Some(word), _) => refuse!(self.at(), "expected {what}, but found `{word:.60}`"),
             (_, Some(symbol)) => refuse!(self.at(), "expected {what}, but found {symbol:?}"),
             _ => refuse!(self.text.trim_end().len(), "expected {what}, but the text ends"),
         }

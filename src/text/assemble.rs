@@ -1,23 +1,23 @@
 //! Reads a whole listing, and builds its container.
 
-use nom::bytes::complete::tag;
+use nom::bytes::complete::{tag, tag_no_case};
 use nom::character::complete::{char, digit1, hex_digit1, space0};
 use nom::combinator::opt;
 
 use super::cursor::{Cursor, Parsed};
 use super::statement::{self, StatementReader, Version};
-use super::tables::{Tables, has_signature};
-use super::{derive, looked_up};
+use super::tables::{Tables, check_element_count, has_signature};
+use super::{decode_text, decode_within, derive, looked_up};
 use crate::container::signature::{self, SignatureKind};
-use crate::container::{self, Tag, rdef};
+use crate::container::{self, Container, Tag, rdef};
 use crate::dxbc::{Opcode, Program, Stage, global_flags};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
 
 /// Turns a listing in fxc's syntax into a signed container.
 ///
-/// Signatures come from the listing's comment tables, or else from its declarations. An error
-/// has the kind [`Syntax`](crate::ErrorKind::Syntax) and a [place](Error::text_position).
+/// The listing is a string, or the bytes of a file in UTF-8 or UTF-16. Signatures come from its
+/// comment tables, or else from its declarations. A mistake has a [place](Error::text_position).
 ///
 /// ```
 /// let dxbc = dxspv::assemble("ps_5_0\ndcl_output o0.xyzw\nmov o0.xyzw, l(1.0)\nret")?;
@@ -25,8 +25,20 @@ use crate::limits;
 /// assert_eq!(shader.output_signature()[0].semantic(), "SV_Target");
 /// # Ok::<(), dxspv::Error>(())
 /// ```
-pub fn assemble(listing: &str) -> Result<Vec<u8>, Error> {
-    build(Cursor::new(listing)).map_err(|mistake| mistake.into_error(listing))
+pub fn assemble(listing: impl AsRef<[u8]>) -> Result<Vec<u8>, Error> {
+    let text = decode_within(listing.as_ref(), limits::LISTING_CHARACTERS, "the listing")?;
+    let (container, _) = build(Cursor::new(&text)).map_err(|mistake| mistake.into_error(&text))?;
+    Ok(container)
+}
+
+/// An error about a statement of the container that `listing` assembles to, at its line instead.
+pub fn place_in_listing(error: &Error, listing: &[u8]) -> Option<Error> {
+    error.instruction()?;
+    let text = decode_text(listing);
+    let (container, code) = build(Cursor::new(&text)).ok()?;
+    let code_offset = Container::parse(&container).ok()?.code().ok()?.offset;
+    let place = code.place_of(error.byte_offset()?.checked_sub(code_offset)?)?;
+    Some(place.refusal(error.kind(), error.message()).into_error(&text))
 }
 
 /// Whether a line of `text` starts with a version such as `ps_5_0`, as no line of HLSL does.
@@ -49,7 +61,7 @@ pub fn usual_code_tag(program: &Program) -> Tag {
     if is_newer || has_newer_flags { *b"SHEX" } else { *b"SHDR" }
 }
 
-fn build(mut cursor: Cursor) -> Parsed<Vec<u8>> {
+fn build(mut cursor: Cursor) -> Parsed<(Vec<u8>, Code)> {
     let (version, comments) = find_version(&mut cursor)?;
     let mut tables = Tables::default();
     for mut comment in comments {
@@ -70,9 +82,7 @@ fn build(mut cursor: Cursor) -> Parsed<Vec<u8>> {
         kinds.into_iter().zip(tables.signatures).zip(derive::signatures(&program))
     {
         if let Some(elements) = listed.or(has_signature(kind, version.stage).then_some(derived)) {
-            if elements.len() > limits::SIGNATURE_ELEMENTS as usize {
-                return Err(version_line.mistake("too many inputs or outputs are declared"));
-            }
+            check_element_count(elements.len(), version_line)?;
             chunks.push(signature::write(kind, &elements));
         }
     }
@@ -81,12 +91,12 @@ fn build(mut cursor: Cursor) -> Parsed<Vec<u8>> {
         chunks.push((*b"SFI0", tables.feature_flags.to_le_bytes().into()));
     }
     let chunks: Vec<_> = chunks.iter().map(|(tag, data)| (*tag, &data[..])).collect();
-    Ok(container::write(&chunks))
+    Ok((container::write(&chunks), code))
 }
 
 /// Passes over the instruction number and the byte offset of `fxc /Ni /No`.
 fn skip_numbering(cursor: &mut Cursor) {
-    let offset = || opt((tag("0x"), hex_digit1));
+    let offset = || opt((tag_no_case("0x"), hex_digit1));
     if cursor.at_number() {
         cursor.take((offset(), opt(digit1), space0, offset(), space0, char(':')));
     }
@@ -94,25 +104,31 @@ fn skip_numbering(cursor: &mut Cursor) {
 
 /// Goes to the version line, and returns the comments before it.
 ///
-/// Direct3D 9 code is passed over, since fxc lists that of a level 9 shader first.
+/// Direct3D 9 code is passed over, since fxc lists that of a level 9 shader first. So is the banner
+/// that fxc prints before a listing on standard output.
 fn find_version<'a>(cursor: &mut Cursor<'a>) -> Parsed<(Version, Vec<Cursor<'a>>)> {
     let mut comments = Vec::new();
     let mut older = None;
     let missing = "a version, such as ps_5_0";
     let unsupported = |line: Cursor, version: Version| {
-        line.mistake(format!("{} is not of Shader Model 4.0 to 5.1", version.name()))
+        let kind = match version.model.0 {
+            ..4 => ErrorKind::LegacyBytecode,
+            6 => ErrorKind::Dxil,
+            _ => ErrorKind::Syntax,
+        };
+        line.refusal(kind, format!("{} is not of Shader Model 4.0 to 5.1", version.name()))
     };
     loop {
         skip_numbering(cursor);
-        if cursor.eat_comment_start() {
-            comments.push(*cursor);
+        if let Some(comment) = cursor.comment() {
+            comments.push(comment);
         } else if let Some(version) = { *cursor }.word_as(Version::parse) {
             match version.model {
                 (4 | 5, 0 | 1) => return Ok((version, comments)),
                 (..4, _) => older = older.or(Some((*cursor, version))),
                 _ => return Err(unsupported(*cursor, version)),
             }
-        } else if older.is_none() && !cursor.at_line_end() && cursor.peek() != Some('#') {
+        } else if cursor.at_open_comment() || older.is_none() && !is_preamble(*cursor) {
             return Err(cursor.expected(missing));
         }
         if !cursor.next_line() {
@@ -120,6 +136,11 @@ fn find_version<'a>(cursor: &mut Cursor<'a>) -> Parsed<(Version, Vec<Cursor<'a>>
             return Err(older.unwrap_or_else(|| cursor.expected(missing)));
         }
     }
+}
+
+fn is_preamble(mut line: Cursor) -> bool {
+    let mut starts = ["#", "Microsoft (R)", "Copyright (C)"].into_iter();
+    line.at_line_end() || starts.any(|start| line.take(tag(start)).is_some())
 }
 
 /// The code chunk, as far as it has been read.
@@ -147,9 +168,11 @@ impl<'a> Code<'a> {
     fn read(&mut self, cursor: &mut Cursor<'a>) -> Parsed<()> {
         cursor.word();
         cursor.expect_line_end()?;
-        if cursor.eat_comment_start() && cursor.eat_annotation("tokens") {
-            let start = *cursor;
-            let token = cursor.number()?;
+        if let Some(mut comment) = cursor.comment()
+            && comment.eat_annotation("tokens")
+        {
+            let start = comment;
+            let token = comment.number()?;
             if token & !0xff00 != self.tokens[0] {
                 return Err(start.mistake("this token is of another version; delete the comment"));
             }
@@ -173,8 +196,8 @@ impl<'a> Code<'a> {
         let start = *cursor;
         let mut draft = if cursor.at_line_end() { None } else { Some(self.reader.parse(cursor)?) };
         let mut exact = None;
-        if cursor.eat_comment_start() {
-            let comment = *cursor;
+        if let Some(comment) = cursor.comment() {
+            let cursor = &mut { comment };
             if cursor.eat_annotation("tokens") {
                 exact = Some((comment, cursor.numbers()?));
                 cursor.expect_line_end()?;
@@ -186,7 +209,7 @@ impl<'a> Code<'a> {
             }
         }
         let encoded = draft.map(|draft| draft.encode()).transpose();
-        let words = match (encoded.map_err(|error| start.mistake(error.message()))?, exact) {
+        let words = match (encoded.map_err(|error| start.blame(&error))?, exact) {
             (Some(words), Some((comment, exact))) if !self.reads_as(&exact, &words) => {
                 return Err(
                     comment.mistake("these tokens don't say what the line does; delete them")
@@ -231,11 +254,15 @@ impl<'a> Code<'a> {
         let bytes = chunk_bytes(self.tokens[0], &self.tokens[2..]);
         let mut program = Program::default();
         program.decode(&bytes, 0).map_err(|error| {
-            let position = error.byte_offset().unwrap_or(0) / 4;
-            let place = self.places.iter().rfind(|place| place.0 <= position);
-            place.map_or(version_line, |place| place.1).mistake(error.message())
+            let place = error.byte_offset().and_then(|offset| self.place_of(offset));
+            place.unwrap_or(version_line).blame(&error)
         })?;
         Ok((program, bytes))
+    }
+
+    /// The text of the statement at this byte of the chunk.
+    fn place_of(&self, offset: usize) -> Option<Cursor<'a>> {
+        self.places.iter().rfind(|place| place.0 <= offset / 4).map(|place| place.1)
     }
 }
 

@@ -7,30 +7,32 @@ use nom::character::complete::{digit1, hex_digit1};
 use nom::sequence::{delimited, preceded};
 
 use super::joined;
-use crate::error::{Error, error};
+use crate::error::{Error, ErrorKind};
 
-/// What is wrong, and how many bytes before the end of the text.
+/// What is wrong, and where.
 #[derive(Debug)]
 pub struct Mistake {
-    remaining: usize,
+    kind: ErrorKind,
+    /// Of a byte of the text. A cursor may hold any part of that, so it knows no offset.
+    address: usize,
     message: String,
 }
 
 impl Mistake {
     pub fn into_error(self, text: &str) -> Error {
-        error!(Syntax, "{}", self.message).in_text(text, text.len() - self.remaining)
+        Error::new(self.kind, self.message).in_text(text, self.address - text.as_ptr().addr())
     }
 }
 
 pub type Parsed<T> = Result<T, Mistake>;
 
 fn is_line_break(character: char) -> bool {
-    matches!(character, '\n' | '\r')
+    character == '\n'
 }
 
-/// `D3DDisassemble` ends its text with a zero, and editors start it with a byte order mark.
+/// Joined files have zeros and byte order marks inside, and web pages give zero-width spaces.
 fn is_blank(character: char) -> bool {
-    matches!(character, '\0' | '\u{1a}' | '\u{feff}' | '\u{200b}')
+    matches!(character, '\0' | '\u{feff}' | '\u{200b}')
         || (character.is_whitespace() && !is_line_break(character))
 }
 
@@ -178,9 +180,17 @@ impl<'a> Cursor<'a> {
         Ok(items)
     }
 
-    /// Takes the slashes that start a comment.
-    pub fn eat_comment_start(&mut self) -> bool {
-        self.take(preceded(tag("/"), take_while1(|next| next == '/'))).is_some()
+    /// Takes a `//` comment, and returns its text. That ends with the line, so no search in it,
+    /// as for the end of a `/*`, can go further.
+    pub fn comment(&mut self) -> Option<Self> {
+        let slashes = (tag("/"), take_while1(|next| next == '/'));
+        self.take(preceded(slashes, take_till(is_line_break))).map(Self::new)
+    }
+
+    /// Whether a `/*` that has no end is next.
+    pub fn at_open_comment(&mut self) -> bool {
+        self.skip_blanks();
+        self.rest.starts_with("/*")
     }
 
     /// Takes `@name`.
@@ -219,12 +229,25 @@ impl<'a> Cursor<'a> {
         while self.at_line_end() && self.next_line() {}
     }
 
-    pub fn mistake(mut self, message: impl Into<String>) -> Mistake {
+    pub fn mistake(self, message: impl Into<String>) -> Mistake {
+        self.refusal(ErrorKind::Syntax, message)
+    }
+
+    pub fn refusal(mut self, kind: ErrorKind, message: impl Into<String>) -> Mistake {
         self.skip_blanks();
-        Mistake { remaining: self.rest.len(), message: message.into() }
+        Mistake { kind, address: self.rest.as_ptr().addr(), message: message.into() }
+    }
+
+    /// Puts an error of the encoder or decoder here.
+    pub fn blame(self, error: &Error) -> Mistake {
+        let is_limit = error.kind() == ErrorKind::LimitExceeded;
+        self.refusal(if is_limit { error.kind() } else { ErrorKind::Syntax }, error.message())
     }
 
     pub fn expected(mut self, what: &str) -> Mistake {
+        if self.at_open_comment() {
+            return self.mistake("this comment doesn't end");
+        }
         let found = if self.at_line_end() {
             "the end of the line".to_owned()
         } else {

@@ -374,7 +374,7 @@ fn parse_interpolation(cursor: &mut Cursor) -> Parsed<u32> {
     const WORDS: &[&str] = &["constant", "linear", "noperspective", "centroid", "sample"];
     let start = *cursor;
     let next = || cursor.word_as(|word| named(WORDS, |it| it, word));
-    let mut words: Vec<_> = std::iter::from_fn(next).collect();
+    let mut words: Vec<_> = std::iter::from_fn(next).take(WORDS.len()).collect();
     match words.first() {
         None => return Ok(0),
         Some(&"constant" | &"linear") => {}

@@ -43,7 +43,7 @@ pub fn parse_return_types(cursor: &mut Cursor) -> Parsed<[ReturnType; 4]> {
     let one = |cursor: &mut Cursor| {
         let start = *cursor;
         let name = cursor.take(take_while1(|next| is_word_character(next) || "<>".contains(next)));
-        let name = name.map(|name| if name == "int" { "sint" } else { name });
+        let name = name.map(|name| if name.eq_ignore_ascii_case("int") { "sint" } else { name });
         name.and_then(|name| named(ReturnType::ALL, ReturnType::name, name))
             .ok_or_else(|| start.expected("a return type, such as float or uint"))
     };

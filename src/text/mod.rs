@@ -9,6 +9,7 @@ mod custom_data;
 mod declaration;
 mod derive;
 mod disassemble;
+mod encoding;
 mod instruction;
 mod number;
 mod operand;
@@ -17,8 +18,9 @@ mod statement;
 mod tables;
 pub mod vocabulary;
 
-pub use assemble::{assemble, looks_like_listing};
+pub use assemble::{assemble, looks_like_listing, place_in_listing};
 pub use disassemble::disassemble;
+pub use encoding::{decode_text, decode_within};
 
 /// Appends formatted text to a `String`, which can't fail.
 macro_rules! put {

@@ -52,15 +52,18 @@ enum Magnitude<'a> {
 
 /// Whether the number is negative, and its magnitude. `1.#INF00` is Microsoft's C runtime's.
 fn signed<'a>(cursor: &mut Cursor<'a>) -> Parsed<(bool, Magnitude<'a>)> {
-    let nan = || alt((tag("QNAN"), tag("SNAN"), tag("IND")));
+    let nan = || alt((tag_no_case("QNAN"), tag_no_case("SNAN"), tag_no_case("IND")));
     let microsoft =
-        alt((value(Magnitude::Infinity, tag("INF")), value(Magnitude::NotANumber, nan())));
+        alt((value(Magnitude::Infinity, tag_no_case("INF")), value(Magnitude::NotANumber, nan())));
     let magnitude = alt((
         preceded(tag_no_case("0x"), hex_digit1).map(Magnitude::Hexadecimal),
         preceded(tag("1.#"), terminated(microsoft, take_while(|digit| digit == '0'))),
         recognize_float.map(Magnitude::Decimal),
         value(Magnitude::Infinity, tag_no_case("inf")),
-        value(Magnitude::NotANumber, (tag_no_case("nan"), opt(alt((tag("(ind)"), tag("(snan)")))))),
+        value(
+            Magnitude::NotANumber,
+            (tag_no_case("nan"), opt(alt((tag_no_case("(ind)"), tag_no_case("(snan)"))))),
+        ),
     ));
     let start = *cursor;
     match cursor.take(terminated((opt(one_of("+-")), magnitude), opt(one_of("fFlL")))) {

@@ -12,6 +12,7 @@ use crate::dxbc::{
     DataType, IDENTITY_SWIZZLE, MinPrecision, Operand, OperandKind, Program, RegisterClass,
     Selection,
 };
+use crate::error::ErrorKind;
 use crate::limits;
 
 const LETTERS: [char; 4] = ['x', 'y', 'z', 'w'];
@@ -198,7 +199,9 @@ impl OperandReader {
     fn parse_nested(self, cursor: &mut Cursor, place: Place, depth: u32) -> Parsed<OperandDraft> {
         let start = *cursor;
         if depth > limits::RELATIVE_DEPTH {
-            return Err(start.mistake("indices are nested too deeply"));
+            let limit = limits::RELATIVE_DEPTH;
+            let message = format!("indices are nested too deeply; the limit is {limit}");
+            return Err(start.refusal(ErrorKind::LimitExceeded, message));
         }
         let negated = cursor.eat('-');
         let absolute = cursor.eat('|');
@@ -233,11 +236,11 @@ impl OperandReader {
         if { *cursor }.adjacent(digit1).is_some() {
             operand.indices.push(cursor.number()?.into());
         }
-        while cursor.eat('[') {
+        let (counts, example) = index_form(kind, self.has_ranges);
+        while operand.indices.len() <= *counts.end() && cursor.eat('[') {
             operand.indices.push(self.parse_index(cursor, depth)?);
             cursor.expect(']')?;
         }
-        let (counts, example) = index_form(kind, self.has_ranges);
         if !counts.contains(&operand.indices.len()) {
             let name = kind_name(kind);
             return Err(start.mistake(format!("this register is written as {name}{example}")));
@@ -317,13 +320,16 @@ fn parse_immediate(
     Ok(operand)
 }
 
+/// It stops at the fifth, which is one too many.
 fn parse_values(cursor: &mut Cursor, one: impl Fn(&mut Cursor) -> Parsed<u64>) -> Parsed<Vec<u64>> {
     cursor.expect('(')?;
     let mut values = vec![one(cursor)?];
-    while cursor.eat(',') {
+    while values.len() <= 4 && cursor.eat(',') {
         values.push(one(cursor)?);
     }
-    cursor.expect(')')?;
+    if values.len() <= 4 {
+        cursor.expect(')')?;
+    }
     Ok(values)
 }
 

@@ -1,7 +1,7 @@
 //! One row of a signature table: `m1:TEXCOORD  0  xy  1  NONE  float  xy`.
 
-use nom::bytes::complete::{tag, take_till1};
-use nom::character::complete::{char, u32 as decimal};
+use nom::bytes::complete::{tag_no_case, take_till1};
+use nom::character::complete::{char, one_of, u32 as decimal};
 use nom::sequence::delimited;
 use smol_str::SmolStr;
 
@@ -10,6 +10,7 @@ use super::operand::mask_of;
 use super::{looked_up, put};
 use crate::container::signature::{NO_REGISTER, SignatureElement};
 use crate::dxbc::{ComponentType, MinPrecision, OperandKind};
+use crate::error::ErrorKind;
 use crate::limits;
 
 pub const HEADING: &str = "\
@@ -86,11 +87,15 @@ pub fn parse_name(cursor: &mut Cursor) -> Parsed<SmolStr> {
         bytes.extend(escaped);
         bytes.extend(&part.as_bytes()[if escaped.is_some() { 2 } else { 0 }..]);
     }
-    if bytes.len() >= limits::NAME_BYTES || bytes.contains(&0) {
-        let limit = limits::NAME_BYTES;
-        return Err(start.mistake(format!("a name has under {limit} bytes, and no zero")));
+    let name = String::from_utf8_lossy(&bytes);
+    if name.len() >= limits::NAME_BYTES {
+        let message = format!("a name must have under {} bytes", limits::NAME_BYTES);
+        return Err(start.refusal(ErrorKind::LimitExceeded, message));
     }
-    Ok(String::from_utf8_lossy(&bytes).into())
+    if name.contains('\0') {
+        return Err(start.mistake("a name can't hold a zero"));
+    }
+    Ok(name.into())
 }
 
 /// An output's usage mask has the components that are never written.
@@ -146,7 +151,7 @@ fn parse_spaced_letters(cursor: &mut Cursor) -> u8 {
 
 pub fn parse(cursor: &mut Cursor, is_output: bool) -> Parsed<SignatureElement> {
     let mut element = SignatureElement {
-        stream: cursor.take(delimited(char('m'), decimal, char(':'))).unwrap_or(0),
+        stream: cursor.take(delimited(one_of("mM"), decimal, char(':'))).unwrap_or(0),
         semantic: parse_name(cursor)?,
         ..SignatureElement::default()
     };
@@ -154,7 +159,7 @@ pub fn parse(cursor: &mut Cursor, is_output: bool) -> Parsed<SignatureElement> {
         return Err(cursor.expected("a semantic index (an empty comment line ends the table)"));
     }
     element.semantic_index = cursor.number()?;
-    (element.mask, element.register) = match cursor.take(tag("N/A")) {
+    (element.mask, element.register) = match cursor.take(tag_no_case("N/A")) {
         Some(_) => {
             cursor.word().map(|_| (1, NO_REGISTER)).ok_or_else(|| cursor.expected("a register"))?
         }

@@ -41,7 +41,8 @@ impl Version {
         let stage = named(Stage::ALL, Stage::name, name);
         let is_known = stage.is_some() || name.eq_ignore_ascii_case(LIBRARY);
         let minor = minor.parse().ok().or((major < 4).then_some(0))?;
-        let is_whole = parts.next().is_none_or(|rest| rest.starts_with("level_9"));
+        let is_level_9 = |rest: &str| rest.to_ascii_lowercase().starts_with("level_9");
+        let is_whole = parts.next().is_none_or(is_level_9);
         (is_known && is_whole).then_some(Self { stage, model: (major, minor) })
     }
 

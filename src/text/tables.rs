@@ -19,6 +19,9 @@ const SIGNATURES: [(SignatureKind, &str); 3] = [
     (SignatureKind::Output, "Output"),
 ];
 
+/// More than any title or row has.
+const WORDS_READ: usize = 32;
+
 /// The bits of `SFI0`, from the lowest.
 const FEATURES: [&str; 14] = [
     "Double-precision floating point",
@@ -60,6 +63,12 @@ pub fn has_signature(kind: SignatureKind, stage: Option<Stage>) -> bool {
         SignatureKind::PatchConstant => matches!(stage, Some(Stage::Hull | Stage::Domain)),
         _ => stage.is_some(),
     }
+}
+
+pub fn check_element_count(count: usize, place: Cursor) -> Parsed<()> {
+    let what = "the number of elements in a signature";
+    let checked = limits::at_most(count as u32, limits::SIGNATURE_ELEMENTS, what);
+    checked.map(drop).map_err(|error| place.blame(&error))
 }
 
 pub fn print(out: &mut String, shader: &Shader) {
@@ -134,10 +143,10 @@ pub struct Tables {
 }
 
 impl Tables {
-    /// Reads the comment line whose slashes the cursor has passed.
+    /// Reads the text of one comment.
     pub fn read_line(&mut self, cursor: &mut Cursor, stage: Option<Stage>) -> Parsed<()> {
         let line = cursor.line().to_ascii_lowercase();
-        let words: Vec<_> = line.split_whitespace().collect();
+        let words: Vec<_> = line.split_whitespace().take(WORDS_READ).collect();
         let line = words.join(" ");
         if let Some(table) = table_titled(&line) {
             if let Table::Signature(kind) = table {
@@ -161,12 +170,12 @@ impl Tables {
                 let bit = FEATURES.iter().position(|name| name.eq_ignore_ascii_case(&line));
                 self.feature_flags |= bit.map_or(0, |bit| 1 << bit);
             }
+            // A container's names past these are not read either.
+            (Table::Names, _) if self.names.len() == limits::RESOURCES => {}
             (Table::Names, _) => self.names.extend(parse_binding(cursor, &words)),
             (Table::Signature(kind), _) => {
                 let elements = self.signatures[kind as usize].get_or_insert_default();
-                if elements.len() == limits::SIGNATURE_ELEMENTS as usize {
-                    return Err(cursor.mistake("the signature has too many elements"));
-                }
+                check_element_count(elements.len() + 1, *cursor)?;
                 elements.push(signature_row::parse(cursor, is_output(kind, stage))?);
             }
         }

@@ -58,7 +58,7 @@ fn a_broken_shader_fails() {
 fn a_changed_shader_fails_with_a_diff_of_what_changed() {
     let sandbox = blessed();
     sandbox
-        .write("in/1.dxbc", dxspv::assemble(&listing(1).replace("add o0", "add_sat o0")).unwrap());
+        .write("in/1.dxbc", dxspv::assemble(listing(1).replace("add o0", "add_sat o0")).unwrap());
     let ended = sandbox.run(1, &format!("{AGAINST_BASELINE} --modules before"));
     ended.says("changed: in/1.dxbc").counts(&[("changed", 1), ("broken", 0)]);
     let json = ended.json();

@@ -73,7 +73,7 @@ fn version_1_covers_every_setter() {
         .with_vertex_location("COLOR", 1, 5)
         .with_previous_stage(&[SignatureElement::new("COLOR", 1, 2, 0b0110, ComponentType::Int)])
         .with_next_stage(&[SignatureElement::new("FOG", 0, 3, 0b1000, ComponentType::Float)]);
-    assert_eq!(Options::from_json(include_str!("every-option.json")).unwrap(), expected);
+    assert_eq!(Options::from_json(include_str!("../stored/options-1.json")).unwrap(), expected);
 }
 
 #[test]
@@ -100,7 +100,13 @@ fn mistakes_have_their_place() {
         (r#""output_swizzles": {"0": ^"xyz"}"#, "four letters"),
         (r#""bindings": [{"source": "t0", "set": 0^}]"#, "missing field `binding`"),
         (r#""entry_point": "é", "root_signature": ^"CBV(t0)""#, "in the root signature"),
-        (r#"^// no"#, "no comments"),
+        (r#"/* é */ "FLIP_Y": ^1"#, "expected a boolean"),
+        (r#""layout": ^"shifted""#, "\"rules_only\""),
+        ("^# no", "starts with `//`"),
+        ("^/* no", "comment doesn't end"),
+        (r#"^"flip_y: true"#, "string doesn't end"),
+        ("^“flip_y”: true", "plain `\"` quotes"),
+        (r#""unbound": [^,]"#, "expected value"),
     ];
     for (line, message) in mistakes {
         let text = format!("{{\r\n{}\r\n}}", line.replace('^', ""));

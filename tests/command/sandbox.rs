@@ -136,7 +136,7 @@ pub fn listing(number: u32) -> String {
 }
 
 pub fn shader(number: u32) -> Vec<u8> {
-    dxspv::assemble(&listing(number)).unwrap()
+    dxspv::assemble(listing(number)).unwrap()
 }
 
 pub fn module(container: &[u8], options: &dxspv::Options) -> Vec<u8> {
@@ -145,7 +145,7 @@ pub fn module(container: &[u8], options: &dxspv::Options) -> Vec<u8> {
 
 /// It decodes, but reads a texture that it doesn't declare.
 pub fn untranslatable() -> Vec<u8> {
-    dxspv::assemble(&listing(0).replace("t0.xyzw", "t9.xyzw")).unwrap()
+    dxspv::assemble(listing(0).replace("t0.xyzw", "t9.xyzw")).unwrap()
 }
 
 pub fn with_wrong_checksum(mut container: Vec<u8>) -> Vec<u8> {

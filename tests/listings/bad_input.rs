@@ -60,7 +60,7 @@ fn with_damaged_order(dxbc: &[u8], rng: &mut Rng) -> Option<Vec<u8>> {
         3 => lines.insert(from, lines[from]),
         _ => drop(lines.remove(from)),
     }
-    assemble(&lines.join("\n")).ok()
+    assemble(lines.join("\n")).ok()
 }
 
 fn damaged(dxbc: &[u8], rng: &mut Rng) -> Vec<u8> {

@@ -9,6 +9,11 @@ use crate::support::*;
 /// The mistake is at the `^` in `marked`.
 #[track_caller]
 fn refused(marked: &str, message: &str) {
+    refused_as(ErrorKind::Syntax, marked, message);
+}
+
+#[track_caller]
+fn refused_as(kind: ErrorKind, marked: &str, message: &str) {
     let before = marked.split('^').next().unwrap();
     let listing = marked.replace('^', "");
     let error = assemble(&listing).expect_err(marked);
@@ -17,7 +22,7 @@ fn refused(marked: &str, message: &str) {
     let column = before.rsplit('\n').next().unwrap().chars().count();
     assert_eq!((place.line(), place.column()), (line + 1, column + 1), "{marked}: {error}");
     assert_eq!(place.source_line(), listing.lines().nth(line).unwrap_or_default());
-    assert_eq!(error.kind(), ErrorKind::Syntax);
+    assert_eq!(error.kind(), kind);
     assert!(error.message().contains(message), "{marked}: {error}");
 }
 
@@ -40,7 +45,8 @@ fn in_statements() {
         ("mov r0, l(^1e39)", "32 bits"),
         ("mov r0, |r1^", "expected `|`"),
         ("mov r0, r1 {^min8f}", "min16f"),
-        ("mov r0, x0[x0[x0[x0[x0[^r0.x].x].x].x].x]", "nested too deeply"),
+        ("mov r0, l^(1, 2, 3, 4, 5, 6)", "one or four values"),
+        ("mov r0, ^/* r1", "this comment doesn't end"),
         ("/* é */ ret ^; ret", "the end of the line"),
         ("ld_aoffimmi(0,^8,0) r0, r1, t0", "-8 to 7"),
         ("fcall ^r0.x", "fcall fp0[0][0]"),
@@ -64,8 +70,13 @@ fn in_statements() {
 fn before_the_code() {
     refused("^", "expected a version");
     refused("\n^mov r0, r1\nps_4_0", "expected a version");
-    refused("^ps_3_0\nmov oC0, c0\n", "ps_3_0 is not of Shader Model 4.0 to 5.1");
-    refused("^cs_6_0", "cs_6_0 is not");
+    refused("ps_2_0\n^/* mov oC0, c0\nps_4_0", "this comment doesn't end");
+    refused_as(
+        ErrorKind::LegacyBytecode,
+        "^ps_3_0\nmov oC0, c0\n",
+        "ps_3_0 is not of Shader Model 4.0 to 5.1",
+    );
+    refused_as(ErrorKind::Dxil, "^cs_6_0", "cs_6_0 is not");
     refused("ps_5_1\ndcl_sampler s0^, mode_default", "a range of registers");
     refused("ps_5_1\nbufinfo r0, ^t0", "t0[0] in Shader Model 5.1");
     refused("// Input signature:\n// A 0 xy 0 NONE ^half xy\nvs_4_0", "one of float, uint");

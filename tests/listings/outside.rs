@@ -47,7 +47,7 @@ fn check(dxbc: &[u8], fxc_listing: &Path) -> Result<bool, String> {
     let theirs = String::from_utf8_lossy(&theirs);
     compare(&ours, &theirs)?;
 
-    let assembled = assemble(&theirs).map_err(|error| format!("fxc's listing: {error}"))?;
+    let assembled = assemble(&*theirs).map_err(|error| format!("fxc's listing: {error}"))?;
     if signatures(&decoded(&assembled)) != signatures(&decoded(dxbc)) {
         return Err("fxc's listing gives other signatures".into());
     }

@@ -7,7 +7,7 @@ use rspirv::spirv::{Capability, Decoration, Op};
 
 /// Takes instructions on lines of their own, or with `;` between them.
 pub fn try_translate(listing: &str, options: &Options) -> Result<Translation, Error> {
-    dxspv::translate(&dxspv::assemble(&listing.replace(';', "\n")).unwrap(), options)
+    dxspv::translate(&dxspv::assemble(listing.replace(';', "\n")).unwrap(), options)
 }
 
 /// A compute shader with `cb0[4]`, a raw `u0` and 64 threads.

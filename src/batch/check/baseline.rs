@@ -8,6 +8,7 @@ use crate::batch::printable;
 use crate::error::{Result, error};
 use crate::json::check_version;
 use crate::pack::Digest;
+use crate::text::decode_text;
 
 const HEADING: &str = "# dxspv baseline";
 const VERSION: u32 = 1;
@@ -79,13 +80,15 @@ pub fn storable_name(name: &str) -> String {
 }
 
 /// Each shader's outcome, module size and module hash at some earlier time.
+#[derive(Debug, PartialEq, Eq)]
 pub struct Baseline(BTreeMap<String, Record>);
 
 impl Baseline {
     /// Reads what its `Display` writes.
-    pub fn parse(text: &str) -> Result<Self> {
-        let offset = |line: &str| line.as_ptr() as usize - text.as_ptr() as usize;
-        let mut lines = text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
+    pub fn parse(file: &[u8]) -> Result<Self> {
+        let text = &*decode_text(file);
+        let offset = |line: &str| line.as_ptr().addr() - text.as_ptr().addr();
+        let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
         let heading = lines.next().unwrap_or(text);
         let version = heading.strip_prefix(HEADING).and_then(|rest| rest.trim().parse().ok());
         let version = version.ok_or_else(|| {

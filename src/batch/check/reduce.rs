@@ -17,7 +17,7 @@ pub fn reduce(
         guarded(|| Shader::decode(container, options).map(|one| crate::disassemble(&one)))?
             .map_err(|_| "it has no listing, because it doesn't decode")?;
     let fails = |statements: &[&str]| {
-        let assembled = guarded(|| crate::assemble(&statements.concat()));
+        let assembled = guarded(|| crate::assemble(statements.concat()));
         assembled.is_ok_and(|container| container.is_ok_and(|container| still_fails(&container)))
     };
     let mut statements = split(&listing);

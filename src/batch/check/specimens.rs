@@ -12,6 +12,7 @@ use crate::container::Container;
 use crate::error::ErrorKind;
 use crate::exec::{Case, Listing};
 use crate::options::{BindingLayout, Options};
+use crate::text::decode_text;
 
 pub struct Specimen {
     /// Tells it from the others in its file.
@@ -34,7 +35,7 @@ impl Content {
         }
     }
 
-    fn of_listing(listing: &str, options: &Options) -> Self {
+    fn of_listing(listing: &[u8], options: &Options) -> Self {
         match guarded(|| crate::assemble(listing)) {
             Ok(Ok(container)) => Self::of_container(&container, options),
             Ok(Err(error)) if error.kind() == ErrorKind::LegacyBytecode => {
@@ -65,11 +66,12 @@ pub fn read<T: Send>(
     let whole = |content| visit(Specimen { suffix: String::new(), content });
     let extension = input.path.extension().unwrap_or_default().to_ascii_lowercase();
     if extension == "asm" {
-        let content = input.text().map(|text| Content::of_listing(&text, options));
+        let content = input.bytes().map(|text| Content::of_listing(&text, options));
         return whole(content.unwrap_or_else(Content::refused)).into_iter().collect();
     }
     if extension == "case" {
-        let listings = match input.text().map(|text| guarded(|| Case::parse(&text))) {
+        let listings = match input.bytes().map(|text| guarded(|| Case::parse(&decode_text(&text))))
+        {
             Ok(Ok(Ok(case))) => Ok(case.listings),
             Ok(Ok(Err(error))) => Err(Content::Unusable(Fault::refusal(&error))),
             Ok(Err(panic)) => Err(Content::Unusable(Fault::new(Outcome::Crashed, panic))),

@@ -3,7 +3,7 @@
 //! Names of outputs are read back as hashes, never as paths, so no manifest can point elsewhere.
 
 use std::fmt;
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
 use std::mem;
 use std::path::{Path, PathBuf};
@@ -14,9 +14,10 @@ use serde::de::{self, Deserializer, Visitor};
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::batch::files::{io_error, printable};
-use crate::error::{Result, error};
+use crate::error::{Error, Result, error};
 use crate::json::check_version;
 use crate::pack::Digest;
+use crate::text::decode_text;
 
 const VERSION: u32 = 1;
 const LINES_IN_MEMORY: usize = 4096;
@@ -205,28 +206,33 @@ impl Manifest {
         Self { version: VERSION, translator: translator.into(), settings, shard, sources }
     }
 
-    /// One of a newer version is an error of kind `Unsupported`; a damaged one, `Malformed`.
     pub fn read(path: &Path) -> Result<Self> {
+        let bytes = fs::read(path).map_err(|cause| io_error(path, &cause))?;
+        Self::parse(&bytes).map_err(|error| {
+            let name = path.to_string_lossy();
+            Error::new(error.kind(), format_args!("{}: {error}", printable(&name)))
+        })
+    }
+
+    /// One of a newer version is an error of kind `Unsupported`; a damaged one, `Malformed`.
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
         #[derive(Deserialize)]
         struct Versioned {
             version: u32,
         }
 
-        let bytes = fs::read(path).map_err(|cause| io_error(path, &cause))?;
-        let (text, name) = (crate::batch::decode_text(&bytes), path.to_string_lossy());
+        let text = decode_text(bytes);
         let parsed = serde_json::from_str::<Self>(&text);
         let version = match &parsed {
             Ok(manifest) => manifest.version,
             Err(_) => serde_json::from_str(&text).map_or(VERSION, |file: Versioned| file.version),
         };
-        let name = printable(&name);
-        check_version(version, "a manifest", VERSION)
-            .map_err(|error| crate::Error::new(error.kind(), format_args!("{name}: {error}")))?;
-        parsed.map_err(|cause| error!(Malformed, "{name}: the manifest is damaged: {cause}"))
+        check_version(version, "a manifest", VERSION)?;
+        parsed.map_err(|cause| error!(Malformed, "the manifest is damaged: {cause}"))
     }
 
     /// A line for each source, so that it can be searched and compared as text.
-    pub fn write(&self, file: &File) -> io::Result<()> {
+    pub fn write(&self, file: impl Write) -> io::Result<()> {
         let mut output = io::BufWriter::with_capacity(1 << 16, file);
         let (translator, settings) = (json(&self.translator), json(&self.settings));
         write!(

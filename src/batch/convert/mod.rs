@@ -25,8 +25,8 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::options::Options;
 use crate::pack::{Digest, TRANSLATOR};
 use crate::translator::Translation;
-pub use manifest::Shard;
-use manifest::{MODULES, Manifest, Outputs, REFLECTIONS, Settings, Source};
+use manifest::{MODULES, Outputs, REFLECTIONS, Settings, Source};
+pub use manifest::{Manifest, Shard};
 pub use merge::merge;
 
 /// Where a conversion or a merge goes.

@@ -23,9 +23,9 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { input, output }: Arguments) -> Outcome {
-    let listing = io::read_text(&input)?;
-    if listing.starts_with("DXBC") {
+    let listing = io::read(&input)?;
+    if listing.starts_with(b"DXBC") {
         return Err(Failure::about(&input, "this is a container already; see `dxspv disasm`"));
     }
-    io::write(&output, dxspv::assemble(&listing).map_err(|error| Failure::in_file(&input, &error))?)
+    io::write(&output, dxspv::assemble(listing).map_err(|error| Failure::in_file(&input, &error))?)
 }

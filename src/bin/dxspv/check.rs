@@ -103,7 +103,7 @@ fn read_baseline(path: &Path) -> Outcome<Baseline> {
     if path != Path::new("-") && !path.exists() {
         return Err(Failure::about(path, "there is no such baseline; --bless writes it"));
     }
-    Baseline::parse(&io::read_text(path)?).map_err(|error| Failure::in_file(path, &error))
+    io::parse(path, Baseline::parse)
 }
 
 fn write_reduced(folder: &Path, report: &Report) -> Outcome {

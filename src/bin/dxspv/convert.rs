@@ -32,8 +32,6 @@ pub struct DestinationFlags {
 
 impl From<DestinationFlags> for Destination {
     fn from(DestinationFlags { output, pack, prune }: DestinationFlags) -> Self {
-        let pack =
-            pack.map(|path| if path == Path::new("-") { "/dev/stdout".into() } else { path });
         Self { folder: output, pack, prune }
     }
 }
@@ -69,8 +67,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     let mut overrides = BTreeMap::new();
     for (checksum, path) in from_folder.into_iter().flatten().chain(single_overrides) {
         let base = overrides.remove(&checksum).unwrap_or_else(|| options.clone());
-        let changed = base.with_json(&io::read_text(&path)?);
-        overrides.insert(checksum, changed.map_err(|error| Failure::in_file(&path, &error))?);
+        overrides.insert(checksum, io::parse(&path, |text| base.with_json(text))?);
     }
     let conversion =
         Conversion { paths, options, overrides, shard, destination: destination.into() };

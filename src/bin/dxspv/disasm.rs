@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use dxspv::Shader;
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::Outcome;
 use crate::flags::ChecksumFlag;
 use crate::io;
 
@@ -28,7 +28,6 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { input, output, checksum }: Arguments) -> Outcome {
-    let shader = Shader::decode(&io::read_shader(&input)?, &checksum.options())
-        .map_err(|error| Failure::in_file(&input, &error))?;
+    let shader = io::with_shader(&input, |dxbc| Shader::decode(dxbc, &checksum.options()))?;
     io::write(&output, dxspv::disassemble(&shader))
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use dxspv::unstable::batch::{Summary, decode_text};
+use dxspv::unstable::batch::Summary;
 use dxspv::{
     BindingLayout, BindingShifts, Error, Feature, Options, Register, RegisterClass, RootSignature,
     RootSignatureVersion, Target, Workaround,
@@ -118,8 +118,7 @@ impl OptionFlags {
     /// The options file, with the flags over it.
     pub fn options(&self) -> Outcome<Options> {
         let mut options = match &self.options {
-            Some(path) => Options::from_json(&io::read_text(path)?)
-                .map_err(|error| Failure::in_file(path, &error))?,
+            Some(path) => io::parse(path, |text| Options::from_json(text))?,
             None => Options::new(),
         };
         if let Some(target) = self.target {
@@ -138,12 +137,10 @@ impl OptionFlags {
             options = options.with_entry_point(name);
         }
         if let Some(path) = &self.root_signature {
-            let bytes = io::read(path)?;
-            let signature = match bytes.starts_with(b"DXBC") {
-                true => RootSignature::from_bytes(&bytes, &options),
-                false => RootSignature::from_text(&decode_text(&bytes), RootSignatureVersion::V1_2),
-            };
-            let signature = signature.map_err(|error| Failure::in_file(path, &error))?;
+            let signature = io::parse(path, |bytes| match io::is_text(bytes) {
+                true => RootSignature::from_text(bytes, RootSignatureVersion::V1_2),
+                false => RootSignature::from_bytes(bytes, &options),
+            })?;
             options = options.with_root_signature(&signature);
         }
         if let Some(shifts) = self.shifts() {

@@ -14,7 +14,7 @@ mod rootsig;
 mod run;
 mod translate;
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -61,9 +61,18 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let command = CommandLine::parse().command;
+    survive_file_size_limit();
+    let outcome = match CommandLine::try_parse() {
+        Ok(CommandLine { command }) => run(command),
+        Err(usage) if usage.use_stderr() => usage.exit(),
+        Err(help) => print_help(&help),
+    };
+    outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
+}
+
+fn run(command: Command) -> Outcome {
     start_logging(matches!(command, Command::Convert(_) | Command::Check(_)));
-    let outcome = match command {
+    match command {
         Command::Translate(arguments) => translate::run(arguments),
         Command::Disasm(arguments) => disasm::run(arguments),
         Command::Asm(arguments) => asm::run(arguments),
@@ -75,8 +84,24 @@ fn main() -> ExitCode {
         Command::Rootsig(arguments) => rootsig::run(arguments),
         Command::Run(arguments) => run::run(arguments),
         Command::Completions { shell } => print_completions(shell),
-    };
-    outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
+    }
+}
+
+/// A write past `ulimit -f` then fails as on a full disk, and leaves no unfinished file.
+fn survive_file_size_limit() {
+    #[cfg(unix)]
+    {
+        let ignored = std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false));
+        let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, ignored);
+    }
+}
+
+/// `clap` would end with status 0 even if the help or the version couldn't be written.
+fn print_help(help: &clap::Error) -> Outcome {
+    if std::io::stdout().is_terminal() {
+        help.exit();
+    }
+    io::print(help.to_string())
 }
 
 /// Over many shaders, each one's warnings would bury the summary. They stay in its reflection.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use dxspv::{Binding, PushConstantSource, Reflection, Varying};
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::Outcome;
 use crate::flags::OptionFlags;
 use crate::io;
 
@@ -29,8 +29,7 @@ pub struct Arguments {
 
 pub fn run(Arguments { input, json, flags }: Arguments) -> Outcome {
     let options = flags.options()?;
-    let reflection = dxspv::reflect(&io::read_shader(&input)?, &options)
-        .map_err(|error| Failure::in_file(&input, &error))?;
+    let reflection = io::with_shader(&input, |dxbc| dxspv::reflect(dxbc, &options))?;
     io::print(if json { reflection.to_json() + "\n" } else { describe(&reflection) })
 }
 

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use dxspv::unstable::batch::decode_text;
+use dxspv::unstable::decode_text;
 use dxspv::{RootSignature, RootSignatureVersion};
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::Outcome;
 use crate::flags::ChecksumFlag;
 use crate::io;
 
@@ -36,25 +36,24 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { input, output, root_version, define, checksum }: Arguments) -> Outcome {
-    let bytes = io::read(&input)?;
-    let text = decode_text(&bytes);
-    let is_binary = bytes.starts_with(b"DXBC") || text.contains('\0');
-    if text.trim().is_empty() {
-        log::warn!("the text is empty, so the root signature binds nothing");
-    }
-    let version = root_version.unwrap_or(RootSignatureVersion::V1_1);
-    let signature = match (is_binary, &define) {
-        (true, _) => RootSignature::from_bytes(&bytes, &checksum.options()).and_then(|found| {
+    let signature = io::parse(&input, |bytes| {
+        if !io::is_text(bytes) {
+            let found = RootSignature::from_bytes(bytes, &checksum.options())?;
             if let Err(fault) = found.validate() {
                 log::warn!("Direct3D refuses this root signature: {fault}");
             }
             let version = root_version.unwrap_or(found.version());
-            found.convert(version)
-        }),
-        (false, Some(name)) => RootSignature::from_define(&text, name, version),
-        (false, None) => RootSignature::from_text(&text, version),
-    };
-    let signature = signature.map_err(|error| Failure::in_file(&input, &error))?;
+            return found.convert(version);
+        }
+        if decode_text(bytes).trim().is_empty() {
+            log::warn!("the text is empty, so the root signature binds nothing");
+        }
+        let version = root_version.unwrap_or(RootSignatureVersion::V1_1);
+        match &define {
+            Some(name) => RootSignature::from_define(bytes, name, version),
+            None => RootSignature::from_text(bytes, version),
+        }
+    })?;
     match output {
         Some(output) => io::write(&output, signature.to_bytes()),
         None => io::print(format!("{signature}\n")),

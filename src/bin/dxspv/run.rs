@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
+use dxspv::unstable::decode_text;
 use dxspv::unstable::exec::{self, Case, Executor, Judgement, Output, Report, Run, Vulkan};
 
 use crate::failure::{Failure, Outcome, name_of, tell};
@@ -78,7 +79,11 @@ pub fn run(arguments: Arguments) -> Outcome {
         }
     }
     for path in &files {
-        runner.run_file(path).unwrap_or_else(&mut report);
+        // A bad case leaves the others to run, but a failure to write ends it all.
+        match io::parse(path, |text| Case::parse(&decode_text(text))) {
+            Ok(case) => case.runs.iter().try_for_each(|run| runner.run_once(path, run))?,
+            Err(failure) => report(failure),
+        }
     }
     io::print(runner.summary())?;
     let is_clean = is_clean && runner.tallies.values().all(|tally| tally.failed == 0);
@@ -111,12 +116,6 @@ impl Runner<'_> {
         self.tallies.insert(Executor::Vulkan, Tally::default());
         self.vulkan = Some(vulkan);
         Ok(())
-    }
-
-    fn run_file(&mut self, path: &Path) -> Outcome {
-        let text = io::read_text(path)?;
-        let case = Case::parse(&text).map_err(|error| Failure::in_file(path, &error))?;
-        case.runs.iter().try_for_each(|run| self.run_once(path, run))
     }
 
     fn run_once(&mut self, path: &Path, run: &Run) -> Outcome {

@@ -40,8 +40,7 @@ pub struct Arguments {
 
 pub fn run(Arguments { input, output, emit, flags }: Arguments) -> Outcome {
     let options = flags.options()?;
-    let translation = dxspv::translate(&io::read_shader(&input)?, &options)
-        .map_err(|error| Failure::in_file(&input, &error))?;
+    let translation = io::with_shader(&input, |dxbc| dxspv::translate(dxbc, &options))?;
     match emit {
         Emit::Spirv => io::write(&output, translation.to_bytes()),
         Emit::SpirvText => {

@@ -48,7 +48,7 @@ unsafe extern "C" fn dxspv_options_apply_json(
 ) -> Status {
     run(|| {
         let options = required(options, "options")?;
-        *options = options.clone().with_json(&text(json, "json")?)?;
+        *options = options.clone().with_json(&*text(json, "json")?)?;
         Ok(())
     })
 }

@@ -58,8 +58,8 @@ unsafe extern "C" fn dxspv_root_signature_parse(
     create(out, || {
         let (source, version) = (text(source, "text")?, version(number)?);
         let model = match text(define, "define") {
-            Ok(name) => RootSignature::from_define(&source, &name, version),
-            Err(_) => RootSignature::from_text(&source, version),
+            Ok(name) => RootSignature::from_define(&*source, &name, version),
+            Err(_) => RootSignature::from_text(&*source, version),
         };
         Ok(model?.into())
     })

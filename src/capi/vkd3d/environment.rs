@@ -129,8 +129,7 @@ fn edited<T>(
 
 /// The container that stands in for `source`.
 pub fn edited_shader(source: &[u8]) -> Outcome<Option<Vec<u8>>> {
-    let assemble =
-        |text: Vec<u8>| crate::assemble(&String::from_utf8_lossy(&text)).map_err(|e| e.to_string());
+    let assemble = |text: Vec<u8>| crate::assemble(text).map_err(|e| e.to_string());
     match edited(source, "asm", assemble)? {
         None => edited(source, "dxbc", Ok),
         assembled => Ok(assembled),

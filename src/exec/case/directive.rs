@@ -130,7 +130,7 @@ impl State {
 fn add_shader(job: &mut Job, listing: &str) -> Result<([u8; 16], Vec<u8>)> {
     let lines =
         listing.lines().map(|line| if line.trim_start().starts_with('#') { "" } else { line });
-    let container = crate::assemble(&lines.collect::<Vec<_>>().join("\n"))?;
+    let container = crate::assemble(lines.collect::<Vec<_>>().join("\n"))?;
     let shader = Shader::decode(&container, &Options::new())?;
     let stage = shader.program().stage();
     job.shaders.retain(|other| {
