@@ -36,25 +36,29 @@ impl Shader {
     #[inline(never)]
     pub(crate) fn reload(&mut self, dxbc: &[u8], options: &Options, names: bool) -> Result<()> {
         let container = Container::parse(dxbc)?;
+        let (mut code, mut signatures, mut features, mut resources) = (None, [None; 3], None, None);
+        for chunk in container.chunks() {
+            match (&chunk.tag, SignatureKind::of_chunk(&chunk.tag)) {
+                (_, Some(kind)) => signatures[kind as usize] = Some(chunk),
+                (b"SHDR" | b"SHEX", _) => code = code.or(Some(chunk)),
+                (b"SFI0", _) => features = Some(chunk),
+                (b"RDEF", _) if names => resources = resources.or(Some(chunk)),
+                _ => {}
+            }
+        }
         // First, because DXIL is often unsigned and should be named all the same.
-        let code = container.code()?;
+        let code = code.map_or_else(|| container.code(), Ok)?;
         if !options.ignore_checksum {
             container.verify_checksum()?;
         }
         self.checksum = container.stored_checksum();
-        self.signatures.iter_mut().for_each(Vec::clear);
-        self.names.clear();
-        self.feature_flags = 0;
-        for chunk in container.chunks() {
-            match (&chunk.tag, SignatureKind::of_chunk(&chunk.tag)) {
-                (_, Some(kind)) => signature::read(&chunk, &mut self.signatures[kind as usize])?,
-                (b"SFI0", _) => self.feature_flags = container::feature_flags(&chunk),
-                (b"RDEF", _) if names && self.names.is_empty() => {
-                    rdef::read_names(&chunk, &mut self.names);
-                }
-                _ => {}
-            }
+        for (chunk, elements) in signatures.iter().zip(&mut self.signatures) {
+            elements.clear();
+            chunk.iter().try_for_each(|chunk| signature::read(chunk, elements))?;
         }
+        self.feature_flags = features.as_ref().map_or(0, container::feature_flags);
+        self.names.clear();
+        resources.iter().for_each(|chunk| rdef::read_names(chunk, &mut self.names));
         self.program.decode(code.data, code.offset)?;
         self.code_tag = code.tag;
         code.data[4 * self.program.tokens.len()..].clone_into(&mut self.code_tail);

@@ -3,6 +3,7 @@
 mod checksum;
 mod foreign;
 mod md5;
+mod name;
 pub mod rdef;
 pub mod signature;
 
@@ -17,6 +18,7 @@ use smol_str::SmolStr;
 use crate::error::{Result, error};
 use crate::limits;
 pub use checksum::checksum;
+pub use name::Name;
 
 pub const MAGIC: &[u8; 4] = b"DXBC";
 pub const HEADER_BYTES: usize = 32;
@@ -35,11 +37,22 @@ pub struct Chunk<'a> {
     pub data: &'a [u8],
     /// Where `data` starts in the container.
     pub offset: usize,
+    /// The container from `offset` on.
+    onward: &'a [u8],
 }
 
 impl Chunk<'_> {
-    /// The zero-terminated string at `offset` in the chunk.
+    /// [`Self::string_at`], as a semantic name.
     #[inline]
+    fn name_at(&self, offset: u32) -> Option<Name> {
+        let bytes = self.onward.get(offset as usize..).and_then(<[u8]>::first_chunk);
+        let room = self.data.len().saturating_sub(offset as usize);
+        let short = bytes.and_then(|&bytes| Name::short(bytes, room));
+        short.or_else(|| self.string_at(offset).map(|name| Name::from(&*name)))
+    }
+
+    /// The zero-terminated string at `offset` in the chunk.
+    #[inline(never)]
     fn string_at(&self, offset: u32) -> Option<SmolStr> {
         let rest = self.data.get(offset as usize..)?;
         let name = CStr::from_bytes_until_nul(&rest[..rest.len().min(limits::NAME_BYTES)]).ok()?;
@@ -96,6 +109,7 @@ impl<'a> Container<'a> {
             tag: *header.first_chunk()?,
             data: rest.get(..LittleEndian::read_u32(&header[4..]) as usize)?,
             offset: start + CHUNK_HEADER_BYTES,
+            onward: rest,
         })
     }
 

@@ -1,10 +1,6 @@
 //! Input, output and patch constant signatures, in all seven chunk forms.
 
-use nom::Parser;
-use nom::number::complete::le_u32;
-use smol_str::SmolStr;
-
-use super::{Chunk, Parsed, Tag};
+use super::{Chunk, Name, Tag};
 use crate::dxbc::ComponentType;
 use crate::error::{Result, error};
 use crate::limits;
@@ -34,7 +30,7 @@ pub const NO_REGISTER: u32 = u32::MAX;
 /// One row of a signature: a semantic, and the register components that carry it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct SignatureElement {
-    pub(crate) semantic: SmolStr,
+    pub(crate) semantic: Name,
     pub(crate) semantic_index: u32,
     /// A `D3D_NAME`. Up to 10 these equal [`crate::dxbc::SystemValue`]'s numbers.
     pub(crate) system_value: u32,
@@ -129,32 +125,27 @@ pub fn read(chunk: &Chunk, elements: &mut Vec<SignatureElement>) -> Result<()> {
         let tag = chunk.tag.escape_ascii();
         error!(Malformed, "the {tag} chunk {what}").at_byte(chunk.offset + offset)
     };
-    let header: Parsed<_> = (le_u32, le_u32).parse(chunk.data);
-    let (_, (count, table)) = header.map_err(|_| malformed("has no header", 0))?;
+    let &[count, table, ..] = chunk.data.as_chunks().0 else {
+        return Err(malformed("has no header", 0));
+    };
+    let [count, table] = [count, table].map(u32::from_le_bytes);
     limits::at_most(count, limits::SIGNATURE_ELEMENTS, "the number of signature elements")
         .map_err(|error| error.at_byte(chunk.offset))?;
     let (has_stream, has_precision) = optional_fields(&chunk.tag);
     let row_words = row_words(has_stream, has_precision);
-    let (words, _) = chunk.data.get(table as usize..).unwrap_or_default().as_chunks();
-    let mut rows = words.chunks_exact(row_words);
-    let mut previous_name = None;
+    let (mut words, _) = chunk.data.get(table as usize..).unwrap_or_default().as_chunks();
     elements.clear();
     for index in 0..count as usize {
         let offset = table as usize + 4 * row_words * index;
-        let row = rows
-            .next()
+        let row = words
+            .split_off(..row_words)
             .ok_or_else(|| malformed("ends within an element", offset.min(chunk.data.len())))?;
         let (stream, row) = row.split_at(usize::from(has_stream));
         let word =
             |words: &[[u8; 4]], at: usize| words.get(at).copied().map_or(0, u32::from_le_bytes);
-        // Elements in a row often share their name's bytes.
-        let is_repeat = previous_name.replace(word(row, 0)) == Some(word(row, 0));
-        let semantic = match elements.last().filter(|_| is_repeat) {
-            Some(previous) => previous.semantic.clone(),
-            None => chunk
-                .string_at(word(row, 0))
-                .ok_or_else(|| malformed("has a semantic name that doesn't end", offset))?,
-        };
+        let semantic = chunk
+            .name_at(word(row, 0))
+            .ok_or_else(|| malformed("has a semantic name that doesn't end", offset))?;
         let [mask, usage_mask, ..] = word(row, 5).to_le_bytes();
         elements.push(SignatureElement {
             semantic,

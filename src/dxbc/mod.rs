@@ -2,6 +2,7 @@
 
 mod declaration;
 mod decode;
+mod decode_operand;
 pub mod encode;
 mod enums;
 mod opcode;
@@ -11,7 +12,7 @@ mod register;
 mod table;
 
 pub use declaration::*;
-pub(crate) use decode::decode_operand;
+pub(crate) use decode_operand::decode_operand;
 pub use enums::*;
 pub use opcode::*;
 pub use operand::*;

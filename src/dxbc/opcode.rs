@@ -89,6 +89,7 @@ pub struct OpcodeInfo {
     /// Bit n stands for the [`Stage`] with number n.
     pub stages: u8,
     pub flags: u8,
+    pub(super) operand_count: u8,
     /// Which operand is the resource or memory, if there is one.
     resource_position: u8,
     /// Of most arithmetic: one 32-bit destination, and sources that all read the same positions.
@@ -138,6 +139,7 @@ impl OpcodeInfo {
             since,
             stages,
             flags,
+            operand_count: roles.len() as u8,
             resource_position: resource_position as u8,
             plain,
         }

@@ -30,6 +30,7 @@ pub enum Selection {
 
 /// A register or an immediate value, with its indices, components and modifiers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(align(16))]
 pub struct Operand {
     pub(crate) token: u32,
     /// The extended token, or 0.

@@ -6,6 +6,9 @@ use crate::error::Error;
 /// The program type of a library function, in the version token.
 pub const LIBRARY_PROGRAM_TYPE: u32 = 0xfff0;
 
+/// The bit of a token that says that an extended one follows.
+pub const EXTENDED: u32 = 1 << 31;
+
 /// The types of extended opcode tokens.
 pub mod extension_type {
     pub const TEXEL_OFFSET: u32 = 1;
@@ -122,7 +125,7 @@ impl Program {
     pub fn operands(&self, instruction: &Instruction) -> &[Operand] {
         let first = instruction.first_operand as usize;
         let range = first..first + usize::from(instruction.operand_count);
-        self.operands.get(range).unwrap_or_default()
+        self.operands.get(range).unwrap_or_else(no_operands)
     }
 
     /// The register that index number `index` of `operand` adds to its constant part.
@@ -206,4 +209,10 @@ impl Program {
             None => error.at_byte(self.byte_offset + 4 * self.tokens.len()),
         }
     }
+}
+
+/// What an instruction of another program has.
+#[cold]
+fn no_operands<'a>() -> &'a [Operand] {
+    std::hint::black_box(&[])
 }

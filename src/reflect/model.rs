@@ -3,6 +3,7 @@
 use smol_str::SmolStr;
 
 use super::ImageType;
+use crate::container::Name;
 use crate::dxbc::{
     ComponentType, Dimension, Primitive, Register, Stage, TessDomain, TessPartitioning,
     TessPrimitive, Topology, token_enum,
@@ -238,7 +239,7 @@ impl Capture {
 /// An input or output of the module: some components of one register.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Varying {
-    pub(crate) semantic: SmolStr,
+    pub(crate) semantic: Name,
     pub(crate) semantic_index: u32,
     /// Past the `v#` and `o#` come the registers of [`crate::analysis::slot`].
     pub(crate) register: u8,

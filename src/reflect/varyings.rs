@@ -4,8 +4,6 @@
 //! `Component` its first lane. Signatures give shapes and types; where they say nothing, the
 //! declarations do.
 
-use smol_str::SmolStr;
-
 use super::{BuiltIn, Reflector, Source, Varying};
 use crate::analysis::{PortFile, set_bits, slot};
 use crate::container::signature::SignatureElement;
@@ -190,8 +188,7 @@ impl Varying {
             element: None,
             earlier_distances: 0,
         };
-        Self { semantic: SmolStr::new_static(semantic), ..Self::located(&piece) }
-            .into_built_in((built_in, 0))
+        Self { semantic: semantic.into(), ..Self::located(&piece) }.into_built_in((built_in, 0))
     }
 
     fn overlaps(&self, piece: &Piece) -> bool {

@@ -152,7 +152,7 @@ fn parse_spaced_letters(cursor: &mut Cursor) -> u8 {
 pub fn parse(cursor: &mut Cursor, is_output: bool) -> Parsed<SignatureElement> {
     let mut element = SignatureElement {
         stream: cursor.take(delimited(one_of("mM"), decimal, char(':'))).unwrap_or(0),
-        semantic: parse_name(cursor)?,
+        semantic: parse_name(cursor)?.as_str().into(),
         ..SignatureElement::default()
     };
     if !cursor.at_number() {
