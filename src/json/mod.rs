@@ -65,5 +65,11 @@ fn place(error: &serde_json::Error, text: &str) -> Error {
     };
     let message = error.to_string();
     let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
+    let message = match message {
+        "expected value" | "expected ident" => {
+            "expected a value, such as 1, true or \"word\"".into()
+        }
+        _ => message.replace("expected u32", "expected a number from 0 to 4294967295"),
+    };
     error!(Syntax, "{message}").in_text(text, start)
 }

@@ -1,6 +1,6 @@
 //! Reads a whole listing, and builds its container.
 
-use nom::bytes::complete::{tag, tag_no_case};
+use nom::bytes::complete::tag_no_case;
 use nom::character::complete::{char, digit1, hex_digit1, space0};
 use nom::combinator::opt;
 
@@ -91,7 +91,10 @@ fn build(mut cursor: Cursor) -> Parsed<(Vec<u8>, Code)> {
         chunks.push((*b"SFI0", tables.feature_flags.to_le_bytes().into()));
     }
     let chunks: Vec<_> = chunks.iter().map(|(tag, data)| (*tag, &data[..])).collect();
-    Ok((container::write(&chunks), code))
+    let container = container::write(&chunks);
+    // Its size must be within the reader's limit.
+    Container::parse(&container).map_err(|error| version_line.blame(&error))?;
+    Ok((container, code))
 }
 
 /// Passes over the instruction number and the byte offset of `fxc /Ni /No`.
@@ -139,8 +142,7 @@ fn find_version<'a>(cursor: &mut Cursor<'a>) -> Parsed<(Version, Vec<Cursor<'a>>
 }
 
 fn is_preamble(mut line: Cursor) -> bool {
-    let mut starts = ["#", "Microsoft (R)", "Copyright (C)"].into_iter();
-    line.at_line_end() || starts.any(|start| line.take(tag(start)).is_some())
+    line.at_line_end() || line.eat('#') || line.eat_word("Microsoft") || line.eat_word("Copyright")
 }
 
 /// The code chunk, as far as it has been read.

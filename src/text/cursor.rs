@@ -31,7 +31,7 @@ fn is_line_break(character: char) -> bool {
 }
 
 /// Joined files have zeros and byte order marks inside, and web pages give zero-width spaces.
-fn is_blank(character: char) -> bool {
+pub fn is_blank(character: char) -> bool {
     matches!(character, '\0' | '\u{feff}' | '\u{200b}')
         || (character.is_whitespace() && !is_line_break(character))
 }
@@ -213,9 +213,8 @@ impl<'a> Cursor<'a> {
         if self.at_line_end() { Ok(()) } else { Err(self.expected("the end of the line")) }
     }
 
-    /// The rest of the line, without the blanks around it.
-    pub fn line(mut self) -> &'a str {
-        self.adjacent(take_till(is_line_break)).unwrap_or_default().trim_matches(is_blank)
+    pub fn rest_of_line(mut self) -> &'a str {
+        self.adjacent(take_till(is_line_break)).unwrap_or_default()
     }
 
     /// Goes to the start of the next line, if there is one.

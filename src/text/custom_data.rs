@@ -85,7 +85,7 @@ fn parse_vector(cursor: &mut Cursor) -> Parsed<[u32; 4]> {
 fn parse_message(cursor: &mut Cursor, id: u32, reader: OperandReader) -> Parsed<Vec<u32>> {
     let start = *cursor;
     cursor.expect('"')?;
-    let quoted = start.line()[1..].rsplit_once('"').map(|(string, _)| string);
+    let quoted = cursor.rest_of_line().rsplit_once('"').map(|(string, _)| string);
     let quoted = quoted.ok_or_else(|| start.mistake("this string doesn't end"))?;
     cursor.adjacent((tag(quoted), char('"')));
     let mut string = unescape(quoted.as_bytes());

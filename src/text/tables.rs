@@ -3,7 +3,7 @@
 
 use smol_str::SmolStr;
 
-use super::cursor::{Cursor, Parsed};
+use super::cursor::{Cursor, Parsed, is_blank};
 use super::signature_row::{self, format_name, parse_name};
 use super::{looked_up, put};
 use crate::container::signature::{SignatureElement, SignatureKind};
@@ -145,8 +145,9 @@ pub struct Tables {
 impl Tables {
     /// Reads the text of one comment.
     pub fn read_line(&mut self, cursor: &mut Cursor, stage: Option<Stage>) -> Parsed<()> {
-        let line = cursor.line().to_ascii_lowercase();
-        let words: Vec<_> = line.split_whitespace().take(WORDS_READ).collect();
+        let line = cursor.rest_of_line().to_ascii_lowercase();
+        let words: Vec<_> =
+            line.split(is_blank).filter(|it| !it.is_empty()).take(WORDS_READ).collect();
         let line = words.join(" ");
         if let Some(table) = table_titled(&line) {
             if let Table::Signature(kind) = table {

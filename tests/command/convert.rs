@@ -207,7 +207,7 @@ fn a_full_disk_leaves_no_truncated_file() {
     sandbox.run(0, "convert in -o calm");
     // The first limit stops the modules halfway, and the second the manifest.
     for blocks in [1, 8] {
-        let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" convert in -o out");
+        let script = format!("ulimit -f {blocks}; exec \"$0\" convert in -o out");
         let mut shell = std::process::Command::new("sh");
         shell.args(["-c", &script, env!("CARGO_BIN_EXE_dxspv")]).current_dir(sandbox.path(""));
         assert_eq!(shell.output().unwrap().status.code(), Some(1));

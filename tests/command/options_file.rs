@@ -93,7 +93,7 @@ fn mistakes_have_their_place() {
         (r#"^"tagret": "vulkan1.0""#, "unknown field `tagret`"),
         (r#""target": ^"vulkan9""#, "choose from vulkan1.0"),
         (r#""flip_y": ^"yes""#, "expected a boolean"),
-        (r#""max_tess_factor": ^-10"#, "-10"),
+        (r#""max_tess_factor": ^-10"#, "`-10`, expected a number from 0"),
         (r#""sample_counts": {^"u0": 1}"#, "only t#"),
         (r#""sample_counts": {"t0": 1, ^"T0": 2}"#, "t0 is given twice"),
         (r#""flat_inputs": [1, ^32]"#, "from 0 to 31"),
@@ -106,7 +106,7 @@ fn mistakes_have_their_place() {
         ("^/* no", "comment doesn't end"),
         (r#"^"flip_y: true"#, "string doesn't end"),
         ("^“flip_y”: true", "plain `\"` quotes"),
-        (r#""unbound": [^,]"#, "expected value"),
+        (r#""unbound": [^,]"#, "expected a value"),
     ];
     for (line, message) in mistakes {
         let text = format!("{{\r\n{}\r\n}}", line.replace('^', ""));

@@ -75,16 +75,8 @@ impl Sandbox {
         fs::remove_file(self.path(name)).unwrap();
     }
 
-    /// Every file under a folder, hidden ones too.
     pub fn tree(&self, folder: &str) -> BTreeMap<PathBuf, Vec<u8>> {
-        let root = self.path(folder);
-        let entries = walkdir::WalkDir::new(&root).into_iter().flatten();
-        let files = entries.filter(|entry| entry.file_type().is_file());
-        files
-            .filter_map(|file| {
-                Some((file.path().strip_prefix(&root).ok()?.into(), fs::read(file.path()).ok()?))
-            })
-            .collect()
+        tree_of(&self.path(folder))
     }
 
     /// The contents of the files with this extension, sorted.
@@ -116,6 +108,38 @@ pub fn finish(command: &mut Command, input: &[u8], status: i32) -> Ended {
     let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
     assert_eq!(output.status.code(), Some(status), "{command:?}\n{stderr}");
     Ended { stdout: output.stdout, stderr }
+}
+
+/// Every file under a folder, hidden ones too.
+pub fn tree_of(root: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let entries = walkdir::WalkDir::new(root).into_iter().flatten();
+    let files = entries.filter(|entry| entry.file_type().is_file());
+    files
+        .filter_map(|file| {
+            Some((file.path().strip_prefix(root).ok()?.into(), fs::read(file.path()).ok()?))
+        })
+        .collect()
+}
+
+pub fn utf16(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(order).collect()
+}
+
+/// A text as editors, shells and Git save it.
+pub fn saved_forms(text: &str) -> Vec<(&'static str, Vec<u8>)> {
+    let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    vec![
+        ("as it is", text.into()),
+        ("no final newline", text.trim_end().into()),
+        ("a final zero", format!("{text}\0").into()),
+        ("CR", text.replace('\n', "\r").into()),
+        ("CRLF", text.replace('\n', "\r\n").into()),
+        ("UTF-16 without a mark", utf16(text, u16::to_le_bytes)),
+        ("PowerShell's `>`", utf16(&windows, u16::to_le_bytes)),
+        ("big-endian UTF-16", utf16(&windows, u16::to_be_bytes)),
+        ("UTF-32", windows.chars().map(u32::from).flat_map(u32::to_le_bytes).collect()),
+        ("UTF-8 with a mark", windows.into()),
+    ]
 }
 
 pub fn sorted(items: impl IntoIterator<Item = Vec<u8>>) -> Vec<Vec<u8>> {

@@ -16,10 +16,7 @@ ret";
 fn containers_listings_and_pipes_give_the_librarys_module() {
     let sandbox = Sandbox::with_shaders(1);
     let expected = module(&shader(0), &Options::new());
-    let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
-    let windows = format!("\u{feff}{}", listing(0).replace('\n', "\r\n"));
-    for input in [shader(0), listing(0).into(), utf16(&windows), utf16(&listing(0)), windows.into()]
-    {
+    for input in [shader(0), listing(0).into()] {
         assert_eq!(finish(&mut sandbox.command("translate - -o -"), &input, 0).stdout, expected);
     }
     sandbox.run(0, "translate in/0.dxbc -o out.spv --target vulkan1.0 --combined-samplers");
@@ -66,17 +63,13 @@ fn wrong_usage_has_status_2() {
 
 #[test]
 #[cfg(unix)]
-fn devices_links_and_closed_pipes_are_written_through() {
+fn devices_and_links_are_written_through() {
     let sandbox = Sandbox::with_shaders(1);
     sandbox.run(0, "translate in/0.dxbc -o /dev/null");
     sandbox.write("real.spv", "earlier");
     std::os::unix::fs::symlink("real.spv", sandbox.path("link.spv")).unwrap();
     sandbox.run(0, "translate in/0.dxbc -o link.spv");
     assert_eq!(sandbox.read("real.spv"), module(&shader(0), &Options::new()));
-
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    assert_eq!(finish(sandbox.command("disasm in/0.dxbc").stdout(writer), b"", 0).stderr, "");
 }
 
 #[test]

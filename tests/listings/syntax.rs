@@ -65,6 +65,7 @@ fn short_forms_mean_the_long_ones() {
             "dmov r0, d(0xfff0000000000001, 1)",
         ),
         ("dmov r0, d(-1.#INF00l, 1.5l)", "dmov r0, d(-inf, 1.5)"),
+        ("printf /* \" */ \"a\", r0.x", "printf \"a\", r0.x"),
         ("discard r0.x", "discard_nz r0.x"),
         ("ld2dms r0, r1, t0, l(0)", "ldms r0.xyzw, r1.xyzw, t0.xyzw, l(0)"),
         ("sample(1,-2) r0, r1, t0, s0", "sample_aoffimmi(1,-2,0) r0, r1, t0, s0"),

@@ -1,45 +1,94 @@
 //! The texts and stored files that users hand to dxspv.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::io::Cursor;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use dxspv::RootSignatureVersion::{V1_0, V1_1, V1_2};
 use dxspv::unstable::batch::{Baseline, Digest, Manifest, PackWriter};
 use dxspv::unstable::{Container, vocabulary, write_container};
 use dxspv::{Error, ErrorKind, Options, Pack, RootSignature, Shader, Translator};
+use fastrand::Rng;
 
 use super::Target;
-use crate::corpus;
+use crate::validator::Validator;
+use crate::{bytes, corpus};
 
 pub const TARGETS: &[Target] = &[
-    Target { words: listing_words, ..Target::new("listing", listing, listings) },
+    Target { words: listing_words, ..text_target("listing", listing, listings) },
     Target::new("root-signature", root_signature, root_signatures),
     Target {
         words: || words_in(&root_signature_texts()),
-        ..Target::new("root-signature-text", root_signature_text, root_signature_texts)
+        ..text_target("root-signature-text", root_signature_text, root_signature_texts)
     },
     Target {
         words: || words_in(&options_files()),
+        mutator: Some(mutate_options),
         ..Target::new("options", options, options_files)
     },
     Target {
         words: || words_in(&cache_files()),
-        max_bytes: 8192,
-        ..Target::new("manifest", cache_file, cache_files)
+        ..text_target("manifest", cache_file, cache_files)
     },
-    Target { words: || words_in(&baselines()), ..Target::new("baseline", baseline, baselines) },
+    Target { words: || words_in(&baselines()), ..text_target("baseline", baseline, baselines) },
 ];
 
 const STORED: &str = "tests/stored";
 
+const fn text_target(
+    name: &'static str,
+    run: fn(&[u8]) -> bool,
+    seeds: fn() -> Vec<Vec<u8>>,
+) -> Target {
+    Target { mutator: Some(mutate_text), ..Target::new(name, run, seeds) }
+}
+
+/// Changes one number, word or line, or else damages some bytes.
+fn mutate_text(input: &mut Vec<u8>, donor: &[u8], rng: &mut Rng) {
+    let kinds: [fn(&u8) -> bool; 3] = [u8::is_ascii_digit, is_in_word, |&byte| byte != b'\n'];
+    let kind = rng.usize(..=kinds.len());
+    let places =
+        kinds.get(kind).and_then(|&is_in| run_of(is_in, input, rng).zip(run_of(is_in, donor, rng)));
+    match places {
+        Some((place, _)) if kind == 0 => {
+            input.splice(place, bytes::awkward_number(rng).to_string().bytes());
+        }
+        Some((place, piece)) => drop(input.splice(place, donor[piece].iter().copied())),
+        None => bytes::damage(input, donor, rng),
+    }
+}
+
+fn is_in_word(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"_-#@".contains(byte)
+}
+
+/// The run of such bytes at or after a random place.
+fn run_of(is_in: fn(&u8) -> bool, text: &[u8], rng: &mut Rng) -> Option<Range<usize>> {
+    let inside = (rng.choice(0..text.len())?..text.len()).find(|&at| is_in(&text[at]))?;
+    let before = text[..inside].iter().rev().take_while(|byte| is_in(byte)).count();
+    Some(inside - before..inside + text[inside..].iter().take_while(|byte| is_in(byte)).count())
+}
+
+/// Faults lie where options meet, so this also joins the keys of two files.
+fn mutate_options(input: &mut Vec<u8>, donor: &[u8], rng: &mut Rng) {
+    match (input.last_mut(), donor) {
+        (Some(end @ b'}'), [b'{', keys @ ..]) if rng.u8(..4) == 0 => {
+            *end = b',';
+            input.extend(keys);
+        }
+        _ => mutate_text(input, donor, rng),
+    }
+}
+
 /// The words that are in the seeds, and what they lack of text as people save it.
 fn words_in(seeds: &[Vec<u8>]) -> Vec<String> {
-    let is_gap = |byte: &u8| !byte.is_ascii_alphanumeric() && !b"_-#@".contains(byte);
-    let words = seeds.iter().flat_map(|seed| seed.split(is_gap));
+    let words = seeds.iter().flat_map(|seed| seed.split(|byte| !is_in_word(byte)));
     let words = words.filter_map(|word| str::from_utf8(word).ok());
     let words = words.filter(|word| word.len() < 60 && !word.starts_with(char::is_numeric));
-    let more = ["\u{feff}", "\u{a0}", "\r\n", "\\\n", "//", "/*", "*/", "4294967295", "65536"];
+    let more =
+        ["\u{feff}", "\u{a0}", "\r\n", "\\\n", "//", "/*", "*/", "4294967295", "65536", "\\u0000"];
     words.chain(more).collect::<BTreeSet<_>>().into_iter().map(Into::into).collect()
 }
 
@@ -174,7 +223,7 @@ fn root_signatures() -> Vec<Vec<u8>> {
     own.chain(corpus::outside_shaders()).filter_map(chunk).collect()
 }
 
-/// Whatever the options, a shader translates or is refused.
+/// Whatever the options, a shader gives a valid module or is refused.
 fn options(input: &[u8]) -> bool {
     fn decoded(all: Vec<Vec<u8>>) -> Vec<Shader> {
         all.iter().flat_map(|dxbc| Shader::decode(dxbc, &lenient())).collect()
@@ -183,14 +232,18 @@ fn options(input: &[u8]) -> bool {
         decoded(corpus::files(STORED, "asm").iter().flat_map(dxspv::assemble).collect())
     });
     static OWN: LazyLock<Vec<Shader>> = LazyLock::new(|| decoded(corpus::own_shaders()));
+    thread_local!(static VALIDATOR: RefCell<Validator> = RefCell::new(Validator::new()));
 
     let Some(options) = accepted(Options::from_json(input)) else { return false };
-    let mut rng = fastrand::Rng::with_seed(u128::from_le_bytes(options.fingerprint()) as u64);
+    let mut rng = Rng::with_seed(u128::from_le_bytes(options.fingerprint()) as u64);
     let others = std::iter::repeat_with(|| rng.choice(&*OWN).unwrap()).take(2);
     let mut translator = Translator::new();
     for shader in STORED_SHADERS.iter().chain(others) {
         if let Some(translation) = accepted(translator.translate_shader(shader, &options)) {
-            assert!(translation.reflection().to_json().ends_with('}'));
+            let verdict =
+                VALIDATOR.with_borrow_mut(|it| it.check(translation.words(), options.target()));
+            verdict
+                .unwrap_or_else(|complaint| panic!("{complaint}\n{}", dxspv::disassemble(shader)));
         }
     }
     true
@@ -205,7 +258,10 @@ fn options_files() -> Vec<Vec<u8>> {
         format!("{{{every_key}}}"),
         include_str!("../../../tests/stored/sources/host.json").into(),
     ];
-    keys.chain(whole).map(String::into_bytes).collect()
+    let cases = String::from_utf8(corpus::files("corpus", "case").concat()).unwrap();
+    let of_cases = cases.lines().filter_map(|line| line.strip_prefix("options ")).map(Into::into);
+    let files = keys.chain(whole).chain(of_cases).filter(|file| Options::from_json(file).is_ok());
+    files.map(String::into_bytes).collect::<BTreeSet<_>>().into_iter().collect()
 }
 
 /// What `convert` writes: the input is tried as a manifest, a pack, and a reflection in a pack.

@@ -31,16 +31,14 @@ pub fn parse<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T, Error>) -> O
 
 /// Whether it is text. If not, the library's reader of containers says what else it is.
 pub fn is_text(bytes: &[u8]) -> bool {
-    let is_utf32 = bytes.starts_with(b"\xff\xfe\0\0");
-    let has_zero = || decode_text(bytes).trim_end_matches(['\0', '\n']).contains('\0');
-    is_utf32 || !(bytes.starts_with(b"DXBC") || has_zero())
+    !bytes.starts_with(b"DXBC") && !decode_text(bytes).trim_end_matches(['\0', '\n']).contains('\0')
 }
 
 /// What `work` makes of the container in a file, or of the one that its listing assembles to.
 pub fn with_shader<T>(path: &Path, work: impl FnOnce(&[u8]) -> Result<T, Error>) -> Outcome<T> {
     let is_named_so = path.extension().is_some_and(|found| found.eq_ignore_ascii_case("asm"));
     parse(path, |bytes| {
-        if is_text(bytes) && (is_named_so || looks_like_listing(&decode_text(bytes))) {
+        if !bytes.starts_with(b"DXBC") && (is_named_so || looks_like_listing(&decode_text(bytes))) {
             let result = work(&dxspv::assemble(bytes)?);
             return result.map_err(|error| place_in_listing(&error, bytes).unwrap_or(error));
         }
