@@ -1,10 +1,10 @@
 //! Reads a whole listing, and builds its container.
 
-use nom::bytes::complete::tag_no_case;
-use nom::character::complete::{char, digit1, hex_digit1, space0};
+use nom::bytes::complete::{tag_no_case, take_while};
+use nom::character::complete::{char, digit1, hex_digit1};
 use nom::combinator::opt;
 
-use super::cursor::{Cursor, Parsed};
+use super::cursor::{Cursor, Parsed, is_blank};
 use super::statement::{self, StatementReader, Version};
 use super::tables::{Tables, check_element_count, has_signature};
 use super::{decode_text, decode_within, derive, looked_up};
@@ -100,8 +100,9 @@ fn build(mut cursor: Cursor) -> Parsed<(Vec<u8>, Code)> {
 /// Passes over the instruction number and the byte offset of `fxc /Ni /No`.
 fn skip_numbering(cursor: &mut Cursor) {
     let offset = || opt((tag_no_case("0x"), hex_digit1));
+    let blanks = || take_while(is_blank);
     if cursor.at_number() {
-        cursor.take((offset(), opt(digit1), space0, offset(), space0, char(':')));
+        cursor.take((offset(), opt(digit1), blanks(), offset(), blanks(), char(':')));
     }
 }
 
