@@ -85,7 +85,9 @@ pub mod unstable {
     pub use crate::container::{Container, checksum, write as write_container};
     #[cfg(any(feature = "cli", feature = "capi"))]
     pub use crate::spirv_text::ParsedModule;
-    pub use crate::text::{decode_text, looks_like_listing, place_in_listing, vocabulary};
+    pub use crate::text::{
+        decode_text, looks_like_listing, mask_letters, place_in_listing, vocabulary,
+    };
     #[cfg(feature = "cli")]
     pub mod batch {
         pub use crate::batch::*;

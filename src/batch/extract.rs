@@ -9,7 +9,7 @@ use super::files::printable;
 use super::folder::Folder;
 use super::guard::explain;
 use super::inputs::{self, path_text};
-use super::scan::{Found, OutOfScope};
+use super::scan::{Found, OutOfScope, version_token};
 use super::summary::{Problem, Summary};
 use crate::container::Container;
 use crate::dxbc::{LIBRARY_PROGRAM_TYPE, Stage};
@@ -85,7 +85,7 @@ pub fn extract(paths: &[PathBuf], output: &Path, ignore_checksum: bool) -> Resul
 /// As `ps_5_0`. It is made of numbers alone, so nothing in a container can steer a file's name.
 fn profile(container: &Container) -> String {
     let Ok(code) = container.code() else { return "rootsig".into() };
-    let version = code.data.first_chunk().map_or(u32::MAX, |token| u32::from_le_bytes(*token));
+    let version = version_token(&code);
     let other = if version >> 16 == LIBRARY_PROGRAM_TYPE { "lib" } else { "unknown" };
     let stage = Stage::from_number(version >> 16).map_or(other, Stage::name);
     format!("{stage}_{}_{}", version >> 4 & 0xf, version & 0xf)

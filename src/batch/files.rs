@@ -37,7 +37,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 }
 
 /// A new file in the folder of `path`, to be renamed to it. Dropping it removes it.
-pub fn unfinished_file(path: &Path) -> io::Result<NamedTempFile> {
+fn unfinished_file(path: &Path) -> io::Result<NamedTempFile> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
     // Opening it ourselves gives it the usual permissions, and keeps its name out of errors.
     let create =

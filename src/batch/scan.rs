@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use super::arrays::ArrayReader;
-use crate::container::{Container, HEADER_BYTES, MAGIC};
+use crate::container::{Chunk, Container, HEADER_BYTES, MAGIC};
 use crate::dxbc::LIBRARY_PROGRAM_TYPE;
 use crate::error::{Error, ErrorKind, error};
 use crate::limits::OVERLAPPING_SHADERS;
@@ -221,16 +221,19 @@ fn is_legacy(bytes: &[u8]) -> bool {
             .is_err_and(|error| error.kind() == ErrorKind::LegacyBytecode)
 }
 
+/// The first token of a code chunk. One that is too short for it gets no known program type.
+pub fn version_token(code: &Chunk) -> u32 {
+    code.data.first_chunk().map_or(u32::MAX, |token| u32::from_le_bytes(*token))
+}
+
 /// `None` is a container that only wraps others, or that holds only signatures or reflection.
 pub fn classify(container: &Container) -> Option<Found> {
     let bytes = || container.bytes().to_vec();
     match container.code() {
-        Ok(code) => Some(match code.data.first_chunk().map(|token| u32::from_le_bytes(*token)) {
-            Some(version) if version >> 16 == LIBRARY_PROGRAM_TYPE => {
-                Found::Other(OutOfScope::LibraryFunction, bytes())
-            }
-            _ => Found::Shader(bytes()),
-        }),
+        Ok(code) if version_token(&code) >> 16 == LIBRARY_PROGRAM_TYPE => {
+            Some(Found::Other(OutOfScope::LibraryFunction, bytes()))
+        }
+        Ok(_) => Some(Found::Shader(bytes())),
         Err(error) if error.kind() == ErrorKind::Dxil => Some(Found::Foreign(OutOfScope::Dxil)),
         Err(_) => {
             container.chunk(b"RTS0").map(|_| Found::Other(OutOfScope::RootSignature, bytes()))

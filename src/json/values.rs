@@ -15,6 +15,7 @@ use crate::options::{
 };
 use crate::reflect::{BuiltIn, DescriptorType, ImageDim, ImageFormat, Use};
 use crate::root_signature::{RootSignature, RootSignatureVersion};
+use crate::text::{components, mask_letters, mask_of};
 
 /// A value that is written as a string.
 pub trait Word: Sized {
@@ -195,20 +196,12 @@ impl Serialize for Named<BindingSource> {
     }
 }
 
-/// The components that letters such as `zyx` name.
-fn components(text: &str) -> Option<Vec<Swizzle>> {
-    let component = |letter: char| {
-        let position = "xyzwrgba".find(letter.to_ascii_lowercase())?;
-        Swizzle::from_number(position as u32 % 4)
-    };
-    text.chars().map(component).collect()
-}
-
 impl Word for [Swizzle; 4] {
     const WHAT: &str = "swizzle";
 
     fn parse(text: &str) -> Result<Self, String> {
-        let swizzle = components(text).and_then(|components| components.try_into().ok());
+        let lanes = components(text).and_then(|all| <[u8; 4]>::try_from(all).ok());
+        let swizzle = lanes.map(|lanes| lanes.map(|lane| Swizzle::ALL[usize::from(lane)]));
         swizzle.ok_or_else(|| format!("{text:?} is no swizzle; write four letters, as \"zyxw\""))
     }
 }
@@ -221,17 +214,13 @@ impl Word for Mask {
     const WHAT: &str = "mask";
 
     fn parse(text: &str) -> Result<Self, String> {
-        let ordered =
-            components(text).filter(|all| !all.is_empty() && all.is_sorted_by(|a, b| a < b));
-        let ordered = ordered.ok_or_else(|| format!("{text:?} is no mask; write it as \"xyz\""))?;
-        Ok(Self(ordered.into_iter().map(|component| 1 << component as u8).sum()))
+        mask_of(text).map(Self).ok_or_else(|| format!("{text:?} is no mask; write it as \"xyz\""))
     }
 }
 
 impl Serialize for Named<Mask> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let present = Swizzle::ALL.iter().filter(|&&lane| self.0.0 >> lane as u8 & 1 != 0);
-        serializer.serialize_str(&present.map(|lane| lane.name()).collect::<String>())
+        serializer.serialize_str(&mask_letters(self.0.0))
     }
 }
 

@@ -10,6 +10,8 @@ use super::names::ELEMENTS;
 use super::syntax::{Parsed, comment, continuation, is_space, refuse};
 use crate::limits::{MACRO_DEPTH, MACRO_EXPANSION, NAME_BYTES};
 
+const NAMES_SHOWN: usize = 20;
+
 /// Root signature text, joined from pieces of a source.
 #[derive(Default)]
 pub struct Text {
@@ -310,7 +312,9 @@ impl<'a> File<'a> {
             [only] => Ok(only),
             [] => refuse!(0, "found no root signature in a #define or a [RootSignature] attribute"),
             [_, second, ..] => {
-                let names: Vec<_> = found.iter().filter_map(|t| Some(t.first()?.text)).collect();
+                let names = found.iter().filter_map(|t| Some(t.first()?.text));
+                let mut names: Vec<_> = names.take(NAMES_SHOWN + 1).collect();
+                names.iter_mut().skip(NAMES_SHOWN).for_each(|name| *name = "…");
                 let at = second.first().map_or(0, |token| token.at);
                 refuse!(at, "there are several root signatures; name one of {}", names.join(", "));
             }

@@ -4,8 +4,9 @@ use nom::bytes::complete::take_while1;
 use nom::character::complete::{char, i32 as signed_number};
 use nom::sequence::preceded;
 
+use super::components::{mask_letters, mask_of};
 use super::cursor::{Cursor, Parsed, is_word_character};
-use super::operand::{self, OperandReader, Place, Style, mask_letters, mask_of};
+use super::operand::{self, OperandReader, Place, Style};
 use super::{flag_names, joined, looked_up, named, put};
 use crate::dxbc::encode::StatementDraft;
 use crate::dxbc::{

@@ -4,6 +4,7 @@
 //! that it writes, and adds an `@` comment wherever the text alone would give other bytes.
 
 mod assemble;
+mod components;
 mod cursor;
 mod custom_data;
 mod declaration;
@@ -19,6 +20,9 @@ mod tables;
 pub mod vocabulary;
 
 pub use assemble::{assemble, looks_like_listing, place_in_listing};
+pub use components::mask_letters;
+#[cfg(feature = "json")]
+pub use components::{components, mask_of};
 pub use disassemble::disassemble;
 pub use encoding::{decode_text, decode_within};
 

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use nom::character::complete::{alpha1, char, digit1};
 
+use super::components::{LETTERS, components, mask_letters, mask_of};
 use super::cursor::{Cursor, Parsed};
 use super::number::{format_double, format_word, parse_double, parse_word};
 use super::{joined, named, put};
@@ -15,7 +16,6 @@ use crate::dxbc::{
 use crate::error::ErrorKind;
 use crate::limits;
 
-const LETTERS: [char; 4] = ['x', 'y', 'z', 'w'];
 const FULL_PRECISION: &str = "def32";
 
 /// Where an operand stands. That decides what its letters, or the lack of them, mean.
@@ -27,25 +27,6 @@ pub enum Place {
     Name,
     /// It is the subject of a declaration.
     Declared,
-}
-
-/// The letters of the components in `mask`.
-pub fn mask_letters(mask: u8) -> String {
-    (0..4).filter(|at| mask >> at & 1 != 0).map(|at| LETTERS[at]).collect()
-}
-
-fn components(letters: &str) -> Option<Vec<u8>> {
-    let component = |letter: char| {
-        let letter = letter.to_ascii_lowercase();
-        "xyzw".find(letter).or_else(|| "rgba".find(letter)).map(|at| at as u8)
-    };
-    letters.chars().map(component).collect::<Option<Vec<_>>>().filter(|found| found.len() <= 4)
-}
-
-/// The mask of letters that stand in their order.
-pub fn mask_of(letters: &str) -> Option<u8> {
-    let components = components(letters).filter(|found| found.is_sorted_by(|a, b| a < b))?;
-    Some(components.iter().fold(0, |mask, component| mask | 1 << component))
 }
 
 fn precision_name(precision: Option<MinPrecision>) -> &'static str {

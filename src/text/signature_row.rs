@@ -5,8 +5,8 @@ use nom::character::complete::{char, one_of, u32 as decimal};
 use nom::sequence::delimited;
 use smol_str::SmolStr;
 
+use super::components::{LETTERS, mask_of};
 use super::cursor::{Cursor, Parsed};
-use super::operand::mask_of;
 use super::{looked_up, put};
 use crate::container::signature::{NO_REGISTER, SignatureElement};
 use crate::dxbc::{ComponentType, MinPrecision, OperandKind};
@@ -104,7 +104,7 @@ pub fn used_components(usage_mask: u8, is_output: bool) -> u8 {
 }
 
 fn spaced_letters(mask: u8) -> String {
-    "xyzw".char_indices().map(|(at, it)| if mask >> at & 1 != 0 { it } else { ' ' }).collect()
+    (0..4).map(|at| if mask >> at & 1 != 0 { LETTERS[at] } else { ' ' }).collect()
 }
 
 /// The fields that an `@element` gives.

@@ -10,7 +10,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::manifest::{self, Kind, MODULES, Manifest, Outputs, REFLECTIONS};
-use crate::batch::files::{io_error, unfinished_file, write_output_with};
+use crate::batch::files::{io_error, write_output_with};
 use crate::batch::folder::Folder;
 use crate::error::{Result, bail};
 use crate::pack::{Digest, PackWriter, lookup_key};
@@ -32,12 +32,7 @@ pub fn read_verified(folder: &Path, name: &str, hash: Digest) -> Result<Vec<u8>>
 
 pub fn write_manifest(folder: &Folder, manifest: &Manifest) -> Result<()> {
     let path = folder.path.join(manifest::file_name(manifest.shard));
-    let write = || {
-        let file = unfinished_file(&path)?;
-        manifest.write(file.as_file())?;
-        file.persist(&path).map(drop).map_err(|failure| failure.error)
-    };
-    write().map_err(|cause| io_error(&path, &cause))
+    write_output_with(&path, |file| manifest.write(file)).map_err(|cause| io_error(&path, &cause))
 }
 
 /// Removes what killed runs left and, with `prune`, the outputs that no manifest needs. A whole

@@ -232,8 +232,7 @@ impl Manifest {
     }
 
     /// A line for each source, so that it can be searched and compared as text.
-    pub fn write(&self, file: impl Write) -> io::Result<()> {
-        let mut output = io::BufWriter::with_capacity(1 << 16, file);
+    pub fn write(&self, mut output: impl Write) -> io::Result<()> {
         let (translator, settings) = (json(&self.translator), json(&self.settings));
         write!(
             output,
@@ -258,8 +257,7 @@ impl Manifest {
                 output.write_all(&text[mem::take(&mut skipped)..])?;
             }
         }
-        output.write_all(b"\n]}\n")?;
-        output.flush()
+        output.write_all(b"\n]}\n")
     }
 }
 

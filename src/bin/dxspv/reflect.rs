@@ -121,8 +121,7 @@ fn binding_row(binding: &Binding) -> Row {
 }
 
 fn varying_row(letter: char, varying: &Varying) -> Row {
-    let lanes = "xyzw".chars().enumerate().filter(|(lane, _)| varying.mask() >> lane & 1 != 0);
-    let mask: String = lanes.map(|(_, name)| name).collect();
+    let mask = dxspv::unstable::mask_letters(varying.mask());
     let register = varying.register().map(|register| format!("{letter}{register}.{mask}"));
     let semantic = match varying.semantic() {
         "" => String::new(),
