@@ -1,53 +1,29 @@
 //! The functions of `dxspv.h`. A handle is a `Box`, and a pointer that may be null an `Option`.
+//!
+//! The header is made from these sources and their comments, by a tool that expands no macros.
 
 mod module;
+mod numbers;
 mod options;
 mod records;
 mod root_signature;
 
 use std::cell::RefCell;
 use std::ffi::{CStr, CString, c_char, c_void};
-use std::ptr::{NonNull, null};
+use std::ptr::{NonNull, null, null_mut};
+use std::sync::OnceLock;
 
 use super::{array, c_string, contain};
-use crate::{Error, ErrorKind, Options};
-
-#[derive(Clone, Copy)]
-#[repr(u32)]
-enum Status {
-    Ok,
-    InvalidArgument,
-    InternalError,
-    NotDxbc,
-    Checksum,
-    Malformed,
-    Unsupported,
-    MissingFeature,
-    LimitExceeded,
-    InvalidOptions,
-}
+use crate::{Error, Options};
+use numbers::Status;
 
 struct Failure(Status, String);
 
 type Outcome<T = ()> = Result<T, Failure>;
 
-/// Where a new handle goes.
-type Out<T> = Option<NonNull<Option<Box<T>>>>;
-
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        use ErrorKind::*;
-        let status = match error.kind() {
-            NotDxbc | Dxil | LegacyBytecode | HlslSource => Status::NotDxbc,
-            Checksum => Status::Checksum,
-            Malformed | Syntax => Status::Malformed,
-            NoEntryPoint | Unsupported => Status::Unsupported,
-            MissingFeature => Status::MissingFeature,
-            LimitExceeded => Status::LimitExceeded,
-            InvalidOptions => Status::InvalidOptions,
-            Io => Status::InternalError,
-        };
-        Self(status, error.to_string())
+        Self(error.kind().into(), error.to_string())
     }
 }
 
@@ -55,36 +31,54 @@ thread_local!(static LAST_ERROR: RefCell<CString> = RefCell::default());
 
 /// Runs the body of a function that returns a status.
 fn run(work: impl FnOnce() -> Outcome) -> Status {
-    let outcome = contain(work).unwrap_or_else(|panic| Err(Failure(Status::InternalError, panic)));
-    let Err(Failure(status, message)) = outcome else { return Status::Ok };
+    let outcome = contain(work).map_err(|panic| Failure(Status::DXSPV_INTERNAL_ERROR, panic));
+    let Err(Failure(status, message)) = outcome.flatten() else { return Status::DXSPV_OK };
     let _ = LAST_ERROR.try_with(|last| last.replace(c_string(&message)));
     status
 }
 
 /// Runs the body of a function that makes a handle.
-unsafe fn create<T>(out: Out<T>, make: impl FnOnce() -> Outcome<T>) -> Status {
+unsafe fn create<T>(out: *mut *mut T, make: impl FnOnce() -> Outcome<T>) -> Status {
     run(|| {
-        let out = required(out, "the pointer for the result")?;
-        out.write(None);
-        out.write(Some(Box::new(make()?)));
+        let out = required(NonNull::new(out), "the pointer for the result")?;
+        out.write(null_mut());
+        out.write(Box::into_raw(Box::new(make()?)));
         Ok(())
     })
 }
 
+/// What an accessor makes at its first call. After a panic the accessor has nothing to return.
+struct Lazy<T>(OnceLock<Option<T>>);
+
+impl<T> Lazy<T> {
+    fn new() -> Self {
+        Self(OnceLock::new())
+    }
+
+    fn get(&self, make: impl FnOnce() -> T) -> Option<&T> {
+        self.0.get_or_init(|| contain(make).ok()).as_ref()
+    }
+}
+
 fn invalid(message: String) -> Failure {
-    Failure(Status::InvalidArgument, message)
+    Failure(Status::DXSPV_INVALID_ARGUMENT, message)
 }
 
 fn required<T>(pointer: Option<T>, name: &str) -> Outcome<T> {
     pointer.ok_or_else(|| invalid(format!("{name} is NULL")))
 }
 
-unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Outcome<std::borrow::Cow<'a, str>> {
-    Ok(CStr::from_ptr(required(pointer.as_ref(), name).map(|_| pointer)?).to_string_lossy())
+unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Outcome<&'a CStr> {
+    required((!pointer.is_null()).then(|| CStr::from_ptr(pointer)), name)
 }
 
-unsafe fn bytes<'a>(pointer: *const c_void, size: usize) -> Outcome<&'a [u8]> {
+unsafe fn container<'a>(pointer: *const c_void, size: usize) -> Outcome<&'a [u8]> {
     required((!pointer.is_null()).then(|| array(pointer.cast(), size)), "the container")
+}
+
+/// Hands over a checksum or a fingerprint.
+unsafe fn write_digest(out: *mut u8, name: &str, digest: [u8; 16]) -> Outcome {
+    required(NonNull::new(out), name).map(|out| out.cast().write(digest))
 }
 
 fn or_default<T>(options: Option<&Options>, work: impl FnOnce(&Options) -> T) -> T {
@@ -104,28 +98,31 @@ fn lend_text(text: Option<&CString>) -> *const c_char {
     text.map_or(null(), |text| text.as_ptr())
 }
 
-/// Declares the functions that destroy handles.
-macro_rules! destructors {
-    ($($name:ident: $type:ty,)*) => {$(
-        #[unsafe(no_mangle)]
-        extern "C" fn $name(_handle: Option<Box<$type>>) {}
-    )*};
-}
-
-destructors! {
-    dxspv_options_destroy: Options,
-    dxspv_shader_destroy: crate::Shader,
-    dxspv_module_destroy: module::Module,
-    dxspv_root_signature_destroy: root_signature::Signature,
-    dxspv_layout_destroy: root_signature::Layout,
-}
-
+/// The release, such as "0.1.0".
 #[unsafe(no_mangle)]
 extern "C" fn dxspv_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
 }
 
+/// The message of this thread's last failure, or "". It lives until the thread's next failure.
 #[unsafe(no_mangle)]
 extern "C" fn dxspv_last_error() -> *const c_char {
     LAST_ERROR.try_with(|last| last.borrow().as_ptr()).unwrap_or(c"".as_ptr())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_a_status_or_an_empty_answer() {
+        let mut handle = NonNull::<u8>::dangling().as_ptr();
+        // SAFETY: the result has a place, and the message is read before the next failure.
+        unsafe {
+            let status = create(&mut handle, || panic!("a fault"));
+            assert!(matches!(status, Status::DXSPV_INTERNAL_ERROR) && handle.is_null());
+            assert_eq!(CStr::from_ptr(dxspv_last_error()), c"internal error in dxspv: a fault");
+        }
+        assert_eq!(Lazy::<u8>::new().get(|| panic!("a fault")), None);
+    }
 }

@@ -2,19 +2,21 @@
 
 use std::ffi::{CString, c_char, c_void};
 use std::ptr::NonNull;
-use std::sync::OnceLock;
 
-use super::records::{BindingRecord, NONE, PushConstantRecord, VaryingRecord};
-use super::{Out, Status, bytes, create, lend, lend_text, or_default, required, run};
-use crate::capi::{c_string, contain, with_scratch};
+use super::numbers::NONE;
+use super::records::{BindingRecord, PushConstantRecord, VaryingRecord};
+use super::{
+    Lazy, Status, container, create, lend, lend_text, or_default, required, run, write_digest,
+};
+use crate::capi::{c_string, with_scratch};
 use crate::root_signature::stage_flag;
 use crate::{Options, Reflection, Shader, Translation, Varying};
 
 pub struct Module {
     words: Vec<u32>,
     reflection: Reflection,
-    lists: OnceLock<Lists>,
-    json: OnceLock<Option<CString>>,
+    lists: Lazy<Lists>,
+    json: Lazy<CString>,
 }
 
 struct Lists {
@@ -43,12 +45,12 @@ fn varying(varying: &Varying) -> (VaryingRecord, CString) {
 
 impl Module {
     fn new((words, reflection): (Vec<u32>, Reflection)) -> Self {
-        Self { words, reflection, lists: OnceLock::new(), json: OnceLock::new() }
+        Self { words, reflection, lists: Lazy::new(), json: Lazy::new() }
     }
 
-    fn lists(&self) -> &Lists {
+    fn lists(&self) -> Option<&Lists> {
         let (all, stage) = (&self.reflection, stage_flag(self.reflection.stage()));
-        self.lists.get_or_init(|| Lists {
+        self.lists.get(|| Lists {
             bindings: all
                 .bindings()
                 .iter()
@@ -66,30 +68,33 @@ impl Module {
     }
 }
 
+/// Decodes once, to translate for each variant of the options.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn dxspv_shader_decode(
     dxbc: *const c_void,
     size: usize,
     options: Option<&Options>,
-    out: Out<Shader>,
+    shader: *mut *mut Shader,
 ) -> Status {
-    create(out, || or_default(options, |options| Ok(Shader::decode(bytes(dxbc, size)?, options)?)))
+    create(shader, || {
+        or_default(options, |options| Ok(Shader::decode(container(dxbc, size)?, options)?))
+    })
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn dxspv_shader_checksum(
-    shader: Option<&Shader>,
-    out: Option<NonNull<[u8; 16]>>,
-) -> Status {
-    run(|| {
-        required(out, "checksum")?.write(required(shader, "shader")?.checksum());
-        Ok(())
-    })
+extern "C" fn dxspv_shader_destroy(shader: Option<Box<Shader>>) {
+    drop(shader);
+}
+
+/// cbindgen:ptrs-as-arrays=[[checksum; 16]]
+#[unsafe(no_mangle)]
+unsafe extern "C" fn dxspv_shader_checksum(shader: Option<&Shader>, checksum: *mut u8) -> Status {
+    run(|| write_digest(checksum, "checksum", required(shader, "shader")?.checksum()))
 }
 
 /// Makes a module with this thread's translator.
 unsafe fn create_module(
-    out: Out<Module>,
+    out: *mut *mut Module,
     options: Option<&Options>,
     make: impl FnOnce(&mut crate::Translator, &Options) -> super::Outcome<(Vec<u32>, Reflection)>,
 ) -> Status {
@@ -105,36 +110,44 @@ unsafe fn create_module(
 unsafe extern "C" fn dxspv_shader_translate(
     shader: Option<&Shader>,
     options: Option<&Options>,
-    out: Out<Module>,
+    module: *mut *mut Module,
 ) -> Status {
-    create_module(out, options, |translator, options| {
+    create_module(module, options, |translator, options| {
         Ok(translator.translate_shader(required(shader, "shader")?, options)?.into_parts())
     })
 }
 
+/// The module that translating would give, but without its words.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn dxspv_shader_reflect(
     shader: Option<&Shader>,
     options: Option<&Options>,
-    out: Out<Module>,
+    module: *mut *mut Module,
 ) -> Status {
-    create_module(out, options, |translator, options| {
+    create_module(module, options, |translator, options| {
         Ok((Vec::new(), translator.reflect(required(shader, "shader")?, options)?))
     })
 }
 
+/// Decodes and translates in one call.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn dxspv_translate(
     dxbc: *const c_void,
     size: usize,
     options: Option<&Options>,
-    out: Out<Module>,
+    module: *mut *mut Module,
 ) -> Status {
-    create_module(out, options, |translator, options| {
-        Ok(translator.translate(bytes(dxbc, size)?, options).map(Translation::into_parts)?)
+    create_module(module, options, |translator, options| {
+        Ok(translator.translate(container(dxbc, size)?, options).map(Translation::into_parts)?)
     })
 }
 
+#[unsafe(no_mangle)]
+extern "C" fn dxspv_module_destroy(module: Option<Box<Module>>) {
+    drop(module);
+}
+
+/// For VkShaderModuleCreateInfo, so `size` is in bytes.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn dxspv_module_code(
     module: Option<&Module>,
@@ -143,6 +156,7 @@ unsafe extern "C" fn dxspv_module_code(
     lend(module.map(|module| &module.words[..]), size)
 }
 
+/// The content for `DXSPV_SOURCE_IMMEDIATE_CONSTANTS`; `size` is in bytes.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn dxspv_module_immediate_constants(
     module: Option<&Module>,
@@ -151,39 +165,65 @@ unsafe extern "C" fn dxspv_module_immediate_constants(
     lend(module.map(|module| module.reflection.immediate_constants()), size)
 }
 
+/// A VkShaderStageFlagBits.
 #[unsafe(no_mangle)]
 extern "C" fn dxspv_module_stage(module: Option<&Module>) -> u32 {
     module.map_or(0, |module| stage_flag(module.reflection.stage()))
 }
 
+/// x, y and z of a compute shader, or NULL.
 #[unsafe(no_mangle)]
-extern "C" fn dxspv_module_thread_group_size(module: Option<&Module>) -> Option<&[u32; 3]> {
-    module?.reflection.info.thread_group_size.as_ref()
+extern "C" fn dxspv_module_thread_group_size(module: Option<&Module>) -> *const u32 {
+    let size = module.and_then(|module| module.reflection.info.thread_group_size.as_ref());
+    size.map_or(std::ptr::null(), |size| size.as_ptr())
 }
 
+/// All of the reflection, as `dxspv reflect --json` prints it.
 #[unsafe(no_mangle)]
 extern "C" fn dxspv_module_json(module: Option<&Module>) -> *const c_char {
-    lend_text(module.and_then(|module| {
-        module.json.get_or_init(|| contain(|| c_string(&module.reflection.to_json())).ok()).as_ref()
-    }))
+    lend_text(module.and_then(|module| module.json.get(|| c_string(&module.reflection.to_json()))))
 }
 
-/// Declares the functions that return one entry of a list.
-macro_rules! entries {
-    ($($name:ident: $list:ident => $type:ty, $lend:expr;)*) => {$(
-        #[unsafe(no_mangle)]
-        extern "C" fn $name(module: Option<&Module>, index: usize) -> *const $type {
-            module.and_then(|module| module.lists().$list.get(index)).map_or(std::ptr::null(), $lend)
-        }
-    )*};
+#[unsafe(no_mangle)]
+extern "C" fn dxspv_module_binding(
+    module: Option<&Module>,
+    index: usize,
+) -> Option<&BindingRecord> {
+    module?.lists()?.bindings.get(index)
 }
 
-entries! {
-    dxspv_module_binding: bindings => BindingRecord, |record| record;
-    dxspv_module_push_constants: push_constants => PushConstantRecord, |record| record;
-    dxspv_module_input: inputs => VaryingRecord, |(record, _)| record;
-    dxspv_module_output: outputs => VaryingRecord, |(record, _)| record;
-    dxspv_module_feature: features => c_char, |name| name.as_ptr();
-    dxspv_module_extension: extensions => c_char, |name| name.as_ptr();
-    dxspv_module_warning: warnings => c_char, |text| text.as_ptr();
+#[unsafe(no_mangle)]
+extern "C" fn dxspv_module_push_constants(
+    module: Option<&Module>,
+    index: usize,
+) -> Option<&PushConstantRecord> {
+    module?.lists()?.push_constants.get(index)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn dxspv_module_input(module: Option<&Module>, index: usize) -> Option<&VaryingRecord> {
+    module?.lists()?.inputs.get(index).map(|(record, _)| record)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn dxspv_module_output(module: Option<&Module>, index: usize) -> Option<&VaryingRecord> {
+    module?.lists()?.outputs.get(index).map(|(record, _)| record)
+}
+
+/// A device feature to enable, by its name in Vulkan.
+#[unsafe(no_mangle)]
+extern "C" fn dxspv_module_feature(module: Option<&Module>, index: usize) -> *const c_char {
+    lend_text(module.and_then(|module| module.lists()?.features.get(index)))
+}
+
+/// A device extension to enable.
+#[unsafe(no_mangle)]
+extern "C" fn dxspv_module_extension(module: Option<&Module>, index: usize) -> *const c_char {
+    lend_text(module.and_then(|module| module.lists()?.extensions.get(index)))
+}
+
+/// Where the module departs from Direct3D's behaviour.
+#[unsafe(no_mangle)]
+extern "C" fn dxspv_module_warning(module: Option<&Module>, index: usize) -> *const c_char {
+    lend_text(module.and_then(|module| module.lists()?.warnings.get(index)))
 }

@@ -1,46 +1,40 @@
 //! `dxspv_options`.
 
 use std::ffi::c_char;
-use std::ptr::NonNull;
 
 use super::records::RegisterRecord;
 use super::root_signature::Signature;
-use super::{Out, Status, create, invalid, or_default, required, run, text};
+use super::{Outcome, Status, create, invalid, or_default, required, run, text, write_digest};
 use crate::{BindingRule, Options, PushConstantRule, Shader, Target};
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn dxspv_options_create(base: Option<&Options>, out: Out<Options>) -> Status {
-    create(out, || Ok(or_default(base, Options::clone)))
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn dxspv_options_fingerprint(
-    options: Option<&Options>,
-    out: Option<NonNull<[u8; 16]>>,
+/// Applies a value that has passed its checks, so that a failure changes nothing.
+fn change<T>(
+    options: Option<&mut Options>,
+    check: impl FnOnce() -> Outcome<T>,
+    apply: impl FnOnce(Options, T) -> Options,
 ) -> Status {
     run(|| {
-        required(out, "fingerprint")?.write(or_default(options, Options::fingerprint));
+        let (options, value) = (required(options, "options")?, check()?);
+        *options = apply(std::mem::take(options), value);
         Ok(())
     })
 }
 
-/// Declares functions that change options. Each checks its arguments, and then says how to apply
-/// them, so that a failure changes nothing.
-macro_rules! setters {
-    ($($name:ident($($argument:ident: $type:ty),*) { let $checked:ident = $check:expr; => |$options:ident| $change:expr })*) => {$(
-        #[unsafe(no_mangle)]
-        unsafe extern "C" fn $name(options: Option<&mut Options>, $($argument: $type),*) -> Status {
-            run(|| {
-                let slot = required(options, "options")?;
-                let $checked = $check;
-                let $options = std::mem::take(slot);
-                *slot = $change;
-                Ok(())
-            })
-        }
-    )*};
+/// A copy of `base`.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn dxspv_options_create(
+    base: Option<&Options>,
+    options: *mut *mut Options,
+) -> Status {
+    create(options, || Ok(or_default(base, Options::clone)))
 }
 
+#[unsafe(no_mangle)]
+extern "C" fn dxspv_options_destroy(options: Option<Box<Options>>) {
+    drop(options);
+}
+
+/// Sets the keys of an options file, which has every option. The functions below are shortcuts.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn dxspv_options_apply_json(
     options: Option<&mut Options>,
@@ -48,49 +42,114 @@ unsafe extern "C" fn dxspv_options_apply_json(
 ) -> Status {
     run(|| {
         let options = required(options, "options")?;
-        *options = options.clone().with_json(&*text(json, "json")?)?;
+        *options = options.clone().with_json(text(json, "json")?.to_bytes())?;
         Ok(())
     })
 }
 
-setters! {
-    dxspv_options_set_vulkan_minor_version(minor: u32) {
-        let target = Target::from_number(minor).ok_or_else(|| invalid(format!("there is no target Vulkan 1.{minor}")))?;
-        => |options| options.with_target(target)
-    }
-    dxspv_options_set_feature(name: *const c_char, present: bool) {
-        let feature = text(name, "name")?.parse()?;
-        => |options| {
-            let others = options.features().without(feature);
-            options.with_features(if present { others.with(feature) } else { others })
-        }
-    }
-    dxspv_options_add_binding(source: RegisterRecord, set: u32, binding: u32) {
-        let rule = BindingRule::new(source.register()?, set, binding);
-        => |options| options.with_binding(rule)
-    }
-    dxspv_options_add_push_constants(source: RegisterRecord, offset: u32, size: u32) {
-        let rule = PushConstantRule::new(source.register()?, offset, size);
-        => |options| options.with_push_constants(rule)
-    }
-    dxspv_options_set_root_signature(signature: Option<&Signature>) {
-        let signature = required(signature, "signature")?;
-        => |options| options.with_root_signature(&signature.model)
-    }
-    dxspv_options_set_sample_count(texture: RegisterRecord, count: u32) {
-        let texture = texture.register()?;
-        => |options| options.with_sample_count(texture, count)
-    }
-    dxspv_options_set_vertex_location(semantic: *const c_char, index: u32, location: u32) {
-        let semantic = text(semantic, "semantic")?;
-        => |options| options.with_vertex_location(&semantic, index, location)
-    }
-    dxspv_options_set_previous_stage(shader: Option<&Shader>) {
-        let outputs = required(shader, "shader")?.output_signature();
-        => |options| options.with_previous_stage(outputs)
-    }
-    dxspv_options_set_next_stage(shader: Option<&Shader>) {
-        let inputs = required(shader, "shader")?.input_signature();
-        => |options| options.with_next_stage(inputs)
-    }
+/// 0 to 3, for Vulkan 1.0 to 1.3.
+#[unsafe(no_mangle)]
+extern "C" fn dxspv_options_set_vulkan_minor_version(
+    options: Option<&mut Options>,
+    minor: u32,
+) -> Status {
+    let unknown = || invalid(format!("there is no target Vulkan 1.{minor}"));
+    change(options, || Target::from_number(minor).ok_or_else(unknown), Options::with_target)
+}
+
+/// By its name in Vulkan, such as "shaderFloat64". By default the device has every feature.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn dxspv_options_set_feature(
+    options: Option<&mut Options>,
+    name: *const c_char,
+    present: bool,
+) -> Status {
+    let feature = || Ok(text(name, "name")?.to_string_lossy().parse()?);
+    change(options, feature, |options, feature| {
+        let others = options.features().without(feature);
+        options.with_features(if present { others.with(feature) } else { others })
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn dxspv_options_add_binding(
+    options: Option<&mut Options>,
+    source: RegisterRecord,
+    set: u32,
+    binding: u32,
+) -> Status {
+    let rule = || Ok(BindingRule::new(source.register()?, set, binding));
+    change(options, rule, Options::with_binding)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn dxspv_options_add_push_constants(
+    options: Option<&mut Options>,
+    source: RegisterRecord,
+    offset: u32,
+    size: u32,
+) -> Status {
+    let rule = || Ok(PushConstantRule::new(source.register()?, offset, size));
+    change(options, rule, Options::with_push_constants)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn dxspv_options_set_root_signature(
+    options: Option<&mut Options>,
+    signature: Option<&Signature>,
+) -> Status {
+    change(options, || Ok(&required(signature, "signature")?.model), Options::with_root_signature)
+}
+
+/// With 1, a multisampled texture becomes a plain 2D image.
+#[unsafe(no_mangle)]
+extern "C" fn dxspv_options_set_sample_count(
+    options: Option<&mut Options>,
+    texture: RegisterRecord,
+    count: u32,
+) -> Status {
+    change(options, || texture.register(), |options, it| options.with_sample_count(it, count))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn dxspv_options_set_vertex_location(
+    options: Option<&mut Options>,
+    semantic: *const c_char,
+    semantic_index: u32,
+    location: u32,
+) -> Status {
+    let semantic = || Ok(text(semantic, "semantic")?.to_string_lossy());
+    change(options, semantic, |options, it| {
+        options.with_vertex_location(&it, semantic_index, location)
+    })
+}
+
+/// Links to the outputs of the stage before.
+#[unsafe(no_mangle)]
+extern "C" fn dxspv_options_set_previous_stage(
+    options: Option<&mut Options>,
+    shader: Option<&Shader>,
+) -> Status {
+    let outputs = || Ok(required(shader, "shader")?.output_signature());
+    change(options, outputs, Options::with_previous_stage)
+}
+
+/// Links to the inputs of the stage after.
+#[unsafe(no_mangle)]
+extern "C" fn dxspv_options_set_next_stage(
+    options: Option<&mut Options>,
+    shader: Option<&Shader>,
+) -> Status {
+    let inputs = || Ok(required(shader, "shader")?.input_signature());
+    change(options, inputs, Options::with_next_stage)
+}
+
+/// With the shader's checksum and `dxspv_version`, a key for caches.
+/// cbindgen:ptrs-as-arrays=[[fingerprint; 16]]
+#[unsafe(no_mangle)]
+unsafe extern "C" fn dxspv_options_fingerprint(
+    options: Option<&Options>,
+    fingerprint: *mut u8,
+) -> Status {
+    run(|| write_digest(fingerprint, "fingerprint", or_default(options, Options::fingerprint)))
 }

@@ -2,58 +2,52 @@
 
 use std::ffi::c_char;
 
+use super::numbers::NONE;
+use super::numbers::SourceKind::{self, *};
 use super::{Outcome, invalid};
 use crate::{
     Binding, BindingSource, ImageDim, ImageType, PushConstantRange, PushConstantSource, Register,
     RegisterClass, RootBinding, RootConstants, SamplerState,
 };
 
-pub const NONE: u32 = u32::MAX;
-
-#[derive(Clone, Copy)]
-#[repr(u32)]
-enum SourceKind {
-    Register,
-    Counter,
-    Combined,
-    ClassInstances,
-    ImmediateConstants,
-    Table,
-    DescriptorOffset,
-    RasterizerSamples,
-}
-
+/// t3 in space 1 is `{DXSPV_CLASS_T, 1, 3}`.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct RegisterRecord {
-    class: u32,
+    register_class: u32,
     space: u32,
     index: u32,
 }
 
 impl RegisterRecord {
     pub fn register(self) -> Outcome<Register> {
-        match RegisterClass::from_number(self.class) {
+        match RegisterClass::from_number(self.register_class) {
             Some(class) => Ok(Register::new(class, self.space, self.index)),
-            None => Err(invalid(format!("unknown register class {}", self.class))),
+            None => Err(invalid(format!("unknown register class {}", self.register_class))),
         }
     }
 }
 
 impl From<Register> for RegisterRecord {
     fn from(Register { class, space, index }: Register) -> Self {
-        Self { class: class as u32, space, index }
+        Self { register_class: class as u32, space, index }
     }
 }
 
+/// The members of a VkSamplerCreateInfo, with Vulkan's numbers.
 #[repr(C)]
 pub struct SamplerRecord {
-    filters: [u32; 3],
+    mag_filter: u32,
+    min_filter: u32,
+    mipmap_mode: u32,
     address_modes: [u32; 3],
     mip_lod_bias: f32,
+    /// 0 without anisotropy.
     max_anisotropy: f32,
+    /// `DXSPV_NONE` without a comparison.
     compare_op: u32,
-    lod_range: [f32; 2],
+    min_lod: f32,
+    max_lod: f32,
     border_color: u32,
     reduction_mode: u32,
     unnormalized_coordinates: bool,
@@ -62,12 +56,15 @@ pub struct SamplerRecord {
 impl From<SamplerState> for SamplerRecord {
     fn from(state: SamplerState) -> Self {
         Self {
-            filters: [state.mag_filter, state.min_filter, state.mipmap_mode],
+            mag_filter: state.mag_filter,
+            min_filter: state.min_filter,
+            mipmap_mode: state.mipmap_mode,
             address_modes: state.address_modes,
             mip_lod_bias: state.mip_lod_bias,
             max_anisotropy: state.max_anisotropy.unwrap_or(0.0),
             compare_op: state.compare_op.unwrap_or(NONE),
-            lod_range: [state.min_lod, state.max_lod],
+            min_lod: state.min_lod,
+            max_lod: state.max_lod,
             border_color: state.border_color,
             reduction_mode: state.reduction_mode,
             unnormalized_coordinates: state.unnormalized_coordinates,
@@ -75,47 +72,49 @@ impl From<SamplerState> for SamplerRecord {
     }
 }
 
-#[repr(C)]
-struct Source {
-    kind: SourceKind,
-    register: RegisterRecord,
-    sampler: RegisterRecord,
+/// The kind of a source, its register and its sampler.
+fn source_parts(source: BindingSource) -> (SourceKind, [RegisterRecord; 2]) {
+    let slots = |class| (DXSPV_SOURCE_TABLE, Some(Register::new(class, 0, 0)), None);
+    let (kind, register, sampler) = match source {
+        BindingSource::Register(register) => (DXSPV_SOURCE_REGISTER, Some(register), None),
+        BindingSource::Counter(uav) => (DXSPV_SOURCE_COUNTER, Some(uav), None),
+        BindingSource::Combined(texture, sampler) => {
+            (DXSPV_SOURCE_COMBINED, Some(texture), Some(sampler))
+        }
+        BindingSource::ClassInstances => (DXSPV_SOURCE_CLASS_INSTANCES, None, None),
+        BindingSource::ImmediateConstants => (DXSPV_SOURCE_IMMEDIATE_CONSTANTS, None, None),
+        BindingSource::ConstantBufferTable => slots(RegisterClass::ConstantBuffer),
+        BindingSource::SamplerTable => slots(RegisterClass::Sampler),
+        BindingSource::ResourceTable(..) => slots(RegisterClass::Resource),
+    };
+    (kind, [register, sampler].map(|each| each.map(Into::into).unwrap_or_default()))
 }
 
-impl From<BindingSource> for Source {
-    fn from(source: BindingSource) -> Self {
-        let slots = |class| (SourceKind::Table, Some(Register::new(class, 0, 0)), None);
-        let (kind, register, sampler) = match source {
-            BindingSource::Register(register) => (SourceKind::Register, Some(register), None),
-            BindingSource::Counter(uav) => (SourceKind::Counter, Some(uav), None),
-            BindingSource::Combined(texture, sampler) => {
-                (SourceKind::Combined, Some(texture), Some(sampler))
-            }
-            BindingSource::ClassInstances => (SourceKind::ClassInstances, None, None),
-            BindingSource::ImmediateConstants => (SourceKind::ImmediateConstants, None, None),
-            BindingSource::ConstantBufferTable => slots(RegisterClass::ConstantBuffer),
-            BindingSource::SamplerTable => slots(RegisterClass::Sampler),
-            BindingSource::ResourceTable(..) => slots(RegisterClass::Resource),
-        };
-        let [register, sampler] =
-            [register, sampler].map(|each| each.map(Into::into).unwrap_or_default());
-        Self { kind, register, sampler }
-    }
-}
-
+/// A VkDescriptorSetLayoutBinding, and what to bind there.
 #[repr(C)]
 pub struct BindingRecord {
-    source: Source,
+    source_kind: SourceKind,
+    source: RegisterRecord,
+    sampler: RegisterRecord,
     set: u32,
     binding: u32,
+    /// A VkDescriptorType.
     descriptor_type: u32,
+    /// `DXSPV_NONE` for a runtime array.
     descriptor_count: u32,
+    /// VkShaderStageFlags.
     stage_flags: u32,
+    /// The element of the array that holds `source`.
     first_element: u32,
+    /// In a module, a VkImageViewType or `DXSPV_NONE`.
     image_view_type: u32,
+    /// In a module.
     multisampled: bool,
+    /// In the layout of a root signature, its index or `DXSPV_NONE`.
     root_parameter: u32,
+    /// In a layout, the descriptors from the table's start or `DXSPV_NONE`.
     table_offset: u32,
+    /// In a layout, or NULL.
     static_sampler: *const SamplerRecord,
 }
 
@@ -131,8 +130,11 @@ fn view_type(image: ImageType) -> u32 {
 
 impl BindingRecord {
     pub fn of_module(found: &Binding, stage_flags: u32) -> Self {
+        let (source_kind, [source, sampler]) = source_parts(found.source());
         Self {
-            source: found.source().into(),
+            source_kind,
+            source,
+            sampler,
             set: found.set(),
             binding: found.binding(),
             descriptor_type: found.descriptor_type() as u32,
@@ -148,12 +150,15 @@ impl BindingRecord {
     }
 
     pub fn of_layout(entry: &RootBinding, samplers: &[SamplerRecord]) -> Self {
+        let (source_kind, [source, sampler]) = source_parts(entry.source());
         Self {
+            source_kind,
+            source,
+            sampler,
             root_parameter: entry.parameter().map_or(NONE, |index| index as u32),
             table_offset: entry.table_offset().unwrap_or(NONE),
             static_sampler: entry.static_sampler().map_or(std::ptr::null(), |at| &samplers[at]),
             stage_flags: entry.stage_flags(),
-            source: entry.source().into(),
             set: entry.set(),
             binding: entry.binding(),
             first_element: 0,
@@ -165,29 +170,33 @@ impl BindingRecord {
     }
 }
 
+/// A VkPushConstantRange, and what to put there.
 #[repr(C)]
 pub struct PushConstantRecord {
-    kind: SourceKind,
+    source_kind: SourceKind,
     source: RegisterRecord,
     stage_flags: u32,
     offset: u32,
     size: u32,
+    /// In the layout of a root signature; else `DXSPV_NONE`.
     root_parameter: u32,
 }
 
 impl PushConstantRecord {
     pub fn of_module(range: &PushConstantRange, stage_flags: u32) -> Self {
-        let (kind, source) = match range.source() {
-            PushConstantSource::ConstantBuffer(register) => (SourceKind::Register, register.into()),
+        let (source_kind, source) = match range.source() {
+            PushConstantSource::ConstantBuffer(register) => {
+                (DXSPV_SOURCE_REGISTER, register.into())
+            }
             PushConstantSource::DescriptorOffset => {
-                (SourceKind::DescriptorOffset, Default::default())
+                (DXSPV_SOURCE_DESCRIPTOR_OFFSET, Default::default())
             }
             PushConstantSource::RasterizerSamples => {
-                (SourceKind::RasterizerSamples, Default::default())
+                (DXSPV_SOURCE_RASTERIZER_SAMPLES, Default::default())
             }
         };
         Self {
-            kind,
+            source_kind,
             source,
             stage_flags,
             offset: range.offset(),
@@ -199,17 +208,20 @@ impl PushConstantRecord {
     pub fn of_layout(
         RootConstants { parameter, register, offset, size, stage_flags }: RootConstants,
     ) -> Self {
-        let (kind, source) = (SourceKind::Register, register.into());
-        Self { kind, source, stage_flags, offset, size, root_parameter: parameter as u32 }
+        let (source_kind, source) = (DXSPV_SOURCE_REGISTER, register.into());
+        Self { source_kind, source, stage_flags, offset, size, root_parameter: parameter as u32 }
     }
 }
 
+/// An input or output.
 #[repr(C)]
 pub struct VaryingRecord {
     pub semantic: *const c_char,
     pub semantic_index: u32,
+    /// `DXSPV_NONE` for a built-in.
     pub location: u32,
     pub first_component: u32,
     pub components: u32,
+    /// A `dxspv_component_type`.
     pub component_type: u32,
 }

@@ -2,24 +2,23 @@
 
 use std::ffi::{CString, c_char, c_void};
 use std::ptr::NonNull;
-use std::sync::OnceLock;
 
 use super::records::{BindingRecord, PushConstantRecord, SamplerRecord};
 use super::{
-    Out, Outcome, Status, bytes, create, invalid, lend, lend_text, or_default, required, text,
+    Lazy, Outcome, Status, container, create, invalid, lend, lend_text, or_default, required,
 };
 use crate::capi::c_string;
 use crate::{Options, RootSignature, RootSignatureVersion};
 
 pub struct Signature {
     pub model: RootSignature,
-    bytes: OnceLock<Vec<u8>>,
-    text: OnceLock<CString>,
+    bytes: Lazy<Vec<u8>>,
+    text: Lazy<CString>,
 }
 
 impl From<RootSignature> for Signature {
     fn from(model: RootSignature) -> Self {
-        Self { model, bytes: OnceLock::new(), text: OnceLock::new() }
+        Self { model, bytes: Lazy::new(), text: Lazy::new() }
     }
 }
 
@@ -30,36 +29,38 @@ pub struct Layout {
     _samplers: Vec<SamplerRecord>,
 }
 
-fn version(number: u32) -> Outcome<RootSignatureVersion> {
+fn known_version(number: u32) -> Outcome<RootSignatureVersion> {
     RootSignatureVersion::from_number(number)
         .ok_or_else(|| invalid(format!("unknown root signature version {number}")))
 }
 
+/// From a serialized root signature, or from a shader that holds one.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn dxspv_root_signature_decode(
-    container: *const c_void,
+    bytes: *const c_void,
     size: usize,
     options: Option<&Options>,
-    out: Out<Signature>,
+    signature: *mut *mut Signature,
 ) -> Status {
-    create(out, || {
-        let container = bytes(container, size)?;
+    create(signature, || {
+        let container = container(bytes, size)?;
         Ok(or_default(options, |options| RootSignature::from_bytes(container, options))?.into())
     })
 }
 
+/// From HLSL's text. `define` names a macro in an HLSL file, or is NULL.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn dxspv_root_signature_parse(
-    source: *const c_char,
+    text: *const c_char,
     define: *const c_char,
-    number: u32,
-    out: Out<Signature>,
+    version: u32,
+    signature: *mut *mut Signature,
 ) -> Status {
-    create(out, || {
-        let (source, version) = (text(source, "text")?, version(number)?);
-        let model = match text(define, "define") {
-            Ok(name) => RootSignature::from_define(&*source, &name, version),
-            Err(_) => RootSignature::from_text(&*source, version),
+    create(signature, || {
+        let (text, version) = (super::text(text, "text")?.to_bytes(), known_version(version)?);
+        let model = match super::text(define, "define") {
+            Ok(name) => RootSignature::from_define(text, &name.to_string_lossy(), version),
+            Err(_) => RootSignature::from_text(text, version),
         };
         Ok(model?.into())
     })
@@ -68,34 +69,41 @@ unsafe extern "C" fn dxspv_root_signature_parse(
 #[unsafe(no_mangle)]
 unsafe extern "C" fn dxspv_root_signature_convert(
     signature: Option<&Signature>,
-    number: u32,
-    out: Out<Signature>,
+    version: u32,
+    converted: *mut *mut Signature,
 ) -> Status {
-    create(out, || {
-        Ok(required(signature, "signature")?.model.clone().convert(version(number)?)?.into())
+    create(converted, || {
+        Ok(required(signature, "signature")?.model.clone().convert(known_version(version)?)?.into())
     })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn dxspv_root_signature_destroy(signature: Option<Box<Signature>>) {
+    drop(signature);
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn dxspv_root_signature_bytes(
     signature: Option<&Signature>,
     size: Option<NonNull<usize>>,
-) -> *const u8 {
-    lend(signature.map(|found| &found.bytes.get_or_init(|| found.model.to_bytes())[..]), size)
+) -> *const c_void {
+    let bytes = signature.and_then(|it| it.bytes.get(|| it.model.to_bytes()));
+    lend(bytes.map(Vec::as_slice), size).cast()
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn dxspv_root_signature_text(signature: Option<&Signature>) -> *const c_char {
-    lend_text(signature.map(|found| found.text.get_or_init(|| c_string(&found.model.to_string()))))
+    lend_text(signature.and_then(|it| it.text.get(|| c_string(&it.model.to_string()))))
 }
 
+/// The pipeline layout for shaders that are translated with this signature and these options.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn dxspv_layout_create(
     signature: Option<&Signature>,
     options: Option<&Options>,
-    out: Out<Layout>,
+    layout: *mut *mut Layout,
 ) -> Status {
-    create(out, || {
+    create(layout, || {
         let model = &required(signature, "signature")?.model;
         let samplers: Vec<_> =
             model.static_samplers().iter().map(|each| each.vulkan_state().into()).collect();
@@ -113,6 +121,11 @@ unsafe extern "C" fn dxspv_layout_create(
             _samplers: samplers,
         })
     })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn dxspv_layout_destroy(layout: Option<Box<Layout>>) {
+    drop(layout);
 }
 
 #[unsafe(no_mangle)]
