@@ -33,7 +33,7 @@ mod pack;
 mod reflect;
 mod root_signature;
 mod shader;
-#[cfg(any(feature = "cli", feature = "capi"))]
+#[cfg(any(feature = "cli", all(feature = "capi", unix)))]
 mod spirv_text;
 mod spv;
 mod text;
@@ -81,9 +81,9 @@ pub fn reflect(dxbc: &[u8], options: &Options) -> Result<Reflection, Error> {
 #[doc(hidden)]
 pub mod unstable {
     #[cfg(all(feature = "capi", unix))]
-    pub use crate::capi::vkd3d::client::Client as Vkd3dClient;
+    pub use crate::capi::vkd3d::{abi as vkd3d_abi, client::Client as Vkd3dClient};
     pub use crate::container::{Container, checksum, write as write_container};
-    #[cfg(any(feature = "cli", feature = "capi"))]
+    #[cfg(any(feature = "cli", all(feature = "capi", unix)))]
     pub use crate::spirv_text::ParsedModule;
     pub use crate::text::{
         decode_text, looks_like_listing, mask_letters, place_in_listing, vocabulary,

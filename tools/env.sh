@@ -5,13 +5,16 @@
 #   DXSPV_TOOLS   where they go, instead of ~/.cache/dxspv/tools
 #   DXSPV_DEVICE  a part of a device's name; the system's drivers are then visible too
 
-dxspv_install_tools() {
+# Usage: dxspv_install PREFIX PACKAGE...
+dxspv_install() {
+    dxspv_prefix=$1
+    shift
     for dxspv_installer in micromamba mamba conda; do
         command -v "$dxspv_installer" >/dev/null || continue
-        echo "Installing $* into $DXSPV_TOOLS" >&2
+        echo "Installing $* into $dxspv_prefix" >&2
         dxspv_action=create
-        [ -d "$DXSPV_TOOLS/conda-meta" ] && dxspv_action=install
-        "$dxspv_installer" "$dxspv_action" --yes --quiet --prefix "$DXSPV_TOOLS" \
+        [ -d "$dxspv_prefix/conda-meta" ] && dxspv_action=install
+        "$dxspv_installer" "$dxspv_action" --yes --quiet --prefix "$dxspv_prefix" \
             --override-channels --channel conda-forge "$@" >&2
         return
     done
@@ -28,8 +31,11 @@ MESSAGE
 # Usage: dxspv_cargo_tool CRATE VERSION
 dxspv_cargo_tool() {
     dxspv_root=$DXSPV_TOOLS/crates/$1-$2
-    [ -x "$dxspv_root/bin/$1" ] || CARGO_PROFILE_DEV_DEBUG=false \
-        cargo install --quiet --debug --locked --root "$dxspv_root" "$1@$2" || return
+    if ! [ -x "$dxspv_root/bin/$1" ]; then
+        echo "Building $1 $2 into $dxspv_root" >&2
+        CARGO_PROFILE_DEV_DEBUG=false CARGO_INCREMENTAL=0 \
+            cargo install --quiet --debug --locked --root "$dxspv_root" "$1@$2" || return
+    fi
     export PATH="$dxspv_root/bin:$PATH"
 }
 
@@ -38,8 +44,8 @@ dxspv_use_tools() {
     if ! { [ -x "$DXSPV_TOOLS/bin/spirv-val" ] && [ -e "$DXSPV_TOOLS/lib/libvulkan.so.1" ] &&
         [ -e "$DXSPV_TOOLS/lib/libvulkan_lvp.so" ] &&
         [ -e "$DXSPV_TOOLS/lib/libVkLayer_khronos_validation.so" ]; }; then
-        dxspv_install_tools spirv-tools mesa-lavapipe libvulkan-loader vulkan-validation-layers ||
-            return
+        dxspv_install "$DXSPV_TOOLS" spirv-tools mesa-lavapipe libvulkan-loader \
+            vulkan-validation-layers || return
     fi
 
     # Only these go on the search paths: the rest would hide the system's programs and libraries.

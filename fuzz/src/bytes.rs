@@ -15,6 +15,11 @@ pub fn awkward_number(rng: &mut Rng) -> u32 {
     }
 }
 
+/// Mostly a number below `usual`.
+pub fn usually_below(usual: u32, rng: &mut Rng) -> u32 {
+    if rng.u8(..8) == 0 { awkward_number(rng) } else { rng.u32(..usual) }
+}
+
 /// At most `most` consecutive positions below `length`.
 pub fn span(length: usize, most: usize, rng: &mut Rng) -> Range<usize> {
     let start = rng.usize(..length.max(1));

@@ -8,7 +8,7 @@ use dxspv::{
 };
 use fastrand::Rng;
 
-use crate::bytes::{awkward_number, span};
+use crate::bytes::{awkward_number, span, usually_below};
 
 const MOST_SETTINGS: usize = 32;
 const CLASSES: [RegisterClass; 4] = {
@@ -25,18 +25,22 @@ pub fn damage(settings: &mut Vec<u8>, rng: &mut Rng) {
     settings.splice(4 * place.start..4 * end, new.into_iter().take(4 * rng.usize(..4)));
 }
 
+/// The number of each setting, and where its values come from.
+pub fn each(settings: &[u8]) -> impl Iterator<Item = (u8, Rng)> {
+    let settings = settings.as_chunks().0.iter().take(MOST_SETTINGS);
+    settings.map(|setting| (setting[0], Rng::with_seed(u32::from_le_bytes(*setting).into())))
+}
+
 /// The options that `settings` stand for. Most of them name something that `shader` has.
 pub fn options(settings: &[u8], shader: &Shader) -> Options {
-    let settings = settings.as_chunks::<4>().0;
     if settings.is_empty() {
         return Options::new();
     }
     let reflection = Translator::new().reflect(shader, &Options::new());
     let bindings = reflection.iter().flat_map(|it| it.bindings());
     let sources: Vec<_> = bindings.map(|binding| binding.source()).collect();
-    settings.iter().take(MOST_SETTINGS).fold(Options::new(), |options, setting| {
-        let rng = Rng::with_seed(u32::from_le_bytes(*setting).into());
-        Chooser { rng, shader, sources: &sources }.apply(setting[0], options)
+    each(settings).fold(Options::new(), |options, (setting, rng)| {
+        Chooser { rng, shader, sources: &sources }.apply(setting, options)
     })
 }
 
@@ -75,7 +79,7 @@ impl Chooser<'_> {
 
     /// Mostly below `usual`.
     fn number(&mut self, usual: u32) -> u32 {
-        if self.rarely() { awkward_number(&mut self.rng) } else { self.rng.u32(..usual) }
+        usually_below(usual, &mut self.rng)
     }
 
     fn offset(&mut self) -> u32 {

@@ -3,6 +3,7 @@
 //! Starting the program takes far longer than validating, so this calls the library that the
 //! program wraps. Where that can't be loaded, it runs the program.
 
+use std::cell::RefCell;
 use std::collections::HashSet;
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::hash::{BuildHasher, RandomState};
@@ -12,6 +13,13 @@ use dxspv::Target;
 
 /// Bounds the memory of a long run.
 const MOST_REMEMBERED: usize = 1 << 22;
+
+/// Panics with the complaint about an invalid module.
+pub fn assert_valid(words: &[u32], target: Target) {
+    thread_local!(static VALIDATOR: RefCell<Validator> = RefCell::new(Validator::new()));
+    let verdict = VALIDATOR.with_borrow_mut(|validator| validator.check(words, target));
+    verdict.unwrap_or_else(|complaint| panic!("the module is invalid: {complaint}"));
+}
 
 #[derive(Default)]
 pub struct Validator {

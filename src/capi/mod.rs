@@ -12,13 +12,14 @@ pub mod vkd3d;
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::{Shader, Translator};
+use crate::Translator;
 
 /// The buffers that a thread keeps between calls.
 #[derive(Default)]
 struct Scratch {
     translator: Translator,
-    shader: Shader,
+    #[cfg(unix)]
+    shader: crate::Shader,
 }
 
 /// Lends this thread's buffers. A panic drops them, so that no later call sees them half changed.
@@ -51,7 +52,7 @@ fn c_string(text: &str) -> std::ffi::CString {
     std::ffi::CString::new(text.replace('\0', "\u{fffd}")).unwrap_or_default()
 }
 
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
     use super::*;
 

@@ -4,25 +4,7 @@ use dxspv::unstable::exec::{self, Case, Judgement, Outcome, Output};
 use dxspv::{ErrorKind, Register};
 
 /// Users keep cases, so this must parse and pass in every later version.
-const VERSION_1: &str = "\
-dxspv case 1
-# Adds two numbers.
-shader
-    cs_5_0
-    dcl_constantbuffer cb0[1], immediateIndexed
-    dcl_uav_raw u0
-    dcl_temps 1
-    dcl_thread_group 1, 1, 1
-    add r0.x, cb0[0].x, cb0[0].y
-    store_raw u0.x, l(4), r0.x
-    ret
-options {\"target\": \"vulkan1.1\"}
-u0 = 7*2  # a comment; not a directive
-cb0 = 1.0 2.0; expect u0 = 7 3.0
-cb0 = inf -inf
-expect u0 =
-    _ nan
-";
+const VERSION_1: &str = include_str!("../stored/case-1.case");
 
 const HEAD: &str = "dxspv case 1\nshader\n  cs_5_0\n  dcl_thread_group 1, 1, 1\n  ret\n";
 

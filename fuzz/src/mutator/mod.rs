@@ -224,7 +224,7 @@ mod tests {
 
     #[test]
     fn reducing_keeps_only_what_the_fault_needs() {
-        let shader = |code: &str| dxspv::assemble(&format!("ps_5_0\n{code}")).unwrap();
+        let shader = |code: &str| dxspv::assemble(format!("ps_5_0\n{code}")).unwrap();
         let input = shader("mov r0.x, l(1)\nif_nz r0.x\nsqrt r0.x, r0.x\nendif\nret");
         let listing = |input: &[u8]| {
             dxspv::translate(input, &Default::default()).ok()?;

@@ -1,6 +1,7 @@
 //! The fuzz targets. The `guided` program runs one under libFuzzer, and the `seeded` test runs a
 //! little of each.
 
+mod capi;
 mod container;
 mod formats;
 mod program;
@@ -37,5 +38,5 @@ impl Target {
 
 /// Every target.
 pub fn all() -> impl Iterator<Item = &'static Target> {
-    [&container::TARGET, &program::TARGET].into_iter().chain(formats::TARGETS)
+    [&container::TARGET, &program::TARGET, &capi::TARGET].into_iter().chain(formats::TARGETS)
 }

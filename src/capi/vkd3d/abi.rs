@@ -2,6 +2,8 @@
 //!
 //! Enumerations are plain words, because a caller may pass any value.
 
+#![allow(missing_docs, reason = "`vkd3d_shader.h` describes them")]
+
 use std::ffi::{c_char, c_int, c_void};
 
 pub const OK: c_int = 0;
@@ -179,7 +181,7 @@ pub struct List<T> {
 impl<T> List<T> {
     pub const EMPTY: Self = Self { items: std::ptr::null(), count: 0 };
 
-    pub unsafe fn as_slice<'a>(&self) -> &'a [T] {
+    pub(super) unsafe fn as_slice<'a>(&self) -> &'a [T] {
         crate::capi::array(self.items, self.count as usize)
     }
 }
@@ -187,14 +189,14 @@ impl<T> List<T> {
 impl Code {
     pub const EMPTY: Self = Self { bytes: std::ptr::null(), size: 0 };
 
-    pub unsafe fn as_slice<'a>(&self) -> &'a [u8] {
+    pub(super) unsafe fn as_slice<'a>(&self) -> &'a [u8] {
         crate::capi::array(self.bytes, self.size)
     }
 }
 
 impl CompileInfo {
     /// The first structure of a kind in the chain, or null.
-    pub unsafe fn find_mut<T: Chained>(&self) -> *mut T {
+    pub(super) unsafe fn find_mut<T: Chained>(&self) -> *mut T {
         let mut link = self.link.next;
         while !link.is_null() && (*link).kind != T::KIND {
             link = (*link).next;
@@ -202,7 +204,7 @@ impl CompileInfo {
         link.cast()
     }
 
-    pub unsafe fn find<T: Chained>(&self) -> Option<&T> {
+    pub(super) unsafe fn find<T: Chained>(&self) -> Option<&T> {
         self.find_mut::<T>().as_ref()
     }
 }

@@ -3,7 +3,7 @@
 //! `vkd3d_shader_x` is exported as `dxspv_vkd3d_x`, so that `libdxspv.a` can be linked beside the
 //! original. `tools/build-capi` gives it its real name, for each name in `exports.map`.
 
-mod abi;
+pub mod abi;
 mod bindings;
 pub mod client;
 mod compile;
@@ -68,7 +68,8 @@ unsafe fn answer_with(
     let outcome = super::contain(work).unwrap_or_else(|panic| Err(Failure::new(ERROR, panic)));
     let Err(Failure { code, message }) = outcome else { return OK };
     if let Some(text) = describe(&message).filter(|_| !messages.is_null()) {
-        messages.write(memory::string(&text));
+        // Warnings may have come first.
+        memory::free(messages.replace(memory::string(&text)));
     }
     code
 }
