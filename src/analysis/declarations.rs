@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Analysis, Phase, Subject, set_bits, slot};
 use crate::dxbc::{
-    Declaration, Instruction, Interpolation, Operand, OperandKind, Port, Primitive, Stage,
+    Declaration, Instruction, Interpolation, Opcode, Operand, OperandKind, Primitive, Stage,
     SystemValue,
 };
 use crate::error::{Result, bail, error};
@@ -173,18 +173,27 @@ pub(super) fn check_stride(stride: u32) -> Result<u32> {
 }
 
 impl Analysis {
+    #[inline(always)]
     pub(super) fn declare(&mut self, subject: Subject, statement: &Instruction) -> Result<()> {
+        match statement.opcode {
+            // Only a hint.
+            Opcode::DclTemps => Ok(()),
+            opcode if opcode.declares_port() => self.declare_port(subject, statement),
+            _ => self.declare_other(subject, statement),
+        }
+    }
+
+    #[inline(never)]
+    fn declare_other(&mut self, subject: Subject, statement: &Instruction) -> Result<()> {
         use Declaration as D;
         let declaration = subject.program.declaration(statement)?;
-        let is_misplaced = !statement.opcode.is_allowed_in(subject.stage);
-        if is_misplaced && !matches!(declaration, D::Input(_)) {
+        if !statement.opcode.is_allowed_in(subject.stage) {
             bail!(Malformed, "a {} shader can't have this declaration", subject.stage);
         }
         let info = &mut self.info;
         match declaration {
             D::GlobalFlags(flags) => self.global_flags |= flags,
             D::Range(range, content) => self.ranges.declare(range, content, subject.options)?,
-            D::Input(port) | D::Output(port) => self.declare_port(subject.stage, port)?,
             D::IndexRange { first, count } => {
                 let register = port_register(first)? as u32;
                 let end = register.saturating_add(count).min(limits::IO_REGISTERS);
@@ -261,19 +270,23 @@ impl Analysis {
                 info.interface_slots = info.interface_slots.max(end);
                 self.linkage.declare_interface(id..end, tables);
             }
-            D::Ignored => {}
+            D::Input(_) | D::Output(_) | D::Ignored => {}
         }
         Ok(())
     }
 
+    #[inline(always)]
     fn file_being_declared(&mut self, kind: OperandKind) -> Option<&mut PortFile> {
         let phase = self.current_section().phase;
         self.ports.file_mut(kind, phase, self.ports.stream_being_declared)
     }
 
-    fn declare_port(&mut self, stage: Stage, port: Port) -> Result<()> {
+    /// Any stage may use any of the opcodes, as long as it has the register.
+    #[inline(always)]
+    fn declare_port(&mut self, subject: Subject, statement: &Instruction) -> Result<()> {
+        let port = subject.program.port(statement)?;
         let operand = port.operand;
-        super::operands::check_stage(operand.kind, stage)?;
+        super::operands::check_stage(operand.kind, subject.stage)?;
         let Some(file) = self.file_being_declared(operand.kind) else {
             if slot::of(operand, Phase::Main).is_some() {
                 self.ports.add_special(operand.kind);

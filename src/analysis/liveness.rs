@@ -122,23 +122,22 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
         let [destination, sources @ ..] = self.subject.program.operands(statement) else {
             return Ok(());
         };
-        let live = self.write(statement, destination, plain.result)?;
+        let live = self.write::<false>(statement, destination, plain.result)?;
         if live == 0 {
             return self.drop_statement(index, statement);
-        }
-        let positions = if plain.positions == 0 { live } else { plain.positions };
-        let mut is_modified = false;
-        for source in sources {
-            is_modified |= source.has_modifier();
-            self.read(statement, source, positions, plain.source)?;
         }
         if !SUMMARY {
             self.analysis.notes[index].live = u16::from(live) | Note::RUNS;
             self.analysis.usage.count_in(statement.opcode);
-            self.analysis.usage.modifies_moves |=
-                plain.source == DataType::Bits && (is_modified || statement.saturates());
+            if plain.source == DataType::Bits {
+                self.analysis.usage.note_move(statement, sources);
+            }
         }
-        if destination.relative != 0 { self.read_indices(statement, destination) } else { Ok(()) }
+        if destination.relative != 0 {
+            self.read_indices(statement, destination)?;
+        }
+        let positions = if plain.positions == 0 { live } else { plain.positions };
+        sources.iter().try_for_each(|source| self.read(statement, source, positions, plain.source))
     }
 
     /// Marks a statement that nothing reads. What it names must still exist.
@@ -170,10 +169,10 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
         let mut live = 0;
         // The later destination wins where two overlap, so it comes first here.
         if let ([_, Role::Destination(ty), ..], [_, operand, ..]) = (info.roles, operands) {
-            live = u16::from(self.write(statement, operand, *ty)?) << 4;
+            live = u16::from(self.write_any(statement, operand, *ty)?) << 4;
         }
         if let ([Role::Destination(ty), ..], [operand, ..]) = (info.roles, operands) {
-            live |= u16::from(self.write(statement, operand, *ty)?);
+            live |= u16::from(self.write_any(statement, operand, *ty)?);
         }
         let mut positions = (live | live >> 4) as u8 & 0xf;
         match info.group {
@@ -204,30 +203,51 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
         Ok(())
     }
 
+    #[inline(always)]
+    fn write_any(
+        &mut self,
+        statement: &Instruction,
+        operand: &Operand,
+        ty: DataType,
+    ) -> Result<u8> {
+        match ty {
+            DataType::Double => self.write::<true>(statement, operand, ty),
+            _ => self.write::<false>(statement, operand, ty),
+        }
+    }
+
     /// Returns the components of a destination that are live.
     #[inline(always)]
-    fn write(&mut self, statement: &Instruction, operand: &Operand, ty: DataType) -> Result<u8> {
+    fn write<const DOUBLES: bool>(
+        &mut self,
+        statement: &Instruction,
+        operand: &Operand,
+        ty: DataType,
+    ) -> Result<u8> {
+        let whole_elements =
+            |mask: u8| if DOUBLES { ((mask | mask >> 1) & 0b0101) * 3 } else { mask };
+        let mask = whole_elements(operand.mask);
         let slot = if operand.kind == OperandKind::Temp && operand.relative == 0 {
             slot::TEMPS + operand.values[0] as usize
+        } else if let Some(register) = self.plain_port(operand, OperandKind::Output) {
+            self.analysis.ports.outputs[0].add_use(register, operand.mask);
+            register
         } else {
             match self.analysis.note_destination(self.subject, statement, operand, self.phase)? {
                 Some(slot) => slot,
-                None if operand.kind == OperandKind::Null => return Ok(0),
-                None => return Ok(whole_elements(operand.mask, ty)),
+                None => return Ok(if operand.kind == OperandKind::Null { 0 } else { mask }),
             }
         };
-        let mask = whole_elements(operand.mask, ty);
         if self.analysis.homes[slot] == Home::Shared {
             return Ok(mask);
         }
         let scratch = &mut self.analysis.liveness;
-        let live = whole_elements(scratch.sets.take(LIVE, slot, mask), ty);
+        let live = whole_elements(scratch.sets.take(LIVE, slot, mask));
         if SUMMARY {
             return Ok(mask);
         }
-        if let Some(frame) = scratch.frames.last() {
-            scratch.sets.add(frame.written, slot, live);
-        }
+        let Some(frame) = scratch.frames.last() else { return Ok(live) };
+        scratch.sets.add(frame.written, slot, live);
         if scratch.open_loops > 0 {
             let is_float = (ty != DataType::Bits).then_some(ty == DataType::Float);
             for (lane, hint) in scratch.writes[slot].iter_mut().enumerate() {
@@ -247,14 +267,39 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
         ty: DataType,
     ) -> Result<()> {
         let components = operand.components(positions);
-        match (operand.kind, operand.relative) {
-            (OperandKind::Temp, 0) => {
-                self.sets().add(LIVE, slot::TEMPS + operand.values[0] as usize, components)
+        if operand.kind == OperandKind::Temp && operand.relative == 0 {
+            self.sets().add(LIVE, slot::TEMPS + operand.values[0] as usize, components);
+        } else if let Some(register) = self.plain_port(operand, OperandKind::Input) {
+            if !SUMMARY {
+                self.analysis.ports.inputs.add_use(register, components);
             }
-            (OperandKind::Immediate32, _) => {}
-            _ => return self.read_other(statement, operand, components, ty),
+        } else if operand.kind == OperandKind::ConstantBuffer && operand.relative == 0 {
+            if !SUMMARY {
+                return self.note_constants(statement, operand, ty);
+            }
+        } else if operand.kind != OperandKind::Immediate32 {
+            return self.read_other(statement, operand, components, ty);
         }
         Ok(())
+    }
+
+    /// The number of a `v#` or `o#` that needs no further check.
+    #[inline(always)]
+    fn plain_port(&self, operand: &Operand, kind: OperandKind) -> Option<usize> {
+        let is_plain = operand.has_one_number(kind)
+            && operand.values[0] < limits::IO_REGISTERS
+            && matches!(self.subject.stage, Stage::Vertex | Stage::Pixel);
+        is_plain.then_some(operand.values[0] as usize)
+    }
+
+    #[inline(never)]
+    fn note_constants(
+        &mut self,
+        statement: &Instruction,
+        operand: &Operand,
+        ty: DataType,
+    ) -> Result<()> {
+        self.analysis.note_constants(self.subject, statement, operand, ty)
     }
 
     #[inline(never)]
@@ -402,12 +447,6 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
             scratch.sets.unite(outer.written, frame.written);
         }
     }
-}
-
-/// Widens a mask to whole doubles.
-#[inline]
-fn whole_elements(mask: u8, ty: DataType) -> u8 {
-    if ty == DataType::Double { ((mask | mask >> 1) & 0b0101) * 3 } else { mask }
 }
 
 /// The swizzle positions that a source gives, for a resource's axes and whether it has layers.

@@ -23,8 +23,6 @@ pub struct Scratch {
     cases: Vec<u32>,
     open_loops: usize,
     is_reachable: bool,
-    /// Whether arithmetic that comes next needs no look.
-    is_ordinary_code: bool,
 }
 
 impl Analysis {
@@ -34,17 +32,25 @@ impl Analysis {
         self.nesting.open.clear();
         self.nesting.cases.clear();
         self.nesting.open_loops = 0;
-        self.nesting.is_ordinary_code = false;
         self.notes.resize(program.statements.len(), Note { live: Note::RUNS, construct: 0 });
         self.begin_section(0, Phase::Main, false);
-        for (index, statement) in program.statements.iter().enumerate() {
-            if statement.opcode.info().plain.is_some() && self.nesting.is_ordinary_code {
-                continue;
-            }
+        let mut statements = program.statements.iter().enumerate();
+        // Declarations come first in all that compilers write, and later passes start after them.
+        let mut next = statements.next();
+        while let Some((index, statement)) = next.filter(|(_, it)| it.opcode.is_declaration()) {
+            self.declare(subject, statement).map_err(|error| program.locate(error, index))?;
+            self.notes[index].live = 0;
+            next = statements.next();
+        }
+        self.sections[0].statements.start =
+            next.map_or(program.statements.len(), |(index, _)| index);
+        while let Some((index, statement)) = next {
             self.scan_statement(subject, index, statement)
                 .map_err(|error| program.locate(error, index))?;
-            self.nesting.is_ordinary_code =
-                self.nesting.is_reachable && !self.is_before_phases(subject);
+            next = match self.nesting.is_reachable && !self.is_before_phases(subject) {
+                true => statements.find(|(_, statement)| statement.opcode.info().plain.is_none()),
+                false => statements.next(),
+            };
         }
         self.end_section(subject, program.statements.len())
     }

@@ -4,7 +4,6 @@ use super::declarations::port_register;
 use super::{Analysis, Phase, Subject, set_bits, slot};
 use crate::dxbc::{DataType, Instruction, Operand, OperandKind, Stage};
 use crate::error::{Result, bail};
-use crate::limits;
 use crate::reflect::Use;
 
 /// Refuses a kind of register that a stage lacks.
@@ -124,7 +123,7 @@ impl Analysis {
     }
 
     #[inline(always)]
-    fn note_constants(
+    pub(super) fn note_constants(
         &mut self,
         subject: Subject,
         statement: &Instruction,
@@ -137,11 +136,9 @@ impl Analysis {
         info.uses.unite(uses);
         info.uses.add(Use::Read);
         let vector_index = info.register_index(subject.program) + 1;
-        let reach = match operand.is_relative(vector_index) {
-            true => u32::MAX,
-            false => operand.values[vector_index].saturating_add(1),
-        };
-        info.vectors_read = info.vectors_read.max(reach.min(limits::CONSTANT_BUFFER_VECTORS));
+        let last =
+            if operand.is_relative(vector_index) { u32::MAX } else { operand.values[vector_index] };
+        info.last_vector = info.last_vector.max(last);
         info.float_majority += match ty {
             DataType::Float => 1,
             DataType::Int | DataType::Uint => -1,
@@ -150,32 +147,7 @@ impl Analysis {
         Ok(())
     }
 
-    #[inline(always)]
     fn note_port(
-        &mut self,
-        stage: Stage,
-        operand: &Operand,
-        phase: Phase,
-        components: u8,
-    ) -> Result<()> {
-        use OperandKind::*;
-        let is_simple = matches!(stage, Stage::Vertex | Stage::Pixel) && operand.relative == 0;
-        if let (true, Input | Output, &[register @ ..limits::IO_REGISTERS]) =
-            (is_simple, operand.kind, operand.indices())
-        {
-            let file = if operand.kind == Input {
-                &mut self.ports.inputs
-            } else {
-                &mut self.ports.outputs[0]
-            };
-            file.add_use(register as usize, components);
-            return Ok(());
-        }
-        self.note_any_port(stage, operand, phase, components)
-    }
-
-    #[inline(never)]
-    fn note_any_port(
         &mut self,
         stage: Stage,
         operand: &Operand,

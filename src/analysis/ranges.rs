@@ -21,8 +21,8 @@ pub struct RangeInfo {
     pub uses: Uses,
     /// The highest register that a literal names.
     pub highest_register: u32,
-    /// Of a constant buffer, the vectors that reads can reach.
-    pub vectors_read: u32,
+    /// Of a constant buffer, the last vector that reads can reach.
+    pub last_vector: u32,
     /// Of a constant buffer, the reads as float less those as integer.
     pub float_majority: i32,
 }
@@ -104,7 +104,7 @@ impl Ranges {
             is_unbound,
             uses: Uses::default(),
             highest_register: range.first.index,
-            vectors_read: 0,
+            last_vector: 0,
             float_majority: 0,
         });
         Ok(self.all.len() - 1)

@@ -13,10 +13,9 @@ use crate::options::{Comparison, Options};
 use crate::reflect::{Use, Uses};
 
 /// Facts about the live code as a whole.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Usage {
-    /// How often each opcode occurs, up to 255.
-    counts: [u8; 256],
+    counts: Counts,
     /// Bit n stands for the [`Group`] with number n.
     groups: u32,
     /// Whether a move has `_sat` or a modifier.
@@ -41,41 +40,33 @@ pub struct Usage {
     pub ordered_statements: Option<(usize, usize)>,
 }
 
-impl Default for Usage {
+/// How often each opcode occurs, up to 8: as many low bits are set.
+#[derive(Clone)]
+struct Counts([u8; 256]);
+
+impl Default for Counts {
     fn default() -> Self {
-        Self {
-            counts: [0; 256],
-            groups: 0,
-            modifies_moves: false,
-            has_calls: false,
-            nests_calls: false,
-            has_debug_instructions: false,
-            reads_instances: false,
-            reads_rasterizer_samples: false,
-            differentiates: false,
-            clamps_lod: false,
-            compares_other_channels: false,
-            compares_wrong_channel: false,
-            gathers_at_dynamic_offsets: false,
-            gather_offset_range: None,
-            emitted_vertices: 0,
-            emits_in_loop: false,
-            writes_uavs: false,
-            ordered_statements: None,
-        }
+        Self([0; 256])
     }
 }
 
 impl Usage {
     #[inline]
     pub(super) fn count_in(&mut self, opcode: Opcode) {
-        let count = &mut self.counts[opcode as usize];
-        *count = count.saturating_add(1);
+        let count = &mut self.counts.0[opcode as usize];
+        *count = *count << 1 | 1;
         self.groups |= 1 << opcode.group() as u8;
     }
 
-    pub fn count(&self, opcode: Opcode) -> u8 {
-        self.counts[opcode as usize]
+    /// Whether live code has the opcode at least `times` times, which is from 1 to 8.
+    #[inline]
+    pub fn repeats(&self, opcode: Opcode, times: u8) -> bool {
+        self.counts.0[opcode as usize] >> (times - 1) != 0
+    }
+
+    #[inline]
+    pub(super) fn note_move(&mut self, statement: &Instruction, sources: &[Operand]) {
+        self.modifies_moves |= statement.saturates() || sources.iter().any(Operand::has_modifier);
     }
 
     pub fn has(&self, group: Group) -> bool {
@@ -108,9 +99,7 @@ impl Analysis {
         match group {
             Float | Integer | Convert | Double | Flow => Ok(None),
             Move => {
-                let operands = subject.program.operands(statement);
-                usage.modifies_moves |=
-                    statement.saturates() || operands.iter().any(Operand::has_modifier);
+                usage.note_move(statement, subject.program.operands(statement));
                 Ok(None)
             }
             Sample | Gather | Load | Query | LoadWords | Store | Atomic | Counter => {

@@ -217,8 +217,9 @@ impl Program {
         })
     }
 
-    #[inline]
-    fn port(&self, statement: &Instruction) -> Result<Port<'_>> {
+    /// Reads a statement that declares an input or output.
+    #[inline(always)]
+    pub(crate) fn port(&self, statement: &Instruction) -> Result<Port<'_>> {
         use Opcode::*;
         let name = match statement.opcode {
             DclInput | DclInputPs | DclOutput => 0,

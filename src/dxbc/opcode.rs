@@ -201,6 +201,11 @@ impl Opcode {
         self.info().resource_position.into()
     }
 
+    #[inline]
+    pub(crate) fn declares_port(self) -> bool {
+        (Self::DclInput..=Self::DclOutputSiv).contains(&self)
+    }
+
     /// Whether the operand before the resource is a texel offset.
     pub(crate) fn gathers_at_offset(self) -> bool {
         matches!(self, Self::Gather4Po | Self::Gather4PoC | Self::Gather4PoS | Self::Gather4PoCS)

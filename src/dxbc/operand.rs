@@ -1,6 +1,6 @@
 //! Operands. Each keeps its tokens, so nothing is lost, beside the fields that are read often.
 
-use super::{MinPrecision, OperandKind};
+use super::{EXTENDED, MinPrecision, OperandKind};
 
 /// The swizzle `.xyzw`, at two bits a position.
 pub const IDENTITY_SWIZZLE: u8 = 0b11_10_01_00;
@@ -9,6 +9,12 @@ pub const IDENTITY_SWIZZLE: u8 = 0b11_10_01_00;
 #[inline]
 pub const fn first_components(count: u8) -> u8 {
     (1 << count) - 1
+}
+
+/// How many components a mask has. `count_ones` is a dozen instructions on plain x86-64.
+#[inline(always)]
+pub const fn component_count(mask: u8) -> u8 {
+    (0x4332_3221_3221_2110u64 >> (4 * (mask & 0xf))) as u8 & 7
 }
 
 /// `gather4_po` takes six signed bits of each component of its offset (22.4.4).
@@ -126,6 +132,12 @@ impl Operand {
     #[inline]
     pub(crate) fn is_relative(&self, index: usize) -> bool {
         self.relative >> index & 1 != 0
+    }
+
+    /// Whether it is of this kind, and its only index is a plain number.
+    #[inline(always)]
+    pub(crate) fn has_one_number(&self, kind: OperandKind) -> bool {
+        (self.token & !EXTENDED) >> 12 == 1 << 8 | kind as u32
     }
 
     pub(crate) fn min_precision(&self) -> Option<MinPrecision> {

@@ -12,17 +12,60 @@ use crate::dxbc::Operand;
 use crate::options::PushConstantRule;
 use crate::spv::{Id, Scalar, Type};
 
+/// A constant buffer with a descriptor of its own, once it has been read.
+#[derive(Clone, Copy, Default)]
+pub struct PlainBuffer {
+    variable: Id,
+    /// 0 for any other buffer.
+    vectors: u16,
+    /// Which of an operand's indices is the vector.
+    vector_index: u8,
+    is_float: bool,
+}
+
+/// By the number that operands name. Direct3D 11 has 14.
+pub type PlainBuffers = [PlainBuffer; 16];
+
 impl Lowering<'_> {
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn read_constants(&mut self, operand: &Operand, positions: u8) -> [Lane; 4] {
+        let buffer = self.globals.singles.plain_buffers.get(operand.values[0] as usize);
+        let buffer = buffer.copied().unwrap_or_default();
+        let index = operand.values[usize::from(buffer.vector_index & 3)];
+        if operand.relative != 0 || index >= buffer.vectors.into() {
+            return self.read_any_constants(operand, positions);
+        }
+        let ty = if buffer.is_float { Scalar::Float } else { Scalar::Uint }.times(4);
+        let key = Made::Constants.key(1, [buffer.variable << 1, 0, index, 0]);
+        let id = self.remember(key, |this| {
+            let path = [buffer.variable, this.spv.uint(0), this.spv.uint(index)];
+            this.spv.load(StorageClass::Uniform, ty, &path)
+        });
+        Lanes::of(id, ty).to_register()
+    }
+
+    #[inline(never)]
+    fn read_any_constants(&mut self, operand: &Operand, positions: u8) -> [Lane; 4] {
         let range = self.range_of(operand);
         let info = &self.analysis.ranges.all[range];
         let descriptors = &self.descriptors.ranges[range];
-        let index = self.index(operand, info.register_index(self.program) + 1);
+        let vector_index = info.register_index(self.program) + 1;
+        let index = self.index(operand, vector_index);
         match (descriptors.own, descriptors.pushed) {
             (Some(binding), _) => {
                 let descriptor = self.range_descriptor(binding, range, operand);
-                self.load_vector(&descriptor, vector_type(Some(info)), index).to_register()
+                let ty = vector_type(Some(info));
+                let plain = self.globals.singles.plain_buffers.get_mut(operand.values[0] as usize);
+                if let (Some(plain), &[variable], false) = (plain, descriptor.path(), info.is_table)
+                {
+                    *plain = PlainBuffer {
+                        variable,
+                        vectors: (descriptor.binding.size.unwrap_or(0) / 16) as u16,
+                        vector_index: vector_index as u8,
+                        is_float: ty.scalar == Scalar::Float,
+                    };
+                }
+                self.load_vector(&descriptor, ty, index).to_register()
             }
             (_, Some(rule)) => self.read_pushed(rule, index, operand.components(positions)),
             _ => [Lane::ZERO; 4],

@@ -46,7 +46,7 @@ impl Lowering<'_> {
     }
 
     fn double_lanes(&mut self, source: &Operand, positions: u8) -> Lanes {
-        let lanes = self.read(source, positions);
+        let lanes = self.plain_lanes(source, positions);
         self.with_modifiers(source, lanes, Scalar::Double)
     }
 

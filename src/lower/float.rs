@@ -89,7 +89,7 @@ impl Lowering<'_> {
             return self.spv.arithmetic(Op::FAdd, ty, operands);
         };
         let minuend = self.float_source(&sources[1 - at], mask);
-        let mut subtrahend = self.read(&sources[at], mask);
+        let mut subtrahend = self.plain_lanes(&sources[at], mask);
         if sources[at].is_absolute() {
             subtrahend = self.modify(&subtrahend, Scalar::Float, true, false);
         }
@@ -137,7 +137,7 @@ impl Lowering<'_> {
     fn dot(&mut self, opcode: Opcode, sources: &[Operand]) -> Id {
         let width = 2 + (opcode as u8 - Opcode::Dp2 as u8);
         let shared_from = if width == 2 { 3 } else { 2 };
-        if self.analysis.usage.count(opcode) < shared_from {
+        if !self.analysis.usage.repeats(opcode, shared_from) {
             let mut factors = [[0; 2]; 4];
             for (axis, pair) in factors.iter_mut().enumerate().take(width.into()) {
                 *pair = self.float_sources(sources, 1 << axis);

@@ -7,21 +7,32 @@ use super::lanes::{Lane, Lanes};
 use super::variables::File;
 use super::{Lowering, Step};
 use crate::analysis::{set_bits, slot};
-use crate::dxbc::{Interpolation, Opcode, Operand, OperandKind, Stage};
-use crate::reflect::BuiltIn;
+use crate::dxbc::{Group, Interpolation, Opcode, Operand, OperandKind, Stage};
+use crate::reflect::{BuiltIn, Varying};
 use crate::spv::{Id, Scalar, Type};
 
 impl Lowering<'_> {
-    /// A plain `v#` of a vertex or pixel shader.
-    #[inline(always)]
-    pub(super) fn read_input(&mut self, operand: &Operand, positions: u8) -> [Lane; 4] {
-        self.reads_varying = true;
-        self.assemble_register(
-            File::Inputs,
-            operand.values[0] as usize,
-            operand.components(positions),
-            Self::input_value,
-        )
+    /// Loads the inputs of a vertex or pixel shader, unless some may not be wanted here.
+    pub(super) fn load_inputs(&mut self) {
+        let usage = &self.analysis.usage;
+        if !matches!(self.stage, Stage::Vertex | Stage::Pixel)
+            || usage.has_calls
+            || usage.has(Group::Interpolate)
+        {
+            return;
+        }
+        let file = &self.analysis.ports.inputs;
+        set_bits(file.present).for_each(|at| self.globals.io.inputs[at] = [Lane::ZERO; 4]);
+        self.cache.set_outermost_only(true);
+        for (index, input) in self.reflection.inputs.iter().enumerate() {
+            let (register, mask) = (usize::from(input.register), input.mask());
+            if file.used[register] & mask != 0 {
+                let lanes = self.load_varying(StorageClass::Input, index, None);
+                lanes.varying_if(true).spread(&mut self.globals.io.inputs[register], mask);
+            }
+        }
+        self.cache.set_outermost_only(false);
+        (self.prologue, self.has_inputs) = (self.spv.position(), true);
     }
 
     /// A `v#`, `vicp`, `vocp` or `vpc#`.
@@ -64,7 +75,7 @@ impl Lowering<'_> {
         let mut lanes = [Lane::ZERO; 4];
         while let Some(component) = set_bits(components).next() {
             components &= !(1 << component);
-            if let Some(index) = self.globals.io.owner(file, register, component) {
+            if let Some(index) = self.owner(file, register, component) {
                 let mask = self.varyings(class)[index].mask();
                 read(self, index).spread(&mut lanes, mask);
                 components &= !mask;
@@ -73,26 +84,50 @@ impl Lowering<'_> {
         lanes
     }
 
-    /// An input without vertices, loaded once at the start of the function.
-    #[inline(always)]
+    /// An input without vertices, loaded at the start of the function.
     fn input_value(&mut self, index: usize) -> Lanes {
-        self.globals.io.values[index].unwrap_or_else(|| self.load_input(index))
+        if self.has_inputs {
+            let input = &self.reflection.inputs[index];
+            return Lanes::masked(
+                &self.globals.io.inputs[usize::from(input.register)],
+                input.mask(),
+            );
+        }
+        self.in_prologue(|this| {
+            let variable = this.varying_variable(StorageClass::Input, index);
+            this.load_any_varying(
+                StorageClass::Input,
+                &this.reflection.inputs[index],
+                variable,
+                None,
+            )
+        })
     }
 
-    #[inline(never)]
-    fn load_input(&mut self, index: usize) -> Lanes {
-        let lanes = self.in_prologue(|this| this.load_varying(StorageClass::Input, index, None));
-        *self.globals.io.values[index].insert(lanes)
-    }
-
+    #[inline(always)]
     pub(super) fn load_varying(
         &mut self,
         class: StorageClass,
         index: usize,
         vertex: Option<Id>,
     ) -> Lanes {
-        let varying = &self.varyings(class)[index];
-        let mut path = [self.varying_variable(class, index), vertex.unwrap_or(0), 0];
+        let (varying, variable) =
+            (&self.varyings(class)[index], self.varying_variable(class, index));
+        if varying.built_in.is_some() || vertex.is_some() {
+            return self.load_any_varying(class, varying, variable, vertex);
+        }
+        Lanes::of(self.spv.op(Op::Load, varying.value_type(), [variable]), varying.value_type())
+    }
+
+    #[inline(never)]
+    fn load_any_varying(
+        &mut self,
+        class: StorageClass,
+        varying: &Varying,
+        variable: Id,
+        vertex: Option<Id>,
+    ) -> Lanes {
+        let mut path = [variable, vertex.unwrap_or(0), 0];
         let depth = 1 + usize::from(vertex.is_some());
         let elements = varying.element..varying.element + varying.components;
         let ty = match varying.built_in {
@@ -108,13 +143,7 @@ impl Lowering<'_> {
             }
             _ => varying.value_type(),
         };
-        // Without a vertex, the caller remembers the value.
-        let id = if depth == 1 {
-            self.spv.op(Op::Load, ty, [path[0]])
-        } else {
-            self.load_once(class, ty, &path[..depth])
-        };
-        let whole = Lanes::of(id, ty);
+        let whole = Lanes::of(self.load_once(class, ty, &path[..depth]), ty);
         let mut lanes = whole.padded();
         match varying.built_in {
             None => return whole,

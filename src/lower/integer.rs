@@ -21,7 +21,7 @@ impl Lowering<'_> {
                 sources.iter().rposition(|source| source.is_negated() && !source.is_absolute())
         {
             let (a, b) =
-                (self.integer_source(&sources[1 - at], mask), self.read(&sources[at], mask));
+                (self.integer_source(&sources[1 - at], mask), self.plain_lanes(&sources[at], mask));
             let difference = self.int(IntOp::Sub, &a, &b);
             return self.write(step, &difference);
         }

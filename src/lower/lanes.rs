@@ -9,7 +9,7 @@ use crate::spv::{Id, Scalar, Type};
 ///
 /// The low half is a literal's bits, or a value's id above two bits of index. A double takes two
 /// lanes, and a bool stands for 0 or ~0.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Lane(u64);
 
 const CODE: u64 = u32::MAX as u64;
@@ -75,6 +75,18 @@ impl Lane {
     #[inline(always)]
     pub fn is(self, scalar: Scalar) -> bool {
         (self.0 >> SCALAR_SHIFT) as u8 == scalar as u8 + 1
+    }
+
+    /// Whether it is a whole value of this type.
+    #[inline(always)]
+    pub fn is_whole(self, scalar: Scalar) -> bool {
+        self.0 & TYPE == type_bits(scalar, 1)
+    }
+
+    /// Whether it may differ between invocations.
+    #[inline(always)]
+    pub fn is_varying(self) -> bool {
+        self.0 & VARYING != 0
     }
 
     /// Whether both are lanes of one value, or both literals.
@@ -327,8 +339,8 @@ impl Lanes {
     /// Whether they are exactly one value of this type.
     #[inline(always)]
     pub fn are_a_value_of(&self, scalar: Scalar) -> bool {
-        self.all[0].0 & (TYPE | 3) == type_bits(scalar, self.len)
-            && (self.len == 1 || self.start_a_value())
+        let in_order = self.differences(POSITIONS[usize::from(self.len & 7)]) & (VALUE | CODE) == 0;
+        in_order & (self.all[0].0 & (TYPE | 3) == type_bits(scalar, self.len))
     }
 
     /// Whether they are all bools, or literals that stand for one.

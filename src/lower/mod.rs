@@ -83,6 +83,7 @@ struct Singles {
     emitted_vertices: Id,
     is_discarded: Id,
     is_continuing: Id,
+    plain_buffers: constants::PlainBuffers,
 }
 
 /// One instruction, with what the analysis knows of it.
@@ -123,6 +124,8 @@ struct Lowering<'a> {
     block: Id,
     /// Whether the instruction has read anything that may differ between invocations.
     reads_varying: bool,
+    /// Whether all `v#` were loaded at the start.
+    has_inputs: bool,
     /// How a precise result is marked, and how any other.
     exactness: [Exactness; 2],
     state: stage::State,
@@ -137,7 +140,7 @@ impl Buffers {
         reflection: &Reflection,
         descriptors: &Descriptors,
     ) -> Result<Vec<u32>> {
-        self.spv.reset(subject.options.target);
+        self.spv.reset(subject.options.target, subject.program.statements.len());
         self.globals.reset(analysis, reflection);
         let mut lowering = Lowering {
             program: subject.program,
@@ -157,6 +160,7 @@ impl Buffers {
             prologue: Position::default(),
             block: 0,
             reads_varying: false,
+            has_inputs: false,
             exactness: exactness(subject.stage, analysis, reflection),
             state: stage::State::default(),
         };
@@ -194,7 +198,7 @@ impl Globals {
         refill(&mut self.descriptors, reflection.bindings.len());
         refill(&mut self.indexable_temps, analysis.arrays.indexable_temps.len());
         refill(&mut self.shared_memory, analysis.arrays.shared.len());
-        self.io.reset(reflection);
+        self.io.reset();
         self.singles = Singles::default();
     }
 }
@@ -224,9 +228,8 @@ impl<'a> Lowering<'a> {
 
     fn enter_function_at(&mut self, prologue: Position) {
         self.prologue = prologue;
-        self.cache.reset();
+        self.cache.reset(self.section.statements.len());
         self.cache.open_scope();
-        self.globals.io.forget_values();
     }
 
     #[inline(never)]
@@ -236,15 +239,16 @@ impl<'a> Lowering<'a> {
         if !self.section.is_subroutine {
             self.registers.reset(self.analysis.homes.len());
         }
+        self.load_inputs();
         self.begin_stage_section();
         let has_hooks = self.has_statement_hooks();
-        for index in self.section.statements.clone() {
-            let note = self.analysis.notes[index];
+        let (program, range) = (self.program, self.section.statements.clone());
+        let notes = range.clone().zip(&self.analysis.notes[range.clone()]);
+        for ((index, &note), statement) in notes.zip(&program.statements[range]) {
             if note.is_dead() {
                 continue;
             }
-            let statement = &self.program.statements[index];
-            let step = Step { statement, operands: self.program.operands(statement), note, index };
+            let step = Step { statement, operands: program.operands(statement), note, index };
             if has_hooks {
                 self.before_statement(&step);
             }

@@ -13,6 +13,7 @@ use crate::spv::{Id, Scalar, Type};
 const WORDS: Type = Scalar::Uint.times(4);
 /// Larger `x#` are not cleared, which would slow the GPU for a value that Direct3D leaves undefined.
 const MOST_CLEARED_VECTORS: u32 = 16;
+const IO_REGISTERS: usize = crate::limits::IO_REGISTERS as usize;
 const SIGN_BIT: u32 = 1 << 31;
 
 /// The lanes of each slot that lives in SSA.
@@ -57,32 +58,50 @@ enum Place {
 impl Lowering<'_> {
     /// The lanes that a source gives at the `positions` of a mask, without its modifiers.
     #[inline(always)]
-    pub(super) fn read(&mut self, operand: &Operand, positions: u8) -> Lanes {
-        let slot = slot::TEMPS + operand.values[0] as usize;
-        let other;
-        let register = if operand.kind == OperandKind::Temp && self.homes[slot] == Home::Ssa {
-            &self.registers.lanes[slot]
-        } else if operand.kind == OperandKind::Immediate32 {
-            other = operand.values.map(Lane::literal);
-            &other
-        } else {
-            other = self.read_stored(operand, positions);
-            &other
-        };
-        let lanes = Lanes::select(register, operand.swizzle, positions);
+    fn read(&mut self, operand: &Operand, positions: u8) -> Lanes {
+        let lanes = self.with_register(operand, positions, |register| {
+            Lanes::select(register, operand.swizzle, positions)
+        });
         self.reads_varying |= lanes.is_varying();
         lanes
     }
 
-    #[inline(never)]
-    fn read_stored(&mut self, operand: &Operand, positions: u8) -> [Lane; 4] {
-        match operand.kind {
-            OperandKind::ConstantBuffer => self.read_constants(operand, positions),
-            OperandKind::Input if operand.relative == 0 && operand.indices().len() == 1 => {
-                self.read_input(operand, positions)
-            }
-            _ => self.read_rare(operand, positions),
+    /// [`Self::read`] as one value.
+    #[inline(always)]
+    fn read_value(&mut self, operand: &Operand, positions: u8, scalar: Scalar) -> Id {
+        if positions & positions.wrapping_sub(1) != 0 {
+            let lanes = self.read(operand, positions);
+            return self.gather_vector(&lanes, scalar);
         }
+        let component = operand.component(positions.trailing_zeros() as usize);
+        let lane = self.with_register(operand, positions, |register| register[component]);
+        self.reads_varying |= lane.is_varying();
+        self.gather_one(lane, scalar)
+    }
+
+    /// Lends a source's register, which is right in the components that `positions` select.
+    #[inline(always)]
+    fn with_register<T>(
+        &mut self,
+        operand: &Operand,
+        positions: u8,
+        pick: impl FnOnce(&[Lane; 4]) -> T,
+    ) -> T {
+        let number = operand.values[0] as usize;
+        let slot = slot::TEMPS.wrapping_add(number);
+        let other;
+        pick(if operand.kind == OperandKind::Temp && self.homes[slot] == Home::Ssa {
+            &self.registers.lanes[slot]
+        } else if operand.kind == OperandKind::Input && operand.relative == 0 && self.has_inputs {
+            &self.globals.io.inputs[number % IO_REGISTERS]
+        } else {
+            other = match operand.kind {
+                OperandKind::Immediate32 => operand.values.map(Lane::literal),
+                OperandKind::ConstantBuffer => self.read_constants(operand, positions),
+                _ => self.read_rare(operand, positions),
+            };
+            &other
+        })
     }
 
     #[inline(never)]
@@ -173,16 +192,32 @@ impl Lowering<'_> {
     /// A source as float, with its modifiers.
     #[inline(never)]
     pub(super) fn float_source(&mut self, operand: &Operand, positions: u8) -> Id {
-        let lanes = self.read(operand, positions);
-        let lanes = self.with_modifiers(operand, lanes, Scalar::Float);
-        self.gather(&lanes, Scalar::Float)
+        if operand.has_modifier() {
+            let lanes = self.modified_floats(operand, positions);
+            return self.gather(&lanes, Scalar::Float);
+        }
+        self.read_value(operand, positions, Scalar::Float)
     }
 
     /// A source with its modifiers as float operations. Without any, its bits are untouched.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn float_lanes(&mut self, operand: &Operand, positions: u8) -> Lanes {
-        let lanes = self.read(operand, positions);
-        self.with_modifiers(operand, lanes, Scalar::Float)
+        match operand.has_modifier() {
+            true => self.modified_floats(operand, positions),
+            false => self.plain_lanes(operand, positions),
+        }
+    }
+
+    /// [`Self::read`], for callers that don't repay a copy of it.
+    #[inline(never)]
+    pub(super) fn plain_lanes(&mut self, operand: &Operand, positions: u8) -> Lanes {
+        self.read(operand, positions)
+    }
+
+    #[inline(never)]
+    fn modified_floats(&mut self, operand: &Operand, positions: u8) -> Lanes {
+        let lanes = self.plain_lanes(operand, positions);
+        self.modify(&lanes, Scalar::Float, operand.is_absolute(), operand.is_negated())
     }
 
     /// Applies a source's modifiers to its lanes, as floats or doubles.
@@ -224,13 +259,17 @@ impl Lowering<'_> {
     }
 
     /// A source with its modifiers as two's complement operations.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn integer_source(&mut self, operand: &Operand, positions: u8) -> Lanes {
-        let lanes = self.read(operand, positions);
-        if operand.has_modifier() { self.modify_integers(operand, lanes) } else { lanes }
+        match operand.has_modifier() {
+            true => self.modified_integers(operand, positions),
+            false => self.plain_lanes(operand, positions),
+        }
     }
 
-    fn modify_integers(&mut self, operand: &Operand, mut lanes: Lanes) -> Lanes {
+    #[inline(never)]
+    fn modified_integers(&mut self, operand: &Operand, positions: u8) -> Lanes {
+        let mut lanes = self.plain_lanes(operand, positions);
         if operand.is_absolute() {
             let (ty, id) = (Scalar::Uint.times(lanes.width()), self.gather(&lanes, Scalar::Uint));
             lanes = Lanes::of(self.pure_glsl(GlslStd450Op::SAbs, ty, [id]), ty);

@@ -32,11 +32,10 @@ impl Made {
 impl Lowering<'_> {
     #[inline(always)]
     pub(super) fn remember(&mut self, key: Key, make: impl FnOnce(&mut Self) -> Id) -> Id {
-        if let Some(id) = self.cache.get(key) {
-            return id;
-        }
-        let id = make(self);
-        self.cache.insert(key, id)
+        self.cache.find(key).unwrap_or_else(|vacancy| {
+            let id = make(self);
+            self.cache.insert(vacancy, key, id)
+        })
     }
 
     /// An instruction whose result depends on its operands alone.
@@ -71,20 +70,45 @@ impl Lowering<'_> {
     /// One value with the bits of these lanes. As bools, lanes are true unless all bits are 0.
     #[inline(always)]
     pub(super) fn gather(&mut self, lanes: &Lanes, scalar: Scalar) -> Id {
-        if lanes.are_a_value_of(scalar) {
-            return lanes.first().id();
+        if lanes.width() == 1 {
+            self.gather_one(lanes.first(), scalar)
+        } else {
+            self.gather_vector(lanes, scalar)
         }
-        self.gather_anew(lanes, scalar)
     }
 
-    #[inline]
+    #[inline(always)]
+    pub(super) fn gather_vector(&mut self, lanes: &Lanes, scalar: Scalar) -> Id {
+        if lanes.are_a_value_of(scalar) {
+            lanes.first().id()
+        } else {
+            self.gather_anew(lanes, scalar)
+        }
+    }
+
+    #[inline(always)]
     pub(super) fn gather_one(&mut self, lane: Lane, scalar: Scalar) -> Id {
         match lane.as_literal() {
+            _ if lane.is_whole(scalar) => lane.id(),
             Some(bits) if scalar == Scalar::Uint => self.spv.uint(bits),
-            _ => self.gather(&lane.into(), scalar),
+            Some(bits) => self.spv.scalar_constant(scalar, bits),
+            None => self.extract(lane, scalar),
         }
     }
 
+    /// A lane that is part of a value, or needs a cast.
+    #[inline(never)]
+    fn extract(&mut self, lane: Lane, scalar: Scalar) -> Id {
+        let ty = scalar.times(1);
+        self.remember(Made::Gathered.key(ty.index() as u32, [lane.code(), 0, 0, 0]), |this| {
+            if !lane.is(scalar) {
+                return this.assemble(&lane.into(), ty);
+            }
+            this.spv.op(Op::CompositeExtract, ty, [lane.id(), lane.index()])
+        })
+    }
+
+    /// Two or more lanes that are not yet one value of the type.
     #[inline(never)]
     fn gather_anew(&mut self, lanes: &Lanes, scalar: Scalar) -> Id {
         let ((codes, values), ty) = (lanes.codes(), scalar.times(lanes.width()));
@@ -191,7 +215,7 @@ impl Lowering<'_> {
     fn whole_value(&mut self, lane: Lane, scalar: Scalar) -> Id {
         let Some(from) = lane.scalar().filter(|&from| from != scalar) else { return lane.id() };
         let width = if from == Scalar::Double { lane.words() / 2 } else { lane.words() };
-        self.gather_anew(&Lanes::of(lane.id(), from.times(width)), scalar)
+        self.gather(&Lanes::of(lane.id(), from.times(width)), scalar)
     }
 
     fn convert(&mut self, id: Id, from: Scalar, to: Type) -> Id {

@@ -3,7 +3,7 @@
 use spirv::{BuiltIn as SpvBuiltIn, Capability, Decoration, StorageClass};
 
 use super::Lowering;
-use super::lanes::Lanes;
+use super::lanes::Lane;
 use crate::analysis::set_bits;
 use crate::dxbc::{ComponentType, Interpolation, Stage};
 use crate::limits;
@@ -26,20 +26,23 @@ type Owners = [[u16; 4]; limits::IO_REGISTERS as usize];
 pub struct Io {
     /// Of the reflection's inputs, and of its outputs.
     variables: [Vec<Id>; 2],
-    /// What each input was loaded as in this function.
-    pub values: Vec<Option<Lanes>>,
-    owners: [Owners; 3],
+    /// The `v#`, if they are loaded at the start.
+    pub inputs: [[Lane; 4]; limits::IO_REGISTERS as usize],
+    /// By [`File`], from their first use on.
+    owners: Vec<Owners>,
     built_ins: Vec<(StorageClass, SpvBuiltIn, Id)>,
 }
 
 impl Io {
-    pub fn reset(&mut self, reflection: &Reflection) {
-        super::refill(&mut self.variables[0], reflection.inputs.len());
-        super::refill(&mut self.variables[1], reflection.outputs.len());
-        super::refill(&mut self.values, reflection.inputs.len());
+    pub fn reset(&mut self) {
+        self.variables.iter_mut().for_each(Vec::clear);
+        self.owners.clear();
         self.built_ins.clear();
-        let files = if reflection.info.tess_domain.is_some() { self.owners.len() } else { 1 };
-        self.owners[..files].fill(Owners::default());
+    }
+
+    #[inline(never)]
+    fn find_owners(&mut self, reflection: &Reflection) {
+        self.owners.resize(3, Owners::default());
         for (index, input) in reflection.inputs.iter().enumerate() {
             self.own(if input.is_patch { File::PatchInputs } else { File::Inputs }, index, input);
         }
@@ -53,15 +56,6 @@ impl Io {
     fn own(&mut self, file: File, index: usize, varying: &Varying) {
         let owners = &mut self.owners[file as usize][usize::from(varying.register)];
         set_bits(varying.mask()).for_each(|lane| owners[lane] = index as u16 + 1);
-    }
-
-    #[inline]
-    pub fn owner(&self, file: File, register: usize, component: usize) -> Option<usize> {
-        usize::from(self.owners[file as usize][register][component]).checked_sub(1)
-    }
-
-    pub fn forget_values(&mut self) {
-        self.values.fill(None);
     }
 }
 
@@ -104,23 +98,46 @@ impl<'a> Lowering<'a> {
         Some(points.unwrap_or(limits::CONTROL_POINTS).max(1))
     }
 
+    /// The varying that holds a component of a register.
     #[inline]
-    pub(super) fn varying_variable(&mut self, class: StorageClass, index: usize) -> Id {
-        let side = usize::from(class == StorageClass::Output);
-        if self.globals.io.variables[side][index] == 0 {
-            self.globals.io.variables[side][index] =
-                self.declare_varying(class, &self.varyings(class)[index]);
+    pub(super) fn owner(&mut self, file: File, register: usize, component: usize) -> Option<usize> {
+        let io = &mut self.globals.io;
+        if io.owners.is_empty() {
+            io.find_owners(self.reflection);
         }
-        self.globals.io.variables[side][index]
+        usize::from(io.owners[file as usize][register][component]).checked_sub(1)
     }
 
-    fn declare_varying(&mut self, class: StorageClass, varying: &Varying) -> Id {
+    #[inline]
+    pub(super) fn varying_variable(&self, class: StorageClass, index: usize) -> Id {
+        self.globals.io.variables[usize::from(class == StorageClass::Output)][index]
+    }
+
+    /// The other stages count on every listed variable, even if no path uses it.
+    #[inline(never)]
+    pub(super) fn declare_varyings(&mut self) {
+        for (side, class) in [StorageClass::Input, StorageClass::Output].into_iter().enumerate() {
+            let vertices = self.vertex_count(class);
+            for varying in self.varyings(class) {
+                let variable = self.declare_varying(class, varying, vertices);
+                self.globals.io.variables[side].push(variable);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn declare_varying(
+        &mut self,
+        class: StorageClass,
+        varying: &Varying,
+        vertices: Option<u32>,
+    ) -> Id {
         let built_in = varying.built_in.map(spirv_built_in);
         if let Some(known) = built_in.and_then(|built_in| self.known_built_in(class, built_in)) {
             return known;
         }
         let (element, length) = self.shape(class, varying);
-        let vertices = self.vertex_count(class).filter(|_| !varying.is_patch);
+        let vertices = vertices.filter(|_| !varying.is_patch);
         let variable = if length.or(vertices).is_none() {
             self.spv.variable(class, element, None)
         } else {

@@ -160,8 +160,11 @@ impl Reflector {
                 }
                 // Applications read past the declared size, so only literals set a bound.
                 let most = limits::CONSTANT_BUFFER_VECTORS;
-                let vectors =
-                    if vectors == 0 { most } else { vectors.max(info.vectors_read).min(most) };
+                let vectors = if vectors == 0 {
+                    most
+                } else {
+                    (vectors - 1).max(info.last_vector).min(most - 1) + 1
+                };
                 let binding = source.range_binding(info, DescriptorType::UniformBuffer, info.uses);
                 Binding { size: Some(VECTOR_BYTES * vectors), ..binding }
             }

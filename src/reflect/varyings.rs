@@ -7,7 +7,7 @@
 use super::{BuiltIn, Reflector, Source, Varying};
 use crate::analysis::{PortFile, set_bits, slot};
 use crate::container::signature::SignatureElement;
-use crate::dxbc::{ComponentType, Interpolation, OperandKind, Stage, SystemValue};
+use crate::dxbc::{ComponentType, Interpolation, OperandKind, Stage, SystemValue, component_count};
 use crate::error::{Result, bail};
 use crate::limits;
 use crate::options::Feature;
@@ -35,42 +35,43 @@ pub(super) fn for_each_piece<'a>(
     stream: usize,
     mut visit: impl FnMut(Piece<'a>) -> Result<()>,
 ) -> Result<()> {
-    // One more than the index of the first element that covers each lane.
-    let mut owners = [[0u16; 4]; REGISTERS];
+    // For each lane, 16 bits: one more than the index of the first element that covers it.
+    let mut owners = [0u64; REGISTERS];
+    let mut covered = [0u8; REGISTERS];
     let mut present = file.present;
-    for (index, element) in signature.iter().enumerate().rev() {
-        if let Some(owners) = owners.get_mut(element.register as usize)
-            && element.stream as usize == stream
-        {
-            present |= 1 << element.register;
-            set_bits(element.mask).for_each(|lane| owners[lane] = index as u16 + 1);
+    for (index, element) in signature.iter().enumerate() {
+        let register = element.register as usize;
+        if register < REGISTERS && element.stream as usize == stream {
+            present |= 1 << register;
+            owners[register] |= spaced(element.mask & !covered[register]) * (index as u64 + 1);
+            covered[register] |= element.mask;
         }
     }
     let mut distances = [0; 2];
     for register in set_bits(present) {
-        let (owners, declared) = (owners[register], file.system_values[register]);
-        let known = file.declared[register] | file.used[register];
-        let mut lane = 0;
-        while lane < 4 {
-            let (first, owner) = (lane, owners[lane]);
-            let element = usize::from(owner).checked_sub(1).map(|index| &signature[index]);
+        let declared = &file.system_values[register];
+        let mut remaining =
+            (covered[register] | file.declared[register] | file.used[register]) & 0xf;
+        while remaining != 0 {
+            let first = remaining.trailing_zeros() as usize & 3;
+            let owner = usize::from((owners[register] >> (16 * first)) as u16);
+            let element = signature.get(owner.wrapping_sub(1));
             let implied = element.and_then(system_value);
-            let meaning = |lane: usize| {
-                let exists = owner != 0 || known >> lane & 1 != 0;
-                (owners[lane], exists, declared[lane].or(implied))
-            };
-            let (_, exists, system_value) = meaning(first);
-            lane = (first + 1..4).find(|&next| meaning(next) != meaning(first)).unwrap_or(4);
-            if !exists {
-                continue;
+            let system_value = declared[first].or(implied);
+            let mut mask = remaining & element.map_or(!covered[register], |element| element.mask);
+            if declared.iter().any(Option::is_some) {
+                let differs = |&lane: &usize| declared[lane].or(implied) != system_value;
+                mask = (0..4).filter(differs).fold(mask, |mask, lane| mask & !(1 << lane));
             }
-            let counter = match system_value {
-                Some(SystemValue::ClipDistance) => &mut distances[0],
-                Some(SystemValue::CullDistance) => &mut distances[1],
-                _ => &mut 0,
-            };
-            let earlier_distances = std::mem::replace(counter, *counter + (lane - first) as u8);
-            let mask = (1 << lane) - (1 << first);
+            // The carry runs up to the first gap.
+            mask &= !(mask + (1 << first));
+            remaining &= !mask;
+            let mut earlier_distances = 0;
+            if is_distance(system_value) {
+                let counter =
+                    &mut distances[usize::from(system_value == Some(SystemValue::CullDistance))];
+                earlier_distances = std::mem::replace(counter, *counter + component_count(mask));
+            }
             visit(Piece { register, mask, system_value, element, earlier_distances })?;
         }
     }
@@ -83,6 +84,12 @@ pub(super) fn for_each_piece<'a>(
     Ok(())
 }
 
+/// A mask's bits, 16 bits apart.
+#[inline(always)]
+fn spaced(mask: u8) -> u64 {
+    u64::from(mask & 0xf) * 0x0000_2000_4000_8001 & 0x0001_0001_0001_0001
+}
+
 fn is_distance(value: Option<SystemValue>) -> bool {
     matches!(value, Some(SystemValue::ClipDistance | SystemValue::CullDistance))
 }
@@ -90,6 +97,7 @@ fn is_distance(value: Option<SystemValue>) -> bool {
 /// A signature numbers tessellation factors by kind, and tells them apart by semantic index.
 fn system_value(element: &SignatureElement) -> Option<SystemValue> {
     let (first, count) = match element.system_value {
+        0 => return None,
         number @ ..=10 => return SystemValue::from_number(number),
         11 => (SystemValue::QuadU0Edge, 4),
         12 => (SystemValue::QuadUInside, 2),
@@ -150,7 +158,7 @@ impl Varying {
             semantic_index: piece.element.map_or(0, |element| element.semantic_index),
             register: piece.register as u8,
             first_lane,
-            components: piece.mask.count_ones() as u8,
+            components: component_count(piece.mask),
             component_type: piece.element.map_or(implied_type, SignatureElement::component_type),
             location: Some(piece.register as u32),
             component: first_lane,

@@ -1,7 +1,7 @@
 //! Remembers the ids of values that were already made, for as long as they may be used.
 //!
-//! The table has a fixed size, so a look-up costs the same in any program. A forgotten value is
-//! made again, which is always right. Entries die with their scope, without being touched.
+//! A key has two places, so a look-up costs the same in any program. A forgotten value is made
+//! again, which is always right. Entries die with their scope, without being touched.
 
 use super::Id;
 use crate::limits;
@@ -17,107 +17,132 @@ impl Key {
     }
 
     #[inline(always)]
-    fn bucket(self) -> usize {
+    fn hash(self) -> usize {
         let mixed = (self.0 ^ self.1.rotate_left(17) ^ u64::from(self.2) << 26)
             .wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        (mixed >> (64 - BUCKETS.ilog2())) as usize
+        (mixed >> (64 - MOST_ENTRIES.ilog2())) as usize
     }
 }
 
-/// Each holds two entries, and fills a line of the processor's cache.
-const BUCKETS: usize = 256;
+/// A short program takes few, which then stay in the processor's nearest cache.
+const LEAST_ENTRIES: usize = 64;
+const MOST_ENTRIES: usize = 1024;
 /// A few scopes are opened around and within the deepest construct.
 const DEPTHS: usize = (limits::NESTING + 8).next_power_of_two();
 
 #[derive(Clone, Copy, Default)]
+struct Scope {
+    depth: u32,
+    serial: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+#[repr(align(16))]
 struct Entry {
     words: [u64; 2],
     kind: u32,
     id: Id,
-    depth: u32,
-    scope: u32,
+    scope: Scope,
 }
 
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-struct Bucket([Entry; 2]);
+/// Where a key that was not found belongs.
+pub struct Vacancy(usize);
 
 pub struct Cache {
-    buckets: Box<[Bucket; BUCKETS]>,
+    entries: Vec<Entry>,
+    /// One less than the number of entries in use.
+    mask: usize,
     /// The serial number of the last scope at each depth. No entry of an earlier one has it.
-    scopes: Box<[u32; DEPTHS]>,
+    serials: [u32; DEPTHS],
     last_serial: u32,
     /// That of the innermost open scope.
     depth: u32,
-    /// That of the innermost scope that is seen and filled.
-    visible_depth: u32,
+    /// The innermost scope that is seen and filled.
+    visible: Scope,
 }
 
 impl Default for Cache {
     fn default() -> Self {
-        let (buckets, scopes) = (Box::new([Bucket::default(); BUCKETS]), Box::new([0; DEPTHS]));
-        Self { buckets, scopes, last_serial: 0, depth: 0, visible_depth: 0 }
+        let (entries, serials) = (Vec::new(), [0; DEPTHS]);
+        Self { entries, mask: 0, serials, last_serial: 0, depth: 0, visible: Scope::default() }
     }
 }
 
 impl Cache {
-    /// Forgets everything, and opens the outermost scope.
-    pub fn reset(&mut self) {
+    /// Forgets everything, makes room for about `values`, and opens the outermost scope.
+    #[inline]
+    pub fn reset(&mut self, values: usize) {
+        let count = (4 * values).clamp(LEAST_ENTRIES, MOST_ENTRIES).next_power_of_two();
         // Half the serial numbers are more than any one program opens.
-        if self.last_serial > u32::MAX / 2 {
-            *self = Self::default();
+        if self.entries.len() < count || self.last_serial > u32::MAX / 2 {
+            self.renew(count);
         }
+        self.mask = count - 1;
+        self.depth = 0;
+        self.begin_scope();
+    }
+
+    #[cold]
+    fn renew(&mut self, count: usize) {
+        let entries = vec![Entry::default(); count.max(self.entries.len())];
+        *self = Self { entries, ..Self::default() };
+    }
+
+    #[inline]
+    fn begin_scope(&mut self) {
         self.last_serial += 1;
-        self.scopes[0] = self.last_serial;
-        (self.depth, self.visible_depth) = (0, 0);
+        self.serials[self.depth as usize % DEPTHS] = self.last_serial;
+        self.visible = Scope { depth: self.depth, serial: self.last_serial };
+    }
+
+    #[inline]
+    fn show(&mut self, depth: u32) {
+        self.visible = Scope { depth, serial: self.serials[depth as usize % DEPTHS] };
     }
 
     #[inline]
     pub fn open_scope(&mut self) {
-        self.last_serial += 1;
         self.depth += 1;
-        self.visible_depth = self.depth;
-        self.scopes[self.depth as usize % DEPTHS] = self.last_serial;
+        self.begin_scope();
     }
 
     #[inline]
     pub fn close_scope(&mut self) {
         self.depth -= 1;
-        self.visible_depth = self.depth;
+        self.show(self.depth);
     }
 
     pub fn is_outermost_only(&self) -> bool {
-        self.visible_depth == 0
+        self.visible.depth == 0
     }
 
     /// Hides or shows the inner scopes, and returns the earlier setting.
     pub fn set_outermost_only(&mut self, outermost_only: bool) -> bool {
-        std::mem::replace(&mut self.visible_depth, if outermost_only { 0 } else { self.depth }) == 0
+        let earlier = self.is_outermost_only();
+        self.show(if outermost_only { 0 } else { self.depth });
+        earlier
     }
 
     #[inline(always)]
-    fn is_visible(&self, entry: &Entry) -> bool {
-        (self.scopes[entry.depth as usize % DEPTHS] == entry.scope)
-            & (entry.depth <= self.visible_depth)
+    pub fn find(&self, key: Key) -> Result<Id, Vacancy> {
+        let first = key.hash() & self.mask;
+        for at in [first, first ^ 1] {
+            let Entry { words, kind, id, scope } = &self.entries[at];
+            if self.serials[scope.depth as usize % DEPTHS] != scope.serial
+                || scope.depth > self.visible.depth
+            {
+                return Err(Vacancy(at));
+            }
+            if (words[0] ^ key.0) | (words[1] ^ key.1) | u64::from(kind ^ key.2) == 0 {
+                return Ok(*id);
+            }
+        }
+        Err(Vacancy(first))
     }
 
     #[inline(always)]
-    pub fn get(&self, key: Key) -> Option<Id> {
-        let fits = |entry: &Entry| {
-            (entry.words[0] ^ key.0) | (entry.words[1] ^ key.1) | u64::from(entry.kind ^ key.2) == 0
-                && self.is_visible(entry)
-        };
-        let [newer, older] = &self.buckets[key.bucket()].0;
-        if fits(newer) { Some(newer.id) } else { fits(older).then_some(older.id) }
-    }
-
-    #[inline(always)]
-    pub fn insert(&mut self, key: Key, id: Id) -> Id {
-        let depth = self.visible_depth;
-        let scope = self.scopes[depth as usize % DEPTHS];
-        let [newer, older] = &mut self.buckets[key.bucket()].0;
-        *older = *newer;
-        *newer = Entry { words: [key.0, key.1], kind: key.2, id, depth, scope };
+    pub fn insert(&mut self, Vacancy(at): Vacancy, key: Key, id: Id) -> Id {
+        self.entries[at] = Entry { words: [key.0, key.1], kind: key.2, id, scope: self.visible };
         id
     }
 }

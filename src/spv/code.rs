@@ -183,7 +183,7 @@ impl Builder {
     }
 
     /// `path` is the variable, then up to three indices.
-    #[inline]
+    #[inline(always)]
     pub fn access(&mut self, class: StorageClass, pointee: impl AsType, path: &[Id]) -> Id {
         if let [variable] = path {
             return *variable;
@@ -193,7 +193,7 @@ impl Builder {
         self.op_some(Op::AccessChain, pointer, operands, path.len())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn load(&mut self, class: StorageClass, ty: impl AsType, path: &[Id]) -> Id {
         let pointer = self.access(class, ty, path);
         self.op(Op::Load, ty, [pointer])

@@ -7,17 +7,19 @@ use super::{
     string_words,
 };
 
+const SMALL_CONSTANTS: usize = 32;
+
 #[derive(Default)]
 pub struct Constants {
     /// The unsigned numbers that most indices are.
-    small: [Id; 32],
+    small: [Id; SMALL_CONSTANTS],
     others: Cache,
 }
 
 impl Constants {
-    pub fn reset(&mut self) {
+    pub fn reset(&mut self, statements: usize) {
         self.small = Default::default();
-        self.others.reset();
+        self.others.reset(statements / 2);
     }
 }
 
@@ -34,35 +36,38 @@ impl Builder {
         id
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn uint(&mut self, value: u32) -> Id {
         match self.constants.small.get(value as usize) {
-            Some(&id) if id != 0 => id,
-            _ => self.scalar_constant(Scalar::Uint, value),
+            Some(0) => self.small_constant(value),
+            Some(&id) => id,
+            None => self.scalar_constant(Scalar::Uint, value),
         }
+    }
+
+    #[inline(never)]
+    fn small_constant(&mut self, value: u32) -> Id {
+        let id = self.declare_constant(Op::Constant, Type::UINT, [value]);
+        self.constants.small[value as usize % SMALL_CONSTANTS] = id;
+        id
     }
 
     /// A constant of 32 bits, or a bool.
     #[inline(never)]
     pub fn scalar_constant(&mut self, scalar: Scalar, bits: u32) -> Id {
         let ty = scalar.times(1);
-        if scalar == Scalar::Uint && (bits as usize) < self.constants.small.len() {
-            if self.constants.small[bits as usize] == 0 {
-                self.constants.small[bits as usize] =
-                    self.declare_constant(Op::Constant, ty, [bits]);
-            }
-            return self.constants.small[bits as usize];
+        if scalar == Scalar::Uint && (bits as usize) < SMALL_CONSTANTS {
+            return self.uint(bits);
         }
         let key = Key::new(ty.index() as u32, [bits, 0, 0, 0]);
-        if let Some(id) = self.constants.others.get(key) {
-            return id;
-        }
-        let id = match (scalar, bits) {
-            (Scalar::Bool, 0) => self.declare_constant(Op::ConstantFalse, ty, []),
-            (Scalar::Bool, _) => self.declare_constant(Op::ConstantTrue, ty, []),
-            _ => self.declare_constant(Op::Constant, ty, [bits]),
-        };
-        self.constants.others.insert(key, id)
+        self.constants.others.find(key).unwrap_or_else(|vacancy| {
+            let id = match (scalar, bits) {
+                (Scalar::Bool, 0) => self.declare_constant(Op::ConstantFalse, ty, []),
+                (Scalar::Bool, _) => self.declare_constant(Op::ConstantTrue, ty, []),
+                _ => self.declare_constant(Op::Constant, ty, [bits]),
+            };
+            self.constants.others.insert(vacancy, key, id)
+        })
     }
 
     /// The constant with the first of these words, of which a double takes two.
@@ -79,9 +84,10 @@ impl Builder {
         let used = if ty.scalar == Scalar::Double { 2 * ty.width } else { ty.width };
         let words = [x, y, if used > 2 { z } else { 0 }, if used > 3 { w } else { 0 }];
         let key = Key::new(ty.index() as u32, words);
-        if let Some(id) = self.constants.others.get(key) {
-            return id;
-        }
+        let vacancy = match self.constants.others.find(key) {
+            Ok(id) => return id,
+            Err(vacancy) => vacancy,
+        };
         let id = match ty.scalar {
             Scalar::Double if ty.width == 1 => self.declare_constant(Op::Constant, ty, [x, y]),
             _ if words == [0; 4] => self.null(ty),
@@ -106,7 +112,7 @@ impl Builder {
                 id
             }
         };
-        self.constants.others.insert(key, id)
+        self.constants.others.insert(vacancy, key, id)
     }
 
     /// A constant with `bits` in each of its 32-bit components.
@@ -140,6 +146,7 @@ impl Builder {
         id
     }
 
+    #[inline]
     pub fn variable(&mut self, class: StorageClass, ty: impl AsType, initial: Option<Id>) -> Id {
         let (pointer, id) = (self.pointer_type(class, ty), self.new_id());
         let head = [pointer.0, id, class as u32];
@@ -156,9 +163,11 @@ impl Builder {
         id
     }
 
+    /// A decoration has at most one operand.
     #[inline(always)]
     pub fn decorate(&mut self, target: Id, decoration: Decoration, operands: &[u32]) {
-        append(&mut self.decorations, Op::Decorate, [target, decoration as u32], operands);
+        let (head, operand) = ([target, decoration as u32], operands.first().copied().unwrap_or(0));
+        append_some(&mut self.decorations, Op::Decorate, head, [operand], operands.len());
     }
 
     pub fn name(&mut self, target: Id, name: &str) {

@@ -40,8 +40,8 @@ pub struct Builder {
 }
 
 impl Builder {
-    /// Starts a new module in the buffers at hand.
-    pub fn reset(&mut self, target: Target) {
+    /// Starts a new module in the buffers at hand, for a program of so many statements.
+    pub fn reset(&mut self, target: Target, statements: usize) {
         self.version = match target {
             Target::Vulkan1_0 => version(0),
             Target::Vulkan1_1 => version(3),
@@ -57,7 +57,7 @@ impl Builder {
         self.globals.clear();
         self.interface.clear();
         self.types.reset();
-        self.constants.reset();
+        self.constants.reset(statements);
         self.code.reset();
     }
 

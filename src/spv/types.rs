@@ -191,7 +191,7 @@ impl Builder {
         self.plain_type(Op::TypeStruct, members)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pointer_type(&mut self, class: StorageClass, pointee: impl AsType) -> TypeId {
         // UniformConstant, which is class 0, never points to a number.
         let row = if class == StorageClass::StorageBuffer { 0 } else { class as usize };
@@ -201,11 +201,15 @@ impl Builder {
             return self.plain_type(Op::TypePointer, [class as u32, pointee.0]);
         };
         if self.types.pointers[row][index] == 0 {
-            let pointee = pointee.declare(self);
-            self.types.pointers[row][index] =
-                self.declare_type(Op::TypePointer, [class as u32, pointee.0]).0;
+            self.types.pointers[row][index] = self.declare_pointer(class, pointee).0;
         }
         TypeId(self.types.pointers[row][index])
+    }
+
+    #[inline(never)]
+    fn declare_pointer(&mut self, class: StorageClass, pointee: impl AsType) -> TypeId {
+        let pointee = pointee.declare(self);
+        self.declare_type(Op::TypePointer, [class as u32, pointee.0])
     }
 
     /// An array without a layout. A length of `None` is known at run time.

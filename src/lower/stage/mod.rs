@@ -26,6 +26,7 @@ impl Lowering<'_> {
     pub(super) fn module(&mut self) -> Result<Vec<u32>> {
         let sections = &self.analysis.sections;
         self.globals.functions.extend(sections.iter().map(|_| self.spv.new_id()));
+        self.declare_varyings();
         let mut main_prologue = Position::default();
         for (index, section) in sections.iter().enumerate() {
             // A hull shader's first section only declares.
@@ -47,13 +48,6 @@ impl Lowering<'_> {
             self.begin_function(entry_point);
             self.run_wrapped_main();
             self.end_function();
-        }
-        // The other stages count on every listed variable, even if no path uses it.
-        for index in 0..self.reflection.outputs.len() {
-            self.varying_variable(spirv::StorageClass::Output, index);
-        }
-        for index in 0..self.reflection.inputs.len() {
-            self.varying_variable(spirv::StorageClass::Input, index);
         }
         let model = self.declare_modes(entry_point);
         if self.options.debug_names {
