@@ -1,6 +1,6 @@
 //! Every limit on the input, with its source. A count is checked before it sizes an allocation.
 
-use crate::error::{Result, bail};
+use crate::error::{Error, Result, error};
 
 /// Direct3D 11's temporary register count.
 pub const TEMPS: u32 = 4096;
@@ -72,10 +72,11 @@ pub const FILE_BYTES: u64 = 256 << 20;
 pub const OVERLAPPING_SHADERS: usize = 8;
 
 /// Returns `value` if it is at most `limit`.
-#[inline]
+#[inline(always)]
 pub fn at_most(value: u32, limit: u32, what: &str) -> Result<u32> {
-    if value > limit {
-        bail!(LimitExceeded, "{what} is {value}, but the limit is {limit}");
+    #[cold]
+    fn exceeded(value: u32, limit: u32, what: &str) -> Error {
+        error!(LimitExceeded, "{what} is {value}, but the limit is {limit}")
     }
-    Ok(value)
+    if value > limit { Err(exceeded(value, limit, what)) } else { Ok(value) }
 }

@@ -61,7 +61,10 @@ impl Shader {
         resources.iter().for_each(|chunk| rdef::read_names(chunk, &mut self.names));
         self.program.decode(code.data, code.offset)?;
         self.code_tag = code.tag;
-        code.data[4 * self.program.tokens.len()..].clone_into(&mut self.code_tail);
+        self.code_tail.clear();
+        if let tail @ [_, ..] = &code.data[4 * self.program.tokens.len()..] {
+            self.code_tail.extend_from_slice(tail);
+        }
         Ok(())
     }
 

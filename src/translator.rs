@@ -81,6 +81,7 @@ impl Translator {
 }
 
 impl Phases {
+    #[inline(always)]
     fn reflect(&mut self, shader: &Shader, subject: Subject) -> Result<Reflection> {
         self.analysis.run(subject)?;
         self.reflector.run(shader, subject, &self.analysis)

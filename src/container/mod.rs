@@ -7,13 +7,10 @@ mod name;
 pub mod rdef;
 pub mod signature;
 
+use std::borrow::Cow;
 use std::ffi::CStr;
 
 use byteorder::{ByteOrder, LittleEndian};
-use nom::Parser;
-use nom::bytes::complete::take;
-use nom::number::complete::le_u32;
-use smol_str::SmolStr;
 
 use crate::error::{Result, error};
 use crate::limits;
@@ -47,16 +44,16 @@ impl Chunk<'_> {
     fn name_at(&self, offset: u32) -> Option<Name> {
         let bytes = self.onward.get(offset as usize..).and_then(<[u8]>::first_chunk);
         let room = self.data.len().saturating_sub(offset as usize);
-        let short = bytes.and_then(|&bytes| Name::short(bytes, room));
+        let short = bytes.and_then(|bytes| Name::short(bytes, room));
         short.or_else(|| self.string_at(offset).map(|name| Name::from(&*name)))
     }
 
     /// The zero-terminated string at `offset` in the chunk.
     #[inline(never)]
-    fn string_at(&self, offset: u32) -> Option<SmolStr> {
+    fn string_at(&self, offset: u32) -> Option<Cow<'_, str>> {
         let rest = self.data.get(offset as usize..)?;
         let name = CStr::from_bytes_until_nul(&rest[..rest.len().min(limits::NAME_BYTES)]).ok()?;
-        Some(name.to_str().map_or_else(|_| name.to_string_lossy().into(), SmolStr::new))
+        Some(name.to_string_lossy())
     }
 }
 
@@ -73,10 +70,11 @@ impl<'a> Container<'a> {
         if !bytes.starts_with(MAGIC) {
             return Err(foreign::identify(bytes));
         }
-        let header: Parsed<_> = (take(20usize), le_u32, le_u32, le_u32).parse(bytes);
-        let Ok((_, (_, version, size, chunk_count))) = header else {
+        let Some(header) = bytes.first_chunk::<HEADER_BYTES>() else {
             return Err(error!(Malformed, "the container ends in its header").at_byte(bytes.len()));
         };
+        let word = |at: usize| LittleEndian::read_u32(&header[at..]);
+        let (version, size, chunk_count) = (word(20), word(24), word(28));
         if version != 1 {
             return Err(error!(Malformed, "unknown container version {version}").at_byte(20));
         }
@@ -102,6 +100,7 @@ impl<'a> Container<'a> {
         Ok(container)
     }
 
+    #[inline(always)]
     fn chunk_at(&self, table_entry: &[u8]) -> Option<Chunk<'a>> {
         let start = LittleEndian::read_u32(table_entry) as usize;
         let (header, rest) = self.bytes.get(start..)?.split_at_checked(CHUNK_HEADER_BYTES)?;
@@ -139,7 +138,7 @@ impl<'a> Container<'a> {
 
     /// The checksum that the header claims.
     pub fn stored_checksum(&self) -> [u8; 16] {
-        std::array::from_fn(|at| self.bytes[4 + at])
+        LittleEndian::read_u128(&self.bytes[4..]).to_le_bytes()
     }
 
     /// Compares the stored checksum with that of the content.

@@ -26,7 +26,7 @@ pub fn read_names(chunk: &Chunk, names: &mut Vec<(Register, SmolStr)>) {
             3 => RegisterClass::Sampler,
             _ => RegisterClass::Uav,
         };
-        Some((Register::new(class, space, register), chunk.string_at(name)?))
+        Some((Register::new(class, space, register), chunk.string_at(name)?.into()))
     });
     names.extend(entries);
 }

@@ -1,5 +1,7 @@
 //! Input, output and patch constant signatures, in all seven chunk forms.
 
+use byteorder::{ByteOrder, LittleEndian};
+
 use super::{Chunk, Name, Tag};
 use crate::dxbc::ComponentType;
 use crate::error::{Result, error};
@@ -125,39 +127,41 @@ pub fn read(chunk: &Chunk, elements: &mut Vec<SignatureElement>) -> Result<()> {
         let tag = chunk.tag.escape_ascii();
         error!(Malformed, "the {tag} chunk {what}").at_byte(chunk.offset + offset)
     };
-    let &[count, table, ..] = chunk.data.as_chunks().0 else {
+    let Some(header) = chunk.data.first_chunk::<8>() else {
         return Err(malformed("has no header", 0));
     };
-    let [count, table] = [count, table].map(u32::from_le_bytes);
+    let (count, table) = (LittleEndian::read_u32(header), LittleEndian::read_u32(&header[4..]));
     limits::at_most(count, limits::SIGNATURE_ELEMENTS, "the number of signature elements")
         .map_err(|error| error.at_byte(chunk.offset))?;
     let (has_stream, has_precision) = optional_fields(&chunk.tag);
-    let row_words = row_words(has_stream, has_precision);
-    let (mut words, _) = chunk.data.get(table as usize..).unwrap_or_default().as_chunks();
+    let row_bytes = 4 * row_words(has_stream, has_precision);
+    let rows = chunk.data.get(table as usize..).unwrap_or_default();
+    let Some(mut rows) = rows.get(..row_bytes * count as usize) else {
+        return Err(malformed("ends within an element", chunk.data.len()));
+    };
     elements.clear();
-    for index in 0..count as usize {
-        let offset = table as usize + 4 * row_words * index;
-        let row = words
-            .split_off(..row_words)
-            .ok_or_else(|| malformed("ends within an element", offset.min(chunk.data.len())))?;
-        let (stream, row) = row.split_at(usize::from(has_stream));
-        let word =
-            |words: &[[u8; 4]], at: usize| words.get(at).copied().map_or(0, u32::from_le_bytes);
-        let semantic = chunk
-            .name_at(word(row, 0))
-            .ok_or_else(|| malformed("has a semantic name that doesn't end", offset))?;
-        let [mask, usage_mask, ..] = word(row, 5).to_le_bytes();
+    while let Some((row, rest)) = rows.split_at_checked(row_bytes)
+        && let Some(common) = row[4 * usize::from(has_stream)..].first_chunk::<24>()
+    {
+        let word = |at: usize| LittleEndian::read_u32(&common[4 * at..]);
+        let optional =
+            |at: usize, exists| if exists { LittleEndian::read_u32(&row[at..]) } else { 0 };
+        let Some(semantic) = chunk.name_at(word(0)) else {
+            let offset = table as usize + row_bytes * elements.len();
+            return Err(malformed("has a semantic name that doesn't end", offset));
+        };
         elements.push(SignatureElement {
             semantic,
-            semantic_index: word(row, 1),
-            system_value: word(row, 2),
-            component_type: word(row, 3),
-            register: word(row, 4),
-            stream: word(stream, 0),
-            min_precision: word(row, 6),
-            mask: mask & 0xf,
-            usage_mask,
+            semantic_index: word(1),
+            system_value: word(2),
+            component_type: word(3),
+            register: word(4),
+            stream: optional(0, has_stream),
+            min_precision: optional(28, has_precision),
+            mask: common[20] & 0xf,
+            usage_mask: common[21],
         });
+        rows = rest;
     }
     Ok(())
 }

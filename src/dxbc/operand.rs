@@ -140,6 +140,12 @@ impl Operand {
         (self.token & !EXTENDED) >> 12 == 1 << 8 | kind as u32
     }
 
+    /// [`Self::has_one_number`], without an extended token.
+    #[inline(always)]
+    pub(crate) fn is_plain(&self, kind: OperandKind) -> bool {
+        self.token >> 12 == 1 << 8 | kind as u32
+    }
+
     pub(crate) fn min_precision(&self) -> Option<MinPrecision> {
         MinPrecision::from_number(self.extension >> 14 & 7)
     }

@@ -28,7 +28,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn call_section(&mut self, section: usize) {
-        let void = self.spv.void_type();
+        let [void, _] = self.spv.procedure_types();
         self.spv.op(Op::FunctionCall, void, [self.globals.functions[section]]);
     }
 

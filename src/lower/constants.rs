@@ -8,7 +8,7 @@ use super::integer_math::IntOp;
 use super::lanes::{Lane, Lanes};
 use super::values::Made;
 use crate::analysis::set_bits;
-use crate::dxbc::Operand;
+use crate::dxbc::{Operand, component_count};
 use crate::options::PushConstantRule;
 use crate::spv::{Id, Scalar, Type};
 
@@ -155,7 +155,7 @@ impl Lowering<'_> {
         }
         // The table leaves out the components that nothing reads.
         let mask = arrays.indexed_constant_mask.max(1);
-        let ty = Scalar::Uint.times(mask.count_ones() as u8);
+        let ty = Scalar::Uint.times(component_count(mask));
         if self.globals.singles.immediate_constants == 0 {
             let narrow =
                 |vector: &[u32; 4]| Lanes::masked(&vector.map(Lane::literal), mask).codes().0;

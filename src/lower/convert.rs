@@ -4,7 +4,7 @@
 use spirv::{GlslStd450Op as Glsl, Op};
 
 use super::{Lowering, Step};
-use crate::dxbc::Opcode;
+use crate::dxbc::{Opcode, component_count};
 use crate::spv::{Builder, Exactness, Id, Position, Scalar, Type};
 
 /// A function that stands for an opcode at one type and exactness.
@@ -16,7 +16,7 @@ pub struct Expanded {
 impl Lowering<'_> {
     pub(super) fn conversion(&mut self, step: &Step) {
         let (opcode, source, mask) = (step.statement.opcode, &step.operands[1], step.live());
-        let floats = Scalar::Float.times(mask.count_ones() as u8);
+        let floats = Scalar::Float.times(component_count(mask));
         let words = floats.of(Scalar::Uint);
         let (id, ty) = match opcode {
             Opcode::ItoF | Opcode::UtoF => {
@@ -79,7 +79,7 @@ impl Lowering<'_> {
         let known = self.globals.expansions.iter().find(|known| known.what == what);
         let function = known.map(|known| known.function).unwrap_or_else(|| {
             let (start, function) = (self.spv.position(), self.spv.new_id());
-            let (_, parameters) = self.spv.begin_function(function, result, [parameter; N]);
+            let parameters = self.spv.begin_function(function, result, [parameter; N]);
             let value = body(self.spv, parameters);
             self.spv.statement(Op::ReturnValue, [value]);
             self.spv.statement(Op::FunctionEnd, []);

@@ -5,7 +5,7 @@ use spirv::{Capability, Op, StorageClass};
 
 use super::values::Made;
 use super::{Lowering, Step};
-use crate::dxbc::{Opcode, Operand, OperandKind};
+use crate::dxbc::{Opcode, Operand, OperandKind, component_count};
 use crate::options::Workaround;
 use crate::spv::{Id, Position, Scalar, Type};
 
@@ -20,7 +20,7 @@ struct Derivative {
 
 impl Derivative {
     fn ty(self) -> Type {
-        Scalar::Float.times(self.mask.count_ones() as u8)
+        Scalar::Float.times(component_count(self.mask))
     }
 }
 

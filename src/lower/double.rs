@@ -5,7 +5,7 @@ use spirv::{GlslStd450Op as Glsl, Op};
 use super::float::{comparison, reciprocal};
 use super::lanes::{Lane, Lanes};
 use super::{Lowering, Step};
-use crate::dxbc::{Opcode, Operand, first_components};
+use crate::dxbc::{Opcode, Operand, component_count, first_components};
 use crate::spv::{Id, Scalar};
 
 impl Lowering<'_> {
@@ -13,7 +13,7 @@ impl Lowering<'_> {
         use Opcode::*;
         let (opcode, mask) = (step.statement.opcode, step.live());
         let sources = &step.operands[1..];
-        let ty = Scalar::Double.times(mask.count_ones() as u8 / 2);
+        let ty = Scalar::Double.times(component_count(mask) / 2);
         let lanes = match opcode {
             DEq | DNe | DLt | DGe | DtoF | DtoI | DtoU => self.narrow(step),
             FtoD | ItoD | UtoD => self.widen(step),

@@ -6,7 +6,7 @@ use spirv::{GlslStd450Op as Glsl, Op};
 
 use super::lanes::{Lane, Lanes};
 use super::{Lowering, Step};
-use crate::dxbc::{Opcode, Operand, first_components};
+use crate::dxbc::{Opcode, Operand, component_count, first_components};
 use crate::options::Workaround;
 use crate::spv::{Builder, Id, Scalar, Type};
 
@@ -19,7 +19,7 @@ impl Lowering<'_> {
         use Opcode::*;
         let (opcode, mask) = (step.statement.opcode, step.live());
         let sources = &step.operands[1..];
-        let mut ty = Scalar::Float.times(mask.count_ones() as u8);
+        let mut ty = Scalar::Float.times(component_count(mask));
         let id = match opcode {
             Mul => self.multiply(sources, mask, ty),
             Add => self.add(sources, mask, ty),
@@ -51,10 +51,10 @@ impl Lowering<'_> {
         self.write_value(step, id, ty);
     }
 
-    #[inline]
+    #[inline(always)]
     fn float_sources<const N: usize>(&mut self, sources: &[Operand], mask: u8) -> [Id; N] {
         let mut ids = [0; N];
-        for (id, source) in ids.iter_mut().zip(sources) {
+        for (id, source) in ids.iter_mut().zip(&sources[..N]) {
             *id = self.float_source(source, mask);
         }
         ids
@@ -84,7 +84,7 @@ impl Lowering<'_> {
     }
 
     fn add(&mut self, sources: &[Operand], mask: u8, ty: Type) -> Id {
-        let Some(at) = sources.iter().rposition(Operand::is_negated) else {
+        let Some(at) = sources[..2].iter().rposition(Operand::is_negated) else {
             let operands = self.float_sources(sources, mask);
             return self.spv.arithmetic(Op::FAdd, ty, operands);
         };
@@ -103,7 +103,8 @@ impl Lowering<'_> {
 
     fn multiply(&mut self, sources: &[Operand], mask: u8, ty: Type) -> Id {
         let is_scalar = |source: &Operand| source.components(mask).is_power_of_two();
-        let Some(at) = sources.iter().rposition(|source| ty.width > 1 && is_scalar(source)) else {
+        let Some(at) = sources[..2].iter().rposition(|source| ty.width > 1 && is_scalar(source))
+        else {
             let operands = self.float_sources(sources, mask);
             return self.spv.arithmetic(Op::FMul, ty, operands);
         };
@@ -168,7 +169,7 @@ impl Lowering<'_> {
             if mask == 0 {
                 continue;
             }
-            let ty = Scalar::Float.times(mask.count_ones() as u8);
+            let ty = Scalar::Float.times(component_count(mask));
             let mut angle = self.float_source(&step.operands[2], mask);
             if self.options.uses(Workaround::ReduceSinCosRange) {
                 // Vulkan's accuracy holds up to ±π, and Direct3D's up to ±100π.

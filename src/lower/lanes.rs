@@ -2,6 +2,7 @@
 
 use std::ops::Deref;
 
+use super::orders::{PACKED, Packed, STEPS, SWIZZLED};
 use crate::dxbc::first_components;
 use crate::spv::{Id, Scalar, Type};
 
@@ -126,12 +127,6 @@ pub struct Lanes {
     len: u8,
 }
 
-/// For each length, the position that stands at each of the four.
-const POSITIONS: [[u8; 4]; 8] = {
-    let (none, all) = ([0; 4], [0, 1, 2, 3]);
-    [none, none, [0, 1, 1, 1], [0, 1, 2, 2], all, all, all, all]
-};
-
 impl Deref for Lanes {
     type Target = [Lane];
 
@@ -179,32 +174,32 @@ impl Lanes {
     pub fn of(id: Id, ty: Type) -> Self {
         let words = if ty.scalar == Scalar::Double { 2 * ty.width } else { ty.width };
         let first = VALUE | 32 << BITS_SHIFT | type_bits(ty.scalar, words) | u64::from(id << 2);
-        let positions = POSITIONS[usize::from(words & 7)];
-        Self { all: four(|at| Lane(first + u64::from(positions[at]))), len: words }
+        let steps = &STEPS[usize::from(words & 7)];
+        Self { all: four(|at| Lane(first | steps[at])), len: words }
     }
 
     /// The components of a register at the `positions` of a swizzle.
     #[inline(always)]
     pub fn select(register: &[Lane; 4], swizzle: u8, positions: u8) -> Self {
-        let packed = PACKED_SWIZZLES[usize::from(swizzle)][usize::from(positions & 0xf)];
-        let (_, len) = PACKED_POSITIONS[usize::from(positions & 0xf)];
-        Self { all: four(|at| register[usize::from(packed >> (2 * at) & 3)]), len }
+        let order = &SWIZZLED[usize::from(swizzle)][usize::from(positions & 0xf)];
+        let len = PACKED[usize::from(positions & 0xf)].len;
+        Self { all: four(|at| register[order[at] as usize]), len }
     }
 
     /// The components of a register that a mask names.
     #[inline(always)]
     pub fn masked(register: &[Lane; 4], mask: u8) -> Self {
-        let (order, len) = PACKED_POSITIONS[usize::from(mask & 0xf)];
-        Self { all: four(|at| register[usize::from(order[at] & 3)]), len }
+        let Packed { order, len } = &PACKED[usize::from(mask & 0xf)];
+        Self { all: four(|at| register[order[at] as usize]), len: *len }
     }
 
     /// Puts the lanes in the components of a mask. A single lane goes to all of them.
     #[inline(always)]
     pub fn spread(&self, register: &mut [Lane; 4], mask: u8) {
-        let (order, _) = PACKED_POSITIONS[usize::from(mask & 0xf)];
+        let order = &PACKED[usize::from(mask & 0xf)].order;
         // The mask's last component is set again for each lane that it lacks.
         for at in (0..4).rev() {
-            register[usize::from(order[at] & 3)] = self.all[at];
+            register[order[at] as usize] = self.all[at];
         }
     }
 
@@ -304,17 +299,23 @@ impl Lanes {
         !self.any_has(VALUE)
     }
 
-    /// The bits in which any lane differs from the first plus its `step`.
+    /// The bits in which any lane differs from the first, other than those of its `step`.
     #[inline(always)]
-    fn differences(&self, steps: [u8; 4]) -> u64 {
-        let [_, b, c, d] = four(|at| self.all[at].0 ^ self.all[0].0.wrapping_add(steps[at].into()));
+    fn differences(&self, steps: &[u64; 4]) -> u64 {
+        let [_, b, c, d] = four(|at| self.all[at].0 ^ self.all[0].0 ^ steps[at]);
         b | c | d
+    }
+
+    /// Whether, if the first starts a value, the others go on with it.
+    #[inline(always)]
+    fn are_in_order(&self) -> bool {
+        self.differences(&STEPS[usize::from(self.len & 7)]) & (VALUE | CODE) == 0
     }
 
     /// Whether all lanes hold the same.
     #[inline(always)]
     pub fn is_splat(&self) -> bool {
-        self.differences([0; 4]) & (VALUE | CODE) == 0
+        self.differences(&[0; 4]) & (VALUE | CODE) == 0
     }
 
     /// The literal that all lanes hold, if they do.
@@ -326,21 +327,19 @@ impl Lanes {
     /// Whether the first is a value's lane, and the others are of that value too.
     #[inline(always)]
     pub fn share_a_value(&self) -> bool {
-        !self.all[0].is_literal() & (self.differences([0; 4]) & (VALUE | CODE & !3) == 0)
+        !self.all[0].is_literal() & (self.differences(&[0; 4]) & (VALUE | CODE & !3) == 0)
     }
 
     /// Whether they are the first lanes of one value, in order.
     #[inline(always)]
     pub fn start_a_value(&self) -> bool {
-        let in_order = self.differences(POSITIONS[usize::from(self.len & 7)]) & (VALUE | CODE) == 0;
-        in_order & (self.all[0].0 & (VALUE | 3) == VALUE)
+        self.are_in_order() & (self.all[0].0 & (VALUE | 3) == VALUE)
     }
 
     /// Whether they are exactly one value of this type.
     #[inline(always)]
     pub fn are_a_value_of(&self, scalar: Scalar) -> bool {
-        let in_order = self.differences(POSITIONS[usize::from(self.len & 7)]) & (VALUE | CODE) == 0;
-        in_order & (self.all[0].0 & (TYPE | 3) == type_bits(scalar, self.len))
+        self.are_in_order() & (self.all[0].0 & (TYPE | 3) == type_bits(scalar, self.len))
     }
 
     /// Whether they are all bools, or literals that stand for one.
@@ -354,38 +353,6 @@ impl Lanes {
 fn type_bits(scalar: Scalar, words: u8) -> u64 {
     (scalar as u64 + 1) << SCALAR_SHIFT | u64::from(words) << WORDS_SHIFT
 }
-
-/// For each mask: its positions, in order and then repeating the last, and their count.
-const PACKED_POSITIONS: [([u8; 4], u8); 16] = {
-    let mut table = [([0; 4], 0); 16];
-    let mut at = 0;
-    while at < 16 * 4 {
-        let (mask, position) = (at / 4, at % 4);
-        if mask >> position & 1 != 0 {
-            let mut order = table[mask].1 as usize;
-            while order < 4 {
-                table[mask].0[order] = position as u8;
-                order += 1;
-            }
-            table[mask].1 += 1;
-        }
-        at += 1;
-    }
-    table
-};
-
-/// For each swizzle and mask: the swizzle of the mask's packed positions.
-static PACKED_SWIZZLES: [[u8; 16]; 256] = {
-    let mut table = [[0; 16]; 256];
-    let mut at = 0;
-    while at < 256 * 16 * 4 {
-        let (swizzle, mask, order) = (at / 64, at / 4 % 16, at % 4);
-        let position = PACKED_POSITIONS[mask].0[order];
-        table[swizzle][mask] |= ((swizzle >> (2 * position) & 3) << (2 * order)) as u8;
-        at += 1;
-    }
-    table
-};
 
 /// The type in which lanes that are only moved take the fewest casts.
 pub fn common_scalar(lanes: impl IntoIterator<Item = Lane>) -> Scalar {

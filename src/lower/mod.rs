@@ -20,6 +20,7 @@ mod integer;
 mod integer_math;
 mod lanes;
 mod moves;
+mod orders;
 mod outputs;
 mod phis;
 mod query;
@@ -220,8 +221,7 @@ impl<'a> Lowering<'a> {
 
     /// Starts a function without parameters or result, in which no earlier value is known.
     fn begin_function(&mut self, id: Id) {
-        let void = self.spv.void_type();
-        (self.block, []) = self.spv.begin_function(id, void, []);
+        self.block = self.spv.begin_procedure(id);
         self.flow.reset();
         self.enter_function_at(self.spv.position());
     }

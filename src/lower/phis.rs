@@ -3,6 +3,7 @@
 use super::Lowering;
 use super::lanes::{Lane, Lanes, common_scalar};
 use crate::analysis::{MergedRegister, set_bits};
+use crate::dxbc::component_count;
 use crate::spv::{Id, Position, Scalar, Type};
 
 /// The branches to one block, with what the merging registers held at each.
@@ -124,7 +125,7 @@ impl Lowering<'_> {
             });
             differing &= !mask;
             let all = || arriving().flat_map(|lanes| set_bits(mask).map(|lane| lanes[lane]));
-            let ty = common_scalar(all()).times(mask.count_ones() as u8);
+            let ty = common_scalar(all()).times(component_count(mask));
             let bound = all().map(Lane::bound).max().unwrap_or(0);
             self.flow.phis.planned.push(Phi { register, slot, mask, ty, bound });
         }

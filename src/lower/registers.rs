@@ -4,9 +4,10 @@ use spirv::{Decoration, GlslStd450Op, Op, StorageClass};
 
 use super::integer_math::IntOp;
 use super::lanes::{Lane, Lanes};
+use super::orders::SWIZZLED;
 use super::{Lowering, Step};
 use crate::analysis::{Home, set_bits, slot};
-use crate::dxbc::{Group, MinPrecision, Operand, OperandKind};
+use crate::dxbc::{Group, MinPrecision, Operand, OperandKind, component_count, first_components};
 use crate::options::Workaround;
 use crate::spv::{Id, Scalar, Type};
 
@@ -73,8 +74,8 @@ impl Lowering<'_> {
             let lanes = self.read(operand, positions);
             return self.gather_vector(&lanes, scalar);
         }
-        let component = operand.component(positions.trailing_zeros() as usize);
-        let lane = self.with_register(operand, positions, |register| register[component]);
+        let component = SWIZZLED[usize::from(operand.swizzle)][usize::from(positions & 0xf)][0];
+        let lane = self.with_register(operand, positions, |register| register[component as usize]);
         self.reads_varying |= lane.is_varying();
         self.gather_one(lane, scalar)
     }
@@ -88,11 +89,10 @@ impl Lowering<'_> {
         pick: impl FnOnce(&[Lane; 4]) -> T,
     ) -> T {
         let number = operand.values[0] as usize;
-        let slot = slot::TEMPS.wrapping_add(number);
         let other;
-        pick(if operand.kind == OperandKind::Temp && self.homes[slot] == Home::Ssa {
+        pick(if let Some(slot) = self.ssa_temp(operand) {
             &self.registers.lanes[slot]
-        } else if operand.kind == OperandKind::Input && operand.relative == 0 && self.has_inputs {
+        } else if operand.has_one_number(OperandKind::Input) && self.has_inputs {
             &self.globals.io.inputs[number % IO_REGISTERS]
         } else {
             other = match operand.kind {
@@ -102,6 +102,18 @@ impl Lowering<'_> {
             };
             &other
         })
+    }
+
+    /// The slot of an `r#` that lives in SSA.
+    #[inline(always)]
+    fn ssa_temp(&self, operand: &Operand) -> Option<usize> {
+        let slot = slot::TEMPS.wrapping_add(operand.values[0] as usize);
+        (operand.kind == OperandKind::Temp && self.is_ssa(slot)).then_some(slot)
+    }
+
+    #[inline(always)]
+    fn is_ssa(&self, slot: usize) -> bool {
+        self.homes.get(slot) == Some(&Home::Ssa)
     }
 
     #[inline(never)]
@@ -286,23 +298,24 @@ impl Lowering<'_> {
     #[inline(always)]
     pub(super) fn write(&mut self, step: &Step, lanes: &Lanes) {
         let destination = &step.operands[0];
-        let is_plain =
-            destination.extension == 0 && destination.relative == 0 && !step.statement.saturates();
-        if is_plain && matches!(destination.kind, OperandKind::Temp | OperandKind::Output) {
-            let first = if destination.kind == OperandKind::Temp {
-                slot::TEMPS
-            } else {
-                slot::outputs(self.phase())
-            };
-            return self.write_slot(first + destination.values[0] as usize, step.live(), lanes);
+        let slot = if destination.is_plain(OperandKind::Temp) {
+            slot::TEMPS + destination.values[0] as usize
+        } else if destination.is_plain(OperandKind::Output) {
+            slot::outputs(self.phase()) + destination.values[0] as usize
+        } else {
+            usize::MAX
+        };
+        if self.is_ssa(slot) && !step.statement.saturates() {
+            self.write_lanes(slot, step.live(), lanes);
+        } else {
+            self.write_other(step, lanes.to_register(), lanes.width());
         }
-        self.write_other(step, lanes);
     }
 
     #[inline(never)]
-    fn write_other(&mut self, step: &Step, lanes: &Lanes) {
+    fn write_other(&mut self, step: &Step, lanes: [Lane; 4], width: u8) {
         let place = self.place(step, 0);
-        self.write_place(step, 0, place, lanes);
+        self.write_place(step, 0, place, &Lanes::masked(&lanes, first_components(width)));
     }
 
     /// Writes a value with one component for each that is live.
@@ -342,7 +355,7 @@ impl Lowering<'_> {
             Place::Slot(slot) => self.write_slot(slot, mask, &lanes),
             Place::Element(array, index) => self.write_element(array, index, mask, &lanes),
             Place::Output(index) => {
-                let lanes = lanes.widened(mask.count_ones() as u8);
+                let lanes = lanes.widened(component_count(mask));
                 let candidates =
                     self.analysis.ports.index_candidates(OperandKind::Output, self.phase());
                 for register in set_bits(candidates) {
@@ -385,11 +398,16 @@ impl Lowering<'_> {
     }
 
     /// `mask` is not empty.
-    #[inline(always)]
+    #[inline]
     pub(super) fn write_slot(&mut self, slot: usize, mask: u8, lanes: &Lanes) {
         if self.homes[slot] != Home::Ssa {
             return self.store_slot(slot, mask, *lanes);
         }
+        self.write_lanes(slot, mask, lanes);
+    }
+
+    #[inline(always)]
+    fn write_lanes(&mut self, slot: usize, mask: u8, lanes: &Lanes) {
         let register = &mut self.registers.lanes[slot];
         if self.flow.is_nested() {
             self.registers.undo_log.push((slot, *register));
@@ -415,7 +433,7 @@ impl Lowering<'_> {
 
     /// Stores to some components of the private vector at the end of `path`.
     fn store_words(&mut self, path: &[Id], mask: u8, lanes: &Lanes) {
-        let lanes = lanes.widened(mask.count_ones() as u8);
+        let lanes = lanes.widened(component_count(mask));
         if mask == 0xf {
             let value = self.gather(&lanes, Scalar::Uint);
             return self.spv.store(StorageClass::Private, WORDS, path, value);

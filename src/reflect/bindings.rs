@@ -97,8 +97,10 @@ impl Reflector {
         {
             self.push(PushConstantSource::RasterizerSamples, offset, 4)?;
         }
-        self.push_constants.sort_unstable_by_key(|range| (range.offset, range.size));
-        self.push_constants.dedup();
+        if self.push_constants.len() > 1 {
+            self.push_constants.sort_unstable_by_key(|range| (range.offset, range.size));
+            self.push_constants.dedup();
+        }
         Ok(())
     }
 

@@ -38,6 +38,7 @@ struct Source<'a> {
 }
 
 impl Reflector {
+    #[inline(always)]
     pub fn run(
         &mut self,
         shader: &Shader,
@@ -58,7 +59,7 @@ impl Reflector {
             target: subject.options.target,
             features: self.features,
             bindings: move_out(&mut self.bindings),
-            push_constants: self.push_constants.clone(),
+            push_constants: move_out(&mut self.push_constants),
             inputs: move_out(&mut self.inputs),
             outputs: move_out(&mut self.outputs),
             info: analysis.info,
@@ -79,7 +80,11 @@ impl Reflector {
 }
 
 /// Empties a list into a new one of its size, and keeps its capacity.
+#[inline(always)]
 fn move_out<T>(list: &mut Vec<T>) -> Vec<T> {
+    if list.is_empty() {
+        return Vec::new();
+    }
     let mut moved = Vec::with_capacity(list.len());
     moved.append(list);
     moved

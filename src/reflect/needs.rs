@@ -49,7 +49,8 @@ pub(super) fn complete(reflection: &mut Reflection, source: Source) -> Result<()
     {
         bail!(Malformed, "a geometry shader can't put out a {}", topology.name());
     }
-    if options.entry_point.contains('\0') || options.entry_point.len() > crate::limits::NAME_BYTES {
+    let name = options.entry_point.as_bytes();
+    if name != b"main" && (name.contains(&0) || name.len() > crate::limits::NAME_BYTES) {
         bail!(InvalidOptions, "the entry point's name is too long, or has a zero byte");
     }
     reflection.features = needs.features;
@@ -216,26 +217,33 @@ fn add_warnings(reflection: &mut Reflection, source: Source) {
         ) && binding.uses.has(Use::Compare)
             && binding.uses.has(Use::Sample)
     };
-    let warnings = [
-        (usage.has_debug_instructions, "abort, debug_break, printf and errorf do nothing"),
-        (samples_without_derivatives, "sample outside a pixel shader reads mip level 0"),
-        (
-            usage.compares_wrong_channel,
-            "gather4_c compares red instead of its channel; give the sampler's comparison function",
-        ),
-        (
-            usage.compares_other_channels && reflection.bindings.iter().any(mixes_comparison),
-            "a sampler serves both sample_c, which needs its comparison, and gather4_c, which needs none",
-        ),
-        (source.analysis.ports.has(OperandKind::CycleCounter), "vCycleCounter reads 0"),
-        (
-            options.missing_features != Features::none()
-                && reflection.bindings.iter().any(lacks_robustness),
-            "without robustBufferAccess2 and robustImageAccess2, reads out of bounds need not give 0",
-        ),
-    ];
-    for (_, warning) in warnings.into_iter().filter(|(applies, _)| *applies) {
-        log::warn!("{warning}");
-        reflection.warnings.push(warning.to_owned());
-    }
+    let Reflection { bindings, warnings, .. } = reflection;
+    let mut warn = |applies: bool, warning: &str| {
+        if applies {
+            add_warning(warnings, warning);
+        }
+    };
+    warn(usage.has_debug_instructions, "abort, debug_break, printf and errorf do nothing");
+    warn(samples_without_derivatives, "sample outside a pixel shader reads mip level 0");
+    warn(
+        usage.compares_wrong_channel,
+        "gather4_c compares red instead of its channel; give the sampler's comparison function",
+    );
+    warn(
+        usage.compares_other_channels && bindings.iter().any(mixes_comparison),
+        "a sampler serves both sample_c, which needs its comparison, and gather4_c, which needs none",
+    );
+    warn(source.analysis.ports.has(OperandKind::CycleCounter), "vCycleCounter reads 0");
+    let is_robust = options.has_feature(Feature::RobustBufferAccess2)
+        && options.has_feature(Feature::RobustImageAccess2);
+    warn(
+        !is_robust && bindings.iter().any(lacks_robustness),
+        "without robustBufferAccess2 and robustImageAccess2, reads out of bounds need not give 0",
+    );
+}
+
+#[cold]
+fn add_warning(warnings: &mut Vec<String>, warning: &str) {
+    log::warn!("{warning}");
+    warnings.push(warning.to_owned());
 }

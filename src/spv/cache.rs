@@ -72,7 +72,7 @@ impl Cache {
     /// Forgets everything, makes room for about `values`, and opens the outermost scope.
     #[inline]
     pub fn reset(&mut self, values: usize) {
-        let count = (4 * values).clamp(LEAST_ENTRIES, MOST_ENTRIES).next_power_of_two();
+        let count = (8 * values).clamp(LEAST_ENTRIES, MOST_ENTRIES).next_power_of_two();
         // Half the serial numbers are more than any one program opens.
         if self.entries.len() < count || self.last_serial > u32::MAX / 2 {
             self.renew(count);

@@ -3,7 +3,7 @@
 
 use spirv::{Decoration, GlslStd450Op, Op, StorageClass};
 
-use super::{AsType, Builder, Id, Scalar, Type, TypeId, append, append_some};
+use super::{AsType, Builder, Id, Scalar, Type, TypeId, append, append_some, first_of};
 
 /// A place between two instructions, or that of an operand to patch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -157,7 +157,7 @@ impl Builder {
     }
 
     /// Float arithmetic, marked with the current exactness.
-    #[inline]
+    #[inline(always)]
     pub fn arithmetic(&mut self, op: Op, ty: Type, operands: [Id; 2]) -> Id {
         let id = self.op(op, ty, operands);
         self.mark_exactness(id)
@@ -189,8 +189,7 @@ impl Builder {
             return *variable;
         }
         let pointer = self.pointer_type(class, pointee);
-        let operands: [Id; 4] = std::array::from_fn(|at| path.get(at).copied().unwrap_or(0));
-        self.op_some(Op::AccessChain, pointer, operands, path.len())
+        self.op_some(Op::AccessChain, pointer, first_of::<4>(path), path.len())
     }
 
     #[inline(always)]
@@ -217,13 +216,22 @@ impl Builder {
         append(&mut self.code.words, Op::Switch, [selector, default], cases.as_flattened());
     }
 
-    /// Starts a function and its first block. Returns that block and the parameters.
+    /// Starts a function without parameters or result. Returns its first block.
+    pub fn begin_procedure(&mut self, id: Id) -> Id {
+        let [void, signature] = self.procedure_types();
+        let block = self.new_id();
+        self.statement(Op::Function, [void.0, id, 0, signature.0]);
+        self.statement(Op::Label, [block]);
+        block
+    }
+
+    /// Starts a function and its first block. Returns the parameters.
     pub fn begin_function<const N: usize>(
         &mut self,
         id: Id,
         result: impl AsType,
         parameters: [Type; N],
-    ) -> (Id, [Id; N]) {
+    ) -> [Id; N] {
         let result = result.declare(self);
         let parameters: [TypeId; N] = parameters.map(|ty| ty.declare(self));
         let signature = self.function_type(result, &parameters);
@@ -231,6 +239,6 @@ impl Builder {
         let parameters = parameters.map(|ty| self.op(Op::FunctionParameter, ty, []));
         let block = self.new_id();
         self.statement(Op::Label, [block]);
-        (block, parameters)
+        parameters
     }
 }

@@ -3,8 +3,8 @@
 use spirv::{Decoration, Op, StorageClass};
 
 use super::{
-    AsType, Builder, Cache, Id, Key, Scalar, Type, append, append_some, append_string, first_word,
-    string_words,
+    AsType, Builder, Cache, Id, Key, Scalar, Type, append, append_some, append_string, first_of,
+    first_word, string_words,
 };
 
 const SMALL_CONSTANTS: usize = 32;
@@ -166,8 +166,8 @@ impl Builder {
     /// A decoration has at most one operand.
     #[inline(always)]
     pub fn decorate(&mut self, target: Id, decoration: Decoration, operands: &[u32]) {
-        let (head, operand) = ([target, decoration as u32], operands.first().copied().unwrap_or(0));
-        append_some(&mut self.decorations, Op::Decorate, head, [operand], operands.len());
+        let (head, tail) = ([target, decoration as u32], first_of::<1>(operands));
+        append_some(&mut self.decorations, Op::Decorate, head, tail, operands.len());
     }
 
     pub fn name(&mut self, target: Id, name: &str) {

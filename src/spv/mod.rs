@@ -122,10 +122,17 @@ fn append_some<const N: usize, const M: usize>(
     section.truncate(section.len() - (M - count));
 }
 
+/// The first `N` words, or zeros.
+#[inline(always)]
+fn first_of<const N: usize>(words: &[u32]) -> [u32; N] {
+    std::array::from_fn(|at| words.get(at).copied().unwrap_or(0))
+}
+
 fn string_words(text: &str) -> usize {
     text.len() / 4 + 1
 }
 
+#[inline(always)]
 fn append_string(section: &mut Vec<u32>, text: &str) {
     let (whole, rest) = text.as_bytes().as_chunks();
     section.extend(whole.iter().map(|bytes| u32::from_le_bytes(*bytes)));

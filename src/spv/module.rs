@@ -2,7 +2,10 @@
 
 use spirv::{AddressingModel, Capability, ExecutionMode, ExecutionModel, MemoryModel, Op};
 
-use super::{AsType, Builder, Id, Type, append, append_string, first_word, string_words};
+use super::{
+    AsType, Builder, Id, Type, append, append_some, append_string, first_of, first_word,
+    string_words,
+};
 
 const GLSL_INSTRUCTIONS: &str = "GLSL.std.450";
 /// The most words that a capability and its extension take.
@@ -37,8 +40,10 @@ fn origin(capability: Capability) -> Option<(&'static str, u32)> {
 }
 
 impl Builder {
+    #[inline]
     pub fn execution_mode(&mut self, entry_point: Id, mode: ExecutionMode, operands: &[u32]) {
-        append(&mut self.execution_modes, Op::ExecutionMode, [entry_point, mode as u32], operands);
+        let (head, tail) = ([entry_point, mode as u32], first_of::<3>(operands));
+        append_some(&mut self.execution_modes, Op::ExecutionMode, head, tail, operands.len());
     }
 
     /// Sets the `FPFastMathMode` flags of all undecorated arithmetic on `ty`.
@@ -60,10 +65,11 @@ impl Builder {
             + sections.iter().map(|section| section.len()).sum::<usize>()
             + self.code.len();
         let mut module = Vec::with_capacity(most_words);
-        module.extend([spirv::MAGIC_NUMBER, self.version, 0, self.last_id + 1, 0]);
-        append(&mut module, Op::Capability, [Capability::Shader as u32], &[]);
+        module.extend_from_slice(&[spirv::MAGIC_NUMBER, self.version, 0, self.last_id + 1, 0]);
+        let declaration = first_word(Op::Capability, 1);
+        module.extend_from_slice(&[declaration, Capability::Shader as u32]);
         for &capability in &self.capabilities {
-            append(&mut module, Op::Capability, [capability as u32], &[]);
+            module.extend_from_slice(&[declaration, capability as u32]);
         }
         for (index, &capability) in self.capabilities.iter().enumerate() {
             let Some((extension, core)) = origin(capability) else { continue };
@@ -84,7 +90,7 @@ impl Builder {
         module.extend([first_word(Op::EntryPoint, operand_words), model as u32, entry_point]);
         append_string(&mut module, name);
         module.extend_from_slice(&self.interface);
-        for section in sections {
+        for section in sections.into_iter().filter(|section| !section.is_empty()) {
             module.extend_from_slice(section);
         }
         self.code.write_to(&mut module);

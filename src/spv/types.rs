@@ -2,7 +2,7 @@
 
 use spirv::{Capability, Decoration, Op, StorageClass};
 
-use super::{Builder, Id, append, append_some};
+use super::{Builder, Id, append, append_some, first_of};
 use crate::dxbc::ComponentType;
 use crate::reflect::{ImageDim, ImageType};
 
@@ -109,6 +109,7 @@ pub struct Interned {
     numeric: [Id; NUMERIC_TYPES],
     /// The pointers to each of those, in the most common storage classes.
     pointers: [[Id; NUMERIC_TYPES]; 4],
+    procedure: Option<[TypeId; 2]>,
     others: Vec<(u128, TypeId)>,
 }
 
@@ -116,11 +117,13 @@ impl Interned {
     pub fn reset(&mut self) {
         self.numeric = Default::default();
         self.pointers = Default::default();
+        self.procedure = None;
         self.others.clear();
     }
 }
 
 impl Builder {
+    #[inline(always)]
     fn declare_type<const N: usize>(&mut self, op: Op, operands: [u32; N]) -> TypeId {
         let id = self.new_id();
         append_some(&mut self.globals, op, [id], operands, N);
@@ -160,12 +163,16 @@ impl Builder {
 
     /// Interns a type that its operands describe in full.
     fn plain_type<const N: usize>(&mut self, op: Op, operands: [u32; N]) -> TypeId {
-        let key = std::array::from_fn(|at| operands.get(at).copied().unwrap_or(0));
-        self.intern((op, key), |builder| builder.declare_type(op, operands))
+        self.intern((op, first_of(&operands)), |builder| builder.declare_type(op, operands))
     }
 
-    pub fn void_type(&mut self) -> TypeId {
-        self.plain_type(Op::TypeVoid, [])
+    /// `void`, and the function that has no more than that.
+    pub fn procedure_types(&mut self) -> [TypeId; 2] {
+        self.types.procedure.unwrap_or_else(|| {
+            let void = self.declare_type(Op::TypeVoid, []);
+            let both = [void, self.declare_type(Op::TypeFunction, [void.0])];
+            *self.types.procedure.insert(both)
+        })
     }
 
     pub fn sampler_type(&mut self) -> TypeId {

@@ -92,22 +92,21 @@ impl Lowering<'_> {
             [OperandKind::Depth, OperandKind::DepthGreaterEqual, OperandKind::DepthLessEqual]
                 .map(has);
         let features = self.reflection.features;
-        let modes = [
-            (Mode::OriginUpperLeft, true),
-            (
-                Mode::EarlyFragmentTests,
-                self.analysis.global_flags & global_flags::EARLY_DEPTH_STENCIL != 0,
-            ),
-            (Mode::DepthReplacing, any || greater || less),
-            (Mode::DepthGreater, greater && !any && !less),
-            (Mode::DepthLess, less && !any && !greater),
-            (Mode::StencilRefReplacingEXT, has(OperandKind::StencilRef)),
-            (Mode::PixelInterlockOrderedEXT, features.contains(Feature::PixelInterlock)),
-            (Mode::SampleInterlockOrderedEXT, features.contains(Feature::SampleInterlock)),
-        ];
-        for (mode, _) in modes.into_iter().filter(|(_, applies)| *applies) {
-            self.spv.execution_mode(entry, mode, &[]);
-        }
+        let tests_early = self.analysis.global_flags & global_flags::EARLY_DEPTH_STENCIL != 0;
+        let replaces_stencil = has(OperandKind::StencilRef);
+        let mut add = |mode, applies: bool| {
+            if applies {
+                self.spv.execution_mode(entry, mode, &[]);
+            }
+        };
+        add(Mode::OriginUpperLeft, true);
+        add(Mode::EarlyFragmentTests, tests_early);
+        add(Mode::DepthReplacing, any || greater || less);
+        add(Mode::DepthGreater, greater && !any && !less);
+        add(Mode::DepthLess, less && !any && !greater);
+        add(Mode::StencilRefReplacingEXT, replaces_stencil);
+        add(Mode::PixelInterlockOrderedEXT, features.contains(Feature::PixelInterlock));
+        add(Mode::SampleInterlockOrderedEXT, features.contains(Feature::SampleInterlock));
         if features.contains(Feature::PixelInterlock) {
             self.spv.require(Capability::FragmentShaderPixelInterlockEXT);
         }
