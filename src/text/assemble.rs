@@ -81,7 +81,9 @@ fn build(mut cursor: Cursor) -> Parsed<(Vec<u8>, Code)> {
     for ((kind, listed), derived) in
         kinds.into_iter().zip(tables.signatures).zip(derive::signatures(&program))
     {
-        if let Some(elements) = listed.or(has_signature(kind, version.stage).then_some(derived)) {
+        let is_due = has_signature(kind, version.stage);
+        let elements = listed.unwrap_or(if is_due { derived } else { Vec::new() });
+        if is_due || !elements.is_empty() {
             check_element_count(elements.len(), version_line)?;
             chunks.push(signature::write(kind, &elements));
         }

@@ -139,6 +139,12 @@ fn a_library_function_has_no_signatures() {
 }
 
 #[test]
+fn an_empty_table_adds_no_signature_that_the_stage_lacks() {
+    assert_eq!(assembled("// Input signature:\nlib_5_0"), assembled("lib_5_0"));
+    assert_eq!(assembled("// Patch Constant signature:\nps_5_0"), assembled("ps_5_0"));
+}
+
+#[test]
 fn other_text_is_no_listing() {
     for text in [
         "",
