@@ -16,6 +16,7 @@ use crate::dxbc::{
 use crate::exec::{
     Address, Buffer, Filter, Format, Job, Plane, Resource, Sampler, Texture, UNWRITTEN,
 };
+use crate::limits;
 use crate::options::{ClassInstance, Comparison, Options};
 use crate::shader::Shader;
 
@@ -217,7 +218,7 @@ impl Maker<'_> {
             Declaration::Range(range, Content::Constants { .. }) => Some(range.first.index()),
             _ => None,
         });
-        for slot in id as usize..(id as usize + slots as usize).min(253) {
+        for slot in id as usize..id.saturating_add(slots).min(limits::INTERFACE_SLOTS) as usize {
             let instance = ClassInstance::new(self.rng.choice(tables).copied().unwrap_or(0));
             let instances = &mut self.job.class_instances;
             instances.resize(instances.len().max(slot + 1), instance);

@@ -7,6 +7,7 @@ use crate::dxbc::{
     Program, Range, RegisterClass, Role, global_flags,
 };
 use crate::error::{Result, bail};
+use crate::limits;
 use crate::shader::Shader;
 
 /// Direct3D's limits on the vectors in `r#` or one `x#`, and on the bytes in `g#`.
@@ -135,16 +136,15 @@ impl<'a> Code<'a> {
             }
             Declaration::ImmediateConstants(words) => self.immediate_constants = words,
             Declaration::ThreadGroup(size) => {
-                if size.iter().fold(1u32, |count, &axis| count.saturating_mul(axis)) > 1024 {
-                    bail!(LimitExceeded, "a thread group has over 1024 threads");
-                }
+                let threads = size.into_iter().fold(1, u32::saturating_mul);
+                limits::at_most(threads, limits::GROUP_THREADS, "the number of threads")?;
                 self.thread_group = size;
             }
             Declaration::FunctionTable { id, bodies } => {
                 self.function_tables.insert(id, bodies);
             }
             Declaration::Interface { id, slots, tables } => {
-                let slots = id..id.saturating_add(slots).min(253);
+                let slots = id..id.saturating_add(slots).min(limits::INTERFACE_SLOTS);
                 self.interfaces.extend(slots.map(|slot| (slot, tables)));
             }
             _ => {}

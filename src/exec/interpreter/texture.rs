@@ -2,8 +2,8 @@
 
 use super::float::{self, ONE, ULP};
 use super::value::{Span, Value, Vector, ZERO};
-use crate::dxbc::{ComponentType, Dimension};
-use crate::exec::{Address, Filter, Format, Texture};
+use crate::dxbc::ComponentType;
+use crate::exec::{Address, Filter, Format, Texture, is_cube};
 
 /// Devices keep at least 8 bits of the position within a texel, and between two mips.
 pub const FIXED_POINT_STEP: f64 = 1.0 / 256.0;
@@ -29,10 +29,6 @@ pub fn missing_channels(format: Format) -> Vector {
 /// Whether it is one number that every device holds without rounding.
 pub fn is_fixed_point(span: Span) -> bool {
     span.low == span.high && (span.low / FIXED_POINT_STEP).fract() == 0.0
-}
-
-pub fn is_cube(texture: &Texture) -> bool {
-    matches!(texture.dimension, Dimension::TextureCube | Dimension::TextureCubeArray)
 }
 
 /// Where an integer address leads in the words: `None` if unknown, `Some(None)` if outside.
@@ -90,7 +86,7 @@ impl<'a> Footprint<'a> {
         offset: [i32; 3],
     ) -> Option<Self> {
         let axes = usize::from(texture.dimension.axes());
-        let faces = if is_cube(texture) { 6 } else { 1 };
+        let faces = if is_cube(texture.dimension) { 6 } else { 1 };
         let mut layer = 0;
         if texture.dimension.is_array() {
             let last = (texture.layers / faces).saturating_sub(1);
@@ -100,7 +96,7 @@ impl<'a> Footprint<'a> {
             // Devices make an integer of it before they clamp.
             layer = (span.high < f64::from(i32::MAX)).then(|| faces * nearest(span.low))?;
         }
-        if !is_cube(texture) {
+        if !is_cube(texture.dimension) {
             let coordinates =
                 coordinates[..axes].iter().map(|value| value.span()).collect::<Option<_>>()?;
             return Some(Self { texture, address, coordinates, offset, layer });
@@ -164,8 +160,8 @@ impl<'a> Footprint<'a> {
         let size = self.texture.mip_size(mip).map(i64::from);
         let mut layer = self.layer;
         let mut position = position;
-        let address = if is_cube(self.texture) { Address::Clamp } else { self.address };
-        if is_cube(self.texture) && filter == Filter::Linear {
+        let address = if is_cube(self.texture.dimension) { Address::Clamp } else { self.address };
+        if is_cube(self.texture.dimension) && filter == Filter::Linear {
             let face;
             (face, position) = across_edge(self.face(), position, size[0])?;
             layer = layer - self.face() + face;

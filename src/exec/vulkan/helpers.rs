@@ -14,6 +14,7 @@ use super::stages::{self, Module};
 use crate::dxbc::{ComponentType, Register, RegisterClass, SystemValue, Topology};
 use crate::exec::{self, Draw, Failure, Job, Resource, Vertices};
 use crate::reflect::{BuiltIn, Reflection};
+use crate::text::mask_letters;
 use crate::{Options, Shader, SignatureElement, limits};
 
 const T0: Register = Register::new(RegisterClass::Resource, 0, 0);
@@ -21,10 +22,6 @@ const U0: Register = Register::new(RegisterClass::Uav, 0, 0);
 
 fn shader(listing: &str) -> Result<Shader> {
     Ok(Shader::decode(&crate::assemble(listing)?, &Options::new())?)
-}
-
-fn lanes(mask: u8) -> String {
-    "xyzw".chars().zip(0..).filter(|(_, lane)| mask >> lane & 1 != 0).map(|it| it.0).collect()
 }
 
 /// A vertex shader that passes on what `pixel` reads, and the vertices of [`exec::Cover`] for it.
@@ -52,7 +49,7 @@ fn cover(pixel: &Reflection, draw: &Draw, flip_y: bool) -> Result<(Shader, Verti
     let ([width, height], exec::Cover { planes, z, w }) = (draw.targets.size, &draw.cover);
     let (mut declarations, mut code) = (String::new(), String::new());
     for (element, system_value) in &mut outputs {
-        let (register, lanes) = (element.register, lanes(element.mask));
+        let (register, lanes) = (element.register, mask_letters(element.mask));
         let corners = [(0.0, 0.0), (2.0, 0.0), (0.0, 2.0)].map(|(x, y): (f32, f32)| {
             if register == position {
                 [x - 1.0, 1.0 - y, *z, 1.0].map(|value| (value * w).to_bits())
@@ -141,7 +138,7 @@ impl Recording<'_> {
             ComponentType::Int => "sint",
             other => other.name(),
         };
-        let (lanes, bytes) = (lanes((1 << format.channels) - 1), 4 * format.channels);
+        let (lanes, bytes) = (mask_letters((1 << format.channels) - 1), 4 * format.channels);
         let mut job = Job::new(shader(&format!(
             "cs_5_0
              dcl_resource_texture2dmsarray({samples}) ({kind},{kind},{kind},{kind}) t0

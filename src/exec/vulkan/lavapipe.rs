@@ -3,6 +3,7 @@
 use super::Result;
 use super::features::Support;
 use super::stages::require_that;
+use crate::dxbc::{Opcode, OperandKind};
 use crate::exec::{Job, Texture};
 use crate::reflect::{Binding, DescriptorType, Use};
 
@@ -25,8 +26,8 @@ pub fn check_comparison(
     let has_status = |shader: &crate::Shader| {
         let program = shader.program();
         program.instructions().any(|it| {
-            matches!(it.opcode().mnemonic(), "sample_c_cl_s" | "sample_c_lz_s")
-                && program.operands(it)[1].kind != crate::OperandKind::Null
+            matches!(it.opcode(), Opcode::SampleCClS | Opcode::SampleCLzS)
+                && program.operands(it)[1].kind != OperandKind::Null
         })
     };
     let is_affected =
