@@ -33,8 +33,10 @@ dxspv_cargo_tool() {
     dxspv_root=$DXSPV_TOOLS/crates/$1-$2
     if ! [ -x "$dxspv_root/bin/$1" ]; then
         echo "Building $1 $2 into $dxspv_root" >&2
-        CARGO_PROFILE_DEV_DEBUG=false CARGO_INCREMENTAL=0 \
-            cargo install --quiet --debug --locked --root "$dxspv_root" "$1@$2" || return
+        # Optimizing would take longer than it saves.
+        cargo install --quiet --debug --locked --root "$dxspv_root" "$1@$2" \
+            --config profile.dev.debug=false --config profile.dev.incremental=false \
+            --config 'profile.dev.package."*".opt-level=0' || return
     fi
     export PATH="$dxspv_root/bin:$PATH"
 }

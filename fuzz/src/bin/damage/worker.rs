@@ -37,11 +37,20 @@ impl Worker {
         if let Ok(verdict) = sent.and_then(|()| receive(self.0.stdout.as_mut().unwrap())) {
             return Ok(String::from_utf8_lossy(&verdict).into());
         }
-        let output = std::mem::replace(self, Self::start()?).0.wait_with_output()?;
-        Ok(match output.status.signal() {
+        let mut ended = std::mem::replace(self, Self::start()?);
+        let last_words = io::read_to_string(ended.0.stderr.take().unwrap())?;
+        let status = ended.0.wait()?;
+        Ok(match status.signal() {
             Some(libc::SIGPROF) => format!("it takes more than {TIME:?}"),
-            _ => format!("{}: {}", output.status, String::from_utf8_lossy(&output.stderr).trim()),
+            _ => format!("{status}: {}", last_words.trim()),
         })
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        // Waiting closes its input first.
+        let _ = self.0.wait();
     }
 }
 
