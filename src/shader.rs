@@ -28,13 +28,13 @@ impl Shader {
     /// Decodes a container. Of the options, only [`Options::with_ignore_checksum`] counts here.
     pub fn decode(dxbc: &[u8], options: &Options) -> Result<Self> {
         let mut shader = Self::default();
-        shader.reload(dxbc, options, true)?;
+        shader.reload(dxbc, options.ignore_checksum, true)?;
         Ok(shader)
     }
 
     /// Decodes into the buffers at hand.
     #[inline(never)]
-    pub(crate) fn reload(&mut self, dxbc: &[u8], options: &Options, names: bool) -> Result<()> {
+    pub(crate) fn reload(&mut self, dxbc: &[u8], ignore_checksum: bool, names: bool) -> Result<()> {
         let container = Container::parse(dxbc)?;
         let (mut code, mut signatures, mut features, mut resources) = (None, [None; 3], None, None);
         for chunk in container.chunks() {
@@ -48,7 +48,7 @@ impl Shader {
         }
         // First, because DXIL is often unsigned and should be named all the same.
         let code = code.map_or_else(|| container.code(), Ok)?;
-        if !options.ignore_checksum {
+        if !ignore_checksum {
             container.verify_checksum()?;
         }
         self.checksum = container.stored_checksum();

@@ -65,7 +65,7 @@ impl Translator {
 
     /// Translates a DXBC container.
     pub fn translate(&mut self, dxbc: &[u8], options: &Options) -> Result<Translation> {
-        self.shader.reload(dxbc, options, options.debug_names)?;
+        self.shader.reload(dxbc, options.ignore_checksum, options.debug_names)?;
         self.phases.translate(&self.shader, options)
     }
 
@@ -76,22 +76,38 @@ impl Translator {
 
     /// The reflection that translating would give, without writing a module.
     pub fn reflect(&mut self, shader: &Shader, options: &Options) -> Result<Reflection> {
-        self.phases.reflect(shader, Subject::new(&shader.program, options)?)
+        self.phases.reflect(shader, Subject::new(&shader.program, options)?)?;
+        Ok(self.phases.reflector.take())
+    }
+
+    /// [`Self::translate_shader`] without any allocation: the module replaces `words`.
+    #[cfg(all(feature = "capi", unix))]
+    pub(crate) fn translate_into(
+        &mut self,
+        shader: &Shader,
+        options: &Options,
+        words: &mut Vec<u32>,
+    ) -> Result<&Reflection> {
+        self.phases.lower(shader, options, words)?;
+        Ok(&self.phases.reflector.reflection)
     }
 }
 
 impl Phases {
-    #[inline(always)]
-    fn reflect(&mut self, shader: &Shader, subject: Subject) -> Result<Reflection> {
+    fn reflect(&mut self, shader: &Shader, subject: Subject) -> Result<()> {
         self.analysis.run(subject)?;
         self.reflector.run(shader, subject, &self.analysis)
     }
 
-    fn translate(&mut self, shader: &Shader, options: &Options) -> Result<Translation> {
+    fn lower(&mut self, shader: &Shader, options: &Options, words: &mut Vec<u32>) -> Result<()> {
         let subject = Subject::new(&shader.program, options)?;
-        let reflection = self.reflect(shader, subject)?;
-        let descriptors = &self.reflector.descriptors;
-        let words = self.lowering.lower(subject, &self.analysis, &reflection, descriptors)?;
-        Ok(Translation { words, reflection })
+        self.reflect(shader, subject)?;
+        self.lowering.lower(subject, &self.analysis, &self.reflector, words)
+    }
+
+    fn translate(&mut self, shader: &Shader, options: &Options) -> Result<Translation> {
+        let mut words = Vec::new();
+        self.lower(shader, options, &mut words)?;
+        Ok(Translation { words, reflection: self.reflector.take() })
     }
 }

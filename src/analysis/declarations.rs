@@ -53,6 +53,8 @@ pub struct Ports {
     special: u64,
     /// The streams that are declared or emitted to.
     pub streams: u8,
+    /// Whether an input is declared that differs between samples.
+    pub runs_per_sample: bool,
     stream_being_declared: usize,
 }
 
@@ -64,6 +66,7 @@ impl Ports {
             .filter(|file| file.present | file.indexed != 0)
             .for_each(|file| *file = PortFile::default());
         (self.special, self.streams, self.stream_being_declared) = (0, 0, 0);
+        self.runs_per_sample = false;
     }
 
     /// Whether the shader has a register of its own such as `oDepth` or `vPrim`.
@@ -193,7 +196,7 @@ impl Analysis {
         let info = &mut self.info;
         match declaration {
             D::GlobalFlags(flags) => self.global_flags |= flags,
-            D::Range(range, content) => self.ranges.declare(range, content, subject.options)?,
+            D::Range(range, content) => self.ranges.declare(range, content, subject)?,
             D::IndexRange { first, count } => {
                 let register = port_register(first)? as u32;
                 let end = register.saturating_add(count).min(limits::IO_REGISTERS);
@@ -305,6 +308,9 @@ impl Analysis {
         if port.system_value.is_none() || file.interpolation[register].is_none() {
             file.interpolation[register] = port.interpolation;
         }
+        self.ports.runs_per_sample |= operand.kind == OperandKind::Input
+            && (port.system_value == Some(SystemValue::SampleIndex)
+                || port.interpolation.is_some_and(Interpolation::is_per_sample));
         Ok(())
     }
 

@@ -137,7 +137,10 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
             self.read_indices(statement, destination)?;
         }
         let positions = if plain.positions == 0 { live } else { plain.positions };
-        sources.iter().try_for_each(|source| self.read(statement, source, positions, plain.source))
+        for source in sources {
+            self.read(statement, source, positions, plain.source)?;
+        }
+        Ok(())
     }
 
     /// Marks a statement that nothing reads. What it names must still exist.
@@ -166,6 +169,10 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
     fn step(&mut self, index: usize, statement: &Instruction) -> Result<()> {
         let info = statement.opcode.info();
         let operands = self.subject.program.operands(statement);
+        if operands.is_empty() && info.group == Group::Flow {
+            self.flow(index, statement.opcode);
+            return Ok(());
+        }
         let mut live = 0;
         // The later destination wins where two overlap, so it comes first here.
         if let ([_, Role::Destination(ty), ..], [_, operand, ..]) = (info.roles, operands) {
@@ -275,7 +282,10 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
             }
         } else if operand.kind == OperandKind::ConstantBuffer && operand.relative == 0 {
             if !SUMMARY {
-                return self.note_constants(statement, operand, ty);
+                if self.analysis.note_plain_constants(operand, ty) {
+                    return Ok(());
+                }
+                return self.read_other(statement, operand, components, ty);
             }
         } else if operand.kind != OperandKind::Immediate32 {
             return self.read_other(statement, operand, components, ty);
@@ -290,16 +300,6 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
             && operand.values[0] < limits::IO_REGISTERS
             && matches!(self.subject.stage, Stage::Vertex | Stage::Pixel);
         is_plain.then_some(operand.values[0] as usize)
-    }
-
-    #[inline(never)]
-    fn note_constants(
-        &mut self,
-        statement: &Instruction,
-        operand: &Operand,
-        ty: DataType,
-    ) -> Result<()> {
-        self.analysis.note_constants(self.subject, statement, operand, ty)
     }
 
     #[inline(never)]

@@ -4,7 +4,6 @@ use super::declarations::port_register;
 use super::{Analysis, Phase, Subject, set_bits, slot};
 use crate::dxbc::{DataType, Instruction, Operand, OperandKind, Stage};
 use crate::error::{Result, bail};
-use crate::reflect::Use;
 
 /// Refuses a kind of register that a stage lacks.
 #[inline(always)]
@@ -122,8 +121,23 @@ impl Analysis {
         Ok(())
     }
 
+    /// Notes a `cb#` without relative indices, if its buffer is declared and is no array.
     #[inline(always)]
-    pub(super) fn note_constants(
+    pub(super) fn note_plain_constants(&mut self, operand: &Operand, ty: DataType) -> bool {
+        let Some(info) = self.ranges.constant_buffer(operand.values[0]) else { return false };
+        let vector = match *operand.indices() {
+            [_, vector] if !info.has_ranges => vector,
+            [_, register, vector] if info.has_ranges && register == info.range.first.index => {
+                vector
+            }
+            _ => return false,
+        };
+        info.note_read(vector, ty);
+        true
+    }
+
+    #[inline(always)]
+    fn note_constants(
         &mut self,
         subject: Subject,
         statement: &Instruction,
@@ -131,19 +145,11 @@ impl Analysis {
         ty: DataType,
     ) -> Result<()> {
         let index = self.ranges.resolve(subject.program, statement, operand)?;
-        let uses = self.register_uses(subject, index, operand)?;
+        let uses = self.register_uses(index, operand)?;
         let info = &mut self.ranges.all[index];
         info.uses.unite(uses);
-        info.uses.add(Use::Read);
-        let vector_index = info.register_index(subject.program) + 1;
-        let last =
-            if operand.is_relative(vector_index) { u32::MAX } else { operand.values[vector_index] };
-        info.last_vector = info.last_vector.max(last);
-        info.float_majority += match ty {
-            DataType::Float => 1,
-            DataType::Int | DataType::Uint => -1,
-            DataType::Bits | DataType::Double => 0,
-        };
+        let at = info.register_index() + 1;
+        info.note_read(if operand.is_relative(at) { u32::MAX } else { operand.values[at] }, ty);
         Ok(())
     }
 

@@ -1,14 +1,14 @@
 //! The declared ranges of constant buffers, samplers, resources and UAVs, and how each is used.
 
+use super::Subject;
 use super::declarations::{check_stride, entry};
 use crate::dxbc::{
-    Content, Dimension, Instruction, Operand, Program, Range, Register, RegisterClass, SamplerMode,
-    View,
+    Content, DataType, Dimension, Instruction, Operand, Program, Range, Register, RegisterClass,
+    SamplerMode, View,
 };
 use crate::error::{Result, bail, error};
 use crate::limits;
-use crate::options::Options;
-use crate::reflect::Uses;
+use crate::reflect::{Use, Uses};
 
 #[derive(Clone)]
 pub struct RangeInfo {
@@ -17,6 +17,8 @@ pub struct RangeInfo {
     /// Whether it stands for all slots of its class, which class instances index.
     pub is_table: bool,
     pub is_unbound: bool,
+    /// Whether operands name the range, and then a register in it.
+    pub has_ranges: bool,
     /// The uses that go through its own descriptor, not through a combined one.
     pub uses: Uses,
     /// The highest register that a literal names.
@@ -37,14 +39,26 @@ impl RangeInfo {
 
     /// Which of an operand's indices is the register.
     #[inline]
-    pub fn register_index(&self, program: &Program) -> usize {
-        usize::from(program.has_ranges() && !self.is_table)
+    pub fn register_index(&self) -> usize {
+        self.has_ranges.into()
+    }
+
+    /// Notes a read from a constant buffer, of up to vector `last`.
+    #[inline(always)]
+    pub(super) fn note_read(&mut self, last: u32, ty: DataType) {
+        self.uses.add(Use::Read);
+        self.last_vector = self.last_vector.max(last);
+        self.float_majority += match ty {
+            DataType::Float => 1,
+            DataType::Int | DataType::Uint => -1,
+            DataType::Bits | DataType::Double => 0,
+        };
     }
 
     /// The register that an operand names, unless it has a relative index.
     #[inline]
-    pub fn literal_register(&self, program: &Program, operand: &Operand) -> Option<Register> {
-        let index = self.register_index(program);
+    pub fn literal_register(&self, operand: &Operand) -> Option<Register> {
+        let index = self.register_index();
         let register = Register { index: operand.values[index], ..self.range.first };
         (!operand.is_relative(index)).then_some(register)
     }
@@ -102,6 +116,7 @@ impl Ranges {
             content,
             is_table,
             is_unbound,
+            has_ranges: false,
             uses: Uses::default(),
             highest_register: range.first.index,
             last_vector: 0,
@@ -114,15 +129,22 @@ impl Ranges {
         &mut self,
         range: Range,
         content: Content,
-        options: &Options,
+        Subject { program, options, .. }: Subject,
     ) -> Result<()> {
         let class = range.first.class;
         let is_unbound = class != RegisterClass::Sampler
             && range.count == Some(1)
             && options.unbound.contains(&range.first);
         let index = self.add(range, content, false, is_unbound)?;
+        self.all[index].has_ranges = program.has_ranges();
         *entry(&mut self.by_id[class as usize], range.id, "the register")? = Some(index as u16);
         Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn constant_buffer(&mut self, id: u32) -> Option<&mut RangeInfo> {
+        let index = (*self.by_id[RegisterClass::ConstantBuffer as usize].get(id as usize)?)?;
+        self.all.get_mut(usize::from(index))
     }
 
     /// The range that an operand of `statement` names.

@@ -129,18 +129,13 @@ impl Analysis {
 
     /// Checks the register that an operand selects within range `index`, and returns how it does.
     #[inline(always)]
-    pub(super) fn register_uses(
-        &mut self,
-        subject: Subject,
-        index: usize,
-        operand: &Operand,
-    ) -> Result<Uses> {
+    pub(super) fn register_uses(&mut self, index: usize, operand: &Operand) -> Result<Uses> {
         let info = &mut self.ranges.all[index];
         let mut uses = Uses::default();
-        if !subject.program.has_ranges() && !info.is_table {
+        if !info.has_ranges && !info.is_table {
             return Ok(uses);
         }
-        match info.literal_register(subject.program, operand) {
+        match info.literal_register(operand) {
             Some(register) => {
                 let first = info.range.first;
                 let Some(offset) = register.offset_from(first) else {
@@ -185,9 +180,9 @@ impl Analysis {
             other => bail!(Malformed, "it needs a resource, not {}", other.name()),
         }
         let range = self.ranges.resolve(program, statement, resource)?;
-        let mut uses = self.register_uses(subject, range, resource)?;
+        let mut uses = self.register_uses(range, resource)?;
         let info = &self.ranges.all[range];
-        let texture = info.literal_register(program, resource);
+        let texture = info.literal_register(resource);
         let is_unbound = info.is_unbound;
         let Some(view) = info.view() else { return Ok(None) };
         check_view(opcode, info.range.first.class, view)?;
@@ -200,8 +195,8 @@ impl Analysis {
                 bail!(Malformed, "it needs a sampler, not {}", sampler.kind.name());
             }
             let sampler_range = self.ranges.resolve(program, statement, sampler)?;
-            let mut sampler_uses = self.register_uses(subject, sampler_range, sampler)?;
-            sampler_register = self.ranges.all[sampler_range].literal_register(program, sampler);
+            let mut sampler_uses = self.register_uses(sampler_range, sampler)?;
+            sampler_register = self.ranges.all[sampler_range].literal_register(sampler);
             let usage = self.note_sampling(subject, statement, sampler, sampler_register);
             uses.add(usage);
             sampler_uses.add(usage);

@@ -20,6 +20,8 @@ struct Scratch {
     translator: Translator,
     #[cfg(unix)]
     shader: crate::Shader,
+    #[cfg(unix)]
+    drop_in: vkd3d::Buffers,
 }
 
 /// Lends this thread's buffers. A panic drops them, so that no later call sees them half changed.

@@ -151,14 +151,9 @@ impl Program {
         };
         Ok(match statement.opcode {
             DclGlobalFlags => D::GlobalFlags(controls),
-            DclConstantBuffer
-            | DclSampler
-            | DclResource
-            | DclResourceRaw
-            | DclResourceStructured
-            | DclUavTyped
-            | DclUavRaw
-            | DclUavStructured => self.range_declaration(statement)?,
+            opcode if opcode.declares_range() => {
+                self.range(statement).map(|(range, content)| D::Range(range, content))?
+            }
             DclInput | DclInputSgv | DclInputSiv | DclInputPs | DclInputPsSgv | DclInputPsSiv => {
                 D::Input(self.port(statement)?)
             }
@@ -237,7 +232,9 @@ impl Program {
         })
     }
 
-    fn range_declaration(&self, statement: &Instruction) -> Result<Declaration<'_>> {
+    /// Reads a statement that declares a range.
+    #[inline(always)]
+    pub(crate) fn range(&self, statement: &Instruction) -> Result<(Range, Content)> {
         use Opcode::*;
         let operand = &self.operands(statement)[0];
         let words = self.trailing_words(statement);
@@ -293,6 +290,6 @@ impl Program {
         } else {
             bail!(Malformed, "the range [{lower}:{upper}] ends before it starts");
         };
-        Ok(Declaration::Range(range, content))
+        Ok((range, content))
     }
 }

@@ -72,55 +72,61 @@ fn decode_statements(
     operands: &mut Vec<Operand>,
     relatives: &mut Vec<Operand>,
 ) -> Result<u32> {
-    let (mut position, mut highest_temp) = (2, 0);
-    while let Some(all @ &[token, ..]) = tokens.get(position..) {
+    let (mut all, mut highest_temp) = (&tokens[2..], 0);
+    while let Some(&token) = all.first() {
         let Some(opcode) = Opcode::from_number(token & 0x7ff) else {
             bail!(Malformed, "unknown opcode {}", token & 0x7ff);
         };
+        let info = opcode.info();
         let (length, extension_count, head_words) =
-            if token & EXTENDED != 0 || matches!(opcode, Opcode::CustomData | Opcode::FCall) {
+            if token & EXTENDED != 0 || info.flags & opcode_flags::PREFIXED != 0 {
                 long_head(opcode, all)?
             } else {
                 (token >> 24, 0, 1)
             };
-        if length as usize > all.len() {
+        let Some(after) = all.get(length as usize..) else {
             bail!(Malformed, "it runs past the end of the program");
-        }
-        let operand_count = opcode.info().operand_count;
-        let statement = Instruction {
+        };
+        statements.push(Instruction {
             opcode,
-            operand_count,
+            operand_count: info.operand_count,
             extension_count,
             head_words,
             token,
-            position: position as u32,
+            position: (tokens.len() - all.len()) as u32,
             length,
             first_operand: operands.len() as u32,
-        };
+        });
         // Operands are read from all that follows, so that reading them takes one check, not many.
         let mut words = &all[usize::from(head_words)..];
-        for _ in 0..operand_count {
-            words = match words.first_chunk().and_then(plain_register) {
-                Some((operand, count)) => {
-                    highest_temp = temp_number(&operand).max(highest_temp);
+        for _ in 0..info.operand_count {
+            let (temp, rest) = match words.first_chunk().and_then(plain_register) {
+                Some((operand, count, temp)) => {
                     operands.push(operand);
-                    &words[count..]
+                    (temp, &words[count..])
                 }
-                None => {
-                    let rest = push_any_operand(words, operands, relatives)?;
-                    highest_temp = operands.last().map_or(0, temp_number).max(highest_temp);
-                    rest
-                }
+                None => match push_any_operand(words, operands, relatives) {
+                    Ok(rest) => (temp_number(&operands[operands.len() - 1]), rest),
+                    Err(error) => return Err(withdraw(statements, error)),
+                },
             };
+            (highest_temp, words) = (highest_temp.max(temp), rest);
         }
         let head_words = all.len() - words.len();
-        if head_words > (length as usize).min(u8::MAX.into()) {
-            return Err(overrun(head_words, length));
+        match (statements.last_mut(), u8::try_from(head_words)) {
+            (Some(last), Ok(count)) if words.len() >= after.len() => last.head_words = count,
+            _ => return Err(withdraw(statements, overrun(head_words, all.len() - after.len()))),
         }
-        statements.push(Instruction { head_words: head_words as u8, ..statement });
-        position += length as usize;
+        all = after;
     }
     Ok(highest_temp)
+}
+
+/// Drops the statement whose operands are wrong.
+#[cold]
+fn withdraw(statements: &mut Vec<Instruction>, error: Error) -> Error {
+    statements.pop();
+    error
 }
 
 /// The length, the number of extended tokens, and the words before the first operand.
@@ -156,8 +162,8 @@ fn push_any_operand<'a>(
 }
 
 #[cold]
-fn overrun(head_words: usize, length: u32) -> Error {
-    if head_words > length as usize {
+fn overrun(head_words: usize, length: usize) -> Error {
+    if head_words > length {
         error!(Malformed, "its length is {length}, so it ends within its operands")
     } else {
         error!(LimitExceeded, "its operands take more than 255 words")

@@ -27,34 +27,49 @@ static SELECTIONS: [[u8; 2]; 1 << 12] = {
 const NO_SELECTION: [u8; 2] = [0, 0xff];
 
 #[inline(always)]
-fn selection(token: u32) -> [u8; 2] {
-    SELECTIONS[token as usize & 0xfff]
+fn selection(token: u32) -> &'static [u8; 2] {
+    &SELECTIONS[token as usize & 0xfff]
 }
 
-/// The types that name a register, by their number.
-static REGISTER_KINDS: [Option<OperandKind>; 256] = {
-    let mut kinds = [None; 256];
+/// A register with one or two plain numbers.
+#[derive(Clone, Copy)]
+struct Layout {
+    kind: OperandKind,
+    /// With the token. 0 for any other operand.
+    words: u8,
+    /// All ones if it has a second number.
+    second: i8,
+    /// All ones for an `r#`.
+    is_temp: i8,
+}
+
+/// By a token's bits from 12 on: its type, then its count of indices.
+static LAYOUTS: [Layout; 3 << 8] = {
+    let mut table = [Layout { kind: OperandKind::Null, words: 0, second: 0, is_temp: 0 }; 3 << 8];
     let mut at = 0;
-    while at < OperandKind::ALL.len() {
-        let kind = OperandKind::ALL[at];
+    while at < 2 * OperandKind::ALL.len() {
+        let (kind, second) = (OperandKind::ALL[at / 2], at % 2);
         if !matches!(kind, OperandKind::Immediate32 | OperandKind::Immediate64) {
-            kinds[kind as usize] = Some(kind);
+            let is_temp = -(matches!(kind, OperandKind::Temp) as i8);
+            table[(1 + second) << 8 | kind as usize] =
+                Layout { kind, words: 2 + second as u8, second: -(second as i8), is_temp };
         }
         at += 1;
     }
-    kinds
+    table
 };
 
 /// Most operands are registers with one or two numbers, and are spared [`decode_operand`].
-/// Returns the count of words too.
+/// Returns the count of words too, and the number if it is an `r#`.
 #[inline(always)]
-pub fn plain_register(&[token, first, second]: &[u32; 3]) -> Option<(Operand, usize)> {
-    let dimensions @ (1 | 2) = token >> 20 else { return None };
-    let kind = REGISTER_KINDS[token as usize >> 12 & 0xff]?;
-    let [swizzle, mask @ ..=0xf] = selection(token) else { return None };
-    let values = [first, second & 1u32.wrapping_sub(dimensions), 0, 0];
+pub fn plain_register(words: &[u32; 3]) -> Option<(Operand, usize, u32)> {
+    let token = words[0];
+    let layout = LAYOUTS.get(token as usize >> 12).filter(|layout| layout.words != 0)?;
+    let &[swizzle, mask @ ..=0xf] = selection(token) else { return None };
+    let values = [words[1], words[2] & layout.second as u32, 0, 0];
+    let kind = layout.kind;
     let operand = Operand { token, extension: 0, values, kind, swizzle, mask, relative: 0 };
-    Some((operand, 1 + dimensions as usize))
+    Some((operand, usize::from(layout.words & 3), words[1] & layout.is_temp as u32))
 }
 
 /// Takes one operand off `words`. The operands in its indices go to `relatives`.
@@ -66,7 +81,7 @@ pub(crate) fn decode_operand(
 ) -> Result<Operand> {
     let token = next_word(words)?;
     let extension = if token & EXTENDED != 0 { next_word(words)? } else { 0 };
-    let [swizzle, mask] = selection(token);
+    let &[swizzle, mask] = selection(token);
     let kind = OperandKind::from_number(token >> 12 & 0xff);
     let Some(kind) = kind.filter(|_| mask <= 0xf && extension & EXTENDED == 0) else {
         return Err(bad_operand(token));
@@ -99,7 +114,7 @@ pub(crate) fn decode_operand(
 fn bad_operand(token: u32) -> Error {
     if OperandKind::from_number(token >> 12 & 0xff).is_none() {
         error!(Malformed, "unknown operand type {}", token >> 12 & 0xff)
-    } else if selection(token) == NO_SELECTION {
+    } else if *selection(token) == NO_SELECTION {
         error!(Malformed, "operand token {token:#010x} has an unknown component selection")
     } else {
         error!(Malformed, "an operand has a second extended token, and none is defined")

@@ -162,6 +162,8 @@ pub mod opcode_flags {
     pub const DIFFERENTIATES: u8 = 32;
     /// Its extended token, if any, is the instruction's length.
     pub const LONG: u8 = 64;
+    /// One more word comes between its tokens and its operands.
+    pub const PREFIXED: u8 = 128;
 }
 
 impl Opcode {
@@ -204,6 +206,14 @@ impl Opcode {
     #[inline]
     pub(crate) fn declares_port(self) -> bool {
         (Self::DclInput..=Self::DclOutputSiv).contains(&self)
+    }
+
+    /// Whether it declares constant buffers, samplers, resources or UAVs.
+    #[inline]
+    pub(crate) fn declares_range(self) -> bool {
+        (Self::DclResource..=Self::DclSampler).contains(&self)
+            || (Self::DclUavTyped..=Self::DclUavStructured).contains(&self)
+            || matches!(self, Self::DclResourceRaw | Self::DclResourceStructured)
     }
 
     /// Whether the operand before the resource is a texel offset.

@@ -140,7 +140,7 @@ opcodes! {
      50 Mad            "mad"              Float       0x40 ANY [DF F F F] SATURATES;
      51 Min            "min"              Float       0x40 ANY [DF F F] SATURATES;
      52 Max            "max"              Float       0x40 ANY [DF F F] SATURATES;
-     53 CustomData     "customdata"       Declaration 0x40 ANY [];
+     53 CustomData     "customdata"       Declaration 0x40 ANY [] PREFIXED;
      54 Mov            "mov"              Move        0x40 ANY [DB B] SATURATES;
      55 MovC           "movc"             Move        0x40 ANY [DB U B B] SATURATES;
      56 Mul            "mul"              Float       0x40 ANY [DF F F] SATURATES;
@@ -205,7 +205,7 @@ opcodes! {
     117 EmitStream     "emit_stream"      Emit        0x50 GS  [NAME];
     118 CutStream      "cut_stream"       Emit        0x50 GS  [NAME];
     119 EmitThenCutStream "emit_then_cut_stream" Emit        0x50 GS  [NAME];
-    120 FCall          "fcall"            Call        0x50 ANY [NAME] LONG;
+    120 FCall          "fcall"            Call        0x50 ANY [NAME] LONG PREFIXED;
     121 BufInfo        "bufinfo"          Query       0x50 ANY [DU RES];
     122 DerivRtxCoarse "deriv_rtx_coarse" Derivative  0x50 PS  [DF F] SATURATES DIFFERENTIATES;
     123 DerivRtxFine   "deriv_rtx_fine"   Derivative  0x50 PS  [DF F] SATURATES DIFFERENTIATES;

@@ -49,7 +49,7 @@ impl Lowering<'_> {
         let range = self.range_of(operand);
         let info = &self.analysis.ranges.all[range];
         let descriptors = &self.descriptors.ranges[range];
-        let vector_index = info.register_index(self.program) + 1;
+        let vector_index = info.register_index() + 1;
         let index = self.index(operand, vector_index);
         match (descriptors.own, descriptors.pushed) {
             (Some(binding), _) => {

@@ -51,7 +51,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn literal_register(&self, operand: &Operand) -> Option<Register> {
-        self.analysis.ranges.all[self.range_of(operand)].literal_register(self.program, operand)
+        self.analysis.ranges.all[self.range_of(operand)].literal_register(operand)
     }
 
     /// The descriptor of a binding that belongs to a range, or to the range's counters.
@@ -66,7 +66,7 @@ impl<'a> Lowering<'a> {
         if !self.reflection.bindings[binding].is_array {
             return self.descriptor(binding, Some(info), Lane::ZERO);
         }
-        let at = info.register_index(self.program);
+        let at = info.register_index();
         let mut offset = *operand;
         offset.values[at] = operand.values[at].wrapping_sub(info.range.first.index);
         let offset = self.index(&offset, at);

@@ -108,7 +108,7 @@ impl<'a> Lowering<'a> {
             (ImageOperands::MIN_LOD, min_lod),
         ];
         let mut operands = [0; 12];
-        operands[..fixed.len()].copy_from_slice(fixed);
+        operands[..3].copy_from_slice(&[fixed[0], fixed[1], fixed.get(2).copied().unwrap_or(0)]);
         let mut count = fixed.len();
         for (flag, id) in optional {
             if let Some(id) = id {

@@ -37,7 +37,7 @@ use crate::dxbc::{Group, Instruction, Operand, Program, Stage};
 use crate::error::{Result, error};
 use crate::limits;
 use crate::options::{Feature, Options};
-use crate::reflect::{Descriptors, Reflection};
+use crate::reflect::{Descriptors, Reflection, Reflector};
 use crate::spv::{Builder, Cache, Exactness, Id, Position, Type};
 
 /// A module's code may take this many words for each id that SPIR-V allows.
@@ -133,14 +133,15 @@ struct Lowering<'a> {
 }
 
 impl Buffers {
+    /// Replaces `words` with the module.
     #[inline(never)]
     pub fn lower(
         &mut self,
         subject: Subject,
         analysis: &Analysis,
-        reflection: &Reflection,
-        descriptors: &Descriptors,
-    ) -> Result<Vec<u32>> {
+        Reflector { reflection, descriptors }: &Reflector,
+        words: &mut Vec<u32>,
+    ) -> Result<()> {
         self.spv.reset(subject.options.target, subject.program.statements.len());
         self.globals.reset(analysis, reflection);
         let mut lowering = Lowering {
@@ -165,7 +166,7 @@ impl Buffers {
             exactness: exactness(subject.stage, analysis, reflection),
             state: stage::State::default(),
         };
-        lowering.module()
+        lowering.module(words)
     }
 }
 

@@ -119,13 +119,21 @@ impl<'a> Lowering<'a> {
         for (side, class) in [StorageClass::Input, StorageClass::Output].into_iter().enumerate() {
             let vertices = self.vertex_count(class);
             for varying in self.varyings(class) {
-                let variable = self.declare_varying(class, varying, vertices);
+                let variable = match (varying.built_in, vertices) {
+                    (None, None) => {
+                        let variable = self.spv.variable(class, varying.value_type(), None);
+                        self.decorate_located(variable, class, varying);
+                        self.decorate_rare(variable, varying)
+                    }
+                    _ => self.declare_varying(class, varying, vertices),
+                };
                 self.globals.io.variables[side].push(variable);
             }
         }
     }
 
-    #[inline(always)]
+    /// A built-in, or an array of vertices.
+    #[inline(never)]
     fn declare_varying(
         &mut self,
         class: StorageClass,
@@ -150,6 +158,11 @@ impl<'a> Lowering<'a> {
             Some(built_in) => self.decorate_built_in(variable, class, built_in, element),
             None => self.decorate_located(variable, class, varying),
         }
+        self.decorate_rare(variable, varying)
+    }
+
+    #[inline(always)]
+    fn decorate_rare(&mut self, variable: Id, varying: &Varying) -> Id {
         if varying.is_patch {
             self.spv.decorate(variable, Decoration::Patch, &[]);
         }
@@ -192,6 +205,7 @@ impl<'a> Lowering<'a> {
         if is_flat { Interpolation::Constant } else { declared.unwrap_or(Interpolation::Linear) }
     }
 
+    #[inline(always)]
     fn decorate_located(&mut self, variable: Id, class: StorageClass, varying: &Varying) {
         use Decoration::*;
         self.spv.decorate(variable, Location, &[varying.location.unwrap_or(0)]);

@@ -68,7 +68,7 @@ impl Reflector {
             self.descriptors.ranges.push(descriptors);
         }
 
-        self.descriptors.first_pair = self.bindings.len();
+        self.descriptors.first_pair = self.reflection.bindings.len();
         for pair in &analysis.ranges.pairs {
             let info = &analysis.ranges.all[pair.range];
             let (Some(view), Some(sampler)) = (info.view(), pair.sampler) else { continue };
@@ -97,22 +97,23 @@ impl Reflector {
         {
             self.push(PushConstantSource::RasterizerSamples, offset, 4)?;
         }
-        if self.push_constants.len() > 1 {
-            self.push_constants.sort_unstable_by_key(|range| (range.offset, range.size));
-            self.push_constants.dedup();
+        if self.reflection.push_constants.len() > 1 {
+            self.reflection.push_constants.sort_unstable_by_key(|range| (range.offset, range.size));
+            self.reflection.push_constants.dedup();
         }
         Ok(())
     }
 
     /// Places a binding, of which literals reach `reach` registers past the first.
     fn add(&mut self, source: Source, mut binding: Binding, reach: u32) -> Result<usize> {
-        let earlier_pairs = self.bindings.get(self.descriptors.first_pair..).unwrap_or_default();
+        let earlier_pairs =
+            self.reflection.bindings.get(self.descriptors.first_pair..).unwrap_or_default();
         super::placement::place(&mut binding, source.subject, reach, earlier_pairs)?;
         if let Some(offset) = binding.pushed_offset {
             self.push(PushConstantSource::DescriptorOffset, offset, 4)?;
         }
-        self.bindings.push(binding);
-        Ok(self.bindings.len() - 1)
+        self.reflection.bindings.push(binding);
+        Ok(self.reflection.bindings.len() - 1)
     }
 
     fn add_own_buffer(
@@ -134,7 +135,7 @@ impl Reflector {
             bail!(InvalidOptions, "push constants can't take {size} bytes at offset {offset}");
         }
         if size > 0 {
-            self.push_constants.push(PushConstantRange { source, offset, size });
+            self.reflection.push_constants.push(PushConstantRange { source, offset, size });
         }
         Ok(())
     }

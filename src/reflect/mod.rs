@@ -14,19 +14,37 @@ pub use image::*;
 pub use model::*;
 
 use crate::analysis::{Analysis, Subject};
+use crate::dxbc::Stage;
 use crate::error::Result;
-use crate::options::Features;
+use crate::options::{Features, Target};
 use crate::shader::Shader;
 
-/// The reflection under construction. Its lists are copied out at their exact size.
-#[derive(Default)]
+/// Keeps the last reflection, and the capacity of its lists.
 pub struct Reflector {
     pub descriptors: Descriptors,
-    bindings: Vec<Binding>,
-    push_constants: Vec<PushConstantRange>,
-    inputs: Vec<Varying>,
-    outputs: Vec<Varying>,
-    features: Features,
+    pub reflection: Reflection,
+}
+
+impl Default for Reflector {
+    fn default() -> Self {
+        let reflection = Reflection {
+            stage: Stage::Compute,
+            shader_model: (0, 0),
+            target: Target::Vulkan1_0,
+            features: Features::none(),
+            bindings: Vec::new(),
+            push_constants: Vec::new(),
+            inputs: Vec::new(),
+            outputs: Vec::new(),
+            info: StageInfo::default(),
+            runs_per_sample: false,
+            rasterizer_samples_id: None,
+            gather_offset_range: None,
+            immediate_constants: Vec::new(),
+            warnings: Vec::new(),
+        };
+        Self { descriptors: Descriptors::default(), reflection }
+    }
 }
 
 /// What a reflection is made from.
@@ -38,44 +56,47 @@ struct Source<'a> {
 }
 
 impl Reflector {
-    #[inline(always)]
-    pub fn run(
-        &mut self,
-        shader: &Shader,
-        subject: Subject,
-        analysis: &Analysis,
-    ) -> Result<Reflection> {
+    #[inline(never)]
+    pub fn run(&mut self, shader: &Shader, subject: Subject, analysis: &Analysis) -> Result<()> {
         let source = Source { shader, subject, analysis };
-        self.features = Features::none();
-        self.bindings.clear();
-        self.push_constants.clear();
-        self.inputs.clear();
-        self.outputs.clear();
+        let reflection = &mut self.reflection;
+        reflection.stage = subject.stage;
+        reflection.shader_model = subject.program.shader_model();
+        reflection.target = subject.options.target;
+        reflection.features = Features::none();
+        reflection.bindings.clear();
+        reflection.push_constants.clear();
+        reflection.inputs.clear();
+        reflection.outputs.clear();
+        reflection.info = analysis.info;
+        reflection.runs_per_sample =
+            analysis.ports.runs_per_sample && subject.stage == Stage::Pixel;
+        reflection.rasterizer_samples_id = source.rasterizer_samples_id();
+        reflection.gather_offset_range = analysis.usage.gather_offset_range;
+        reflection.immediate_constants.clear();
+        reflection.warnings.clear();
         self.list_bindings(source)?;
         self.list_varyings(source)?;
-        let mut reflection = Reflection {
-            stage: subject.stage,
-            shader_model: subject.program.shader_model(),
-            target: subject.options.target,
-            features: self.features,
-            bindings: move_out(&mut self.bindings),
-            push_constants: move_out(&mut self.push_constants),
-            inputs: move_out(&mut self.inputs),
-            outputs: move_out(&mut self.outputs),
-            info: analysis.info,
-            runs_per_sample: varyings::runs_per_sample(source),
-            rasterizer_samples_id: source.rasterizer_samples_id(),
-            gather_offset_range: analysis.usage.gather_offset_range,
-            immediate_constants: match self.descriptors.immediate_constants {
-                Some(_) => {
-                    subject.program.tokens[analysis.arrays.immediate_constants.clone()].to_vec()
-                }
-                None => Vec::new(),
-            },
-            warnings: Vec::new(),
-        };
-        needs::complete(&mut reflection, source)?;
-        Ok(reflection)
+        if self.descriptors.immediate_constants.is_some() {
+            let words = &subject.program.tokens[analysis.arrays.immediate_constants.clone()];
+            self.reflection.immediate_constants.extend(words);
+        }
+        needs::complete(&mut self.reflection, source)
+    }
+
+    /// Moves the reflection out, with lists of their exact size.
+    #[inline(always)]
+    pub fn take(&mut self) -> Reflection {
+        let kept = &mut self.reflection;
+        Reflection {
+            bindings: move_out(&mut kept.bindings),
+            push_constants: move_out(&mut kept.push_constants),
+            inputs: move_out(&mut kept.inputs),
+            outputs: move_out(&mut kept.outputs),
+            immediate_constants: move_out(&mut kept.immediate_constants),
+            warnings: move_out(&mut kept.warnings),
+            ..*kept
+        }
     }
 }
 

@@ -7,7 +7,7 @@
 use super::{BuiltIn, Reflector, Source, Varying};
 use crate::analysis::{PortFile, set_bits, slot};
 use crate::container::signature::SignatureElement;
-use crate::dxbc::{ComponentType, Interpolation, OperandKind, Stage, SystemValue, component_count};
+use crate::dxbc::{ComponentType, OperandKind, Stage, SystemValue, component_count};
 use crate::error::{Result, bail};
 use crate::limits;
 use crate::options::Feature;
@@ -204,15 +204,6 @@ impl Varying {
     }
 }
 
-pub(super) fn runs_per_sample(source: Source) -> bool {
-    let inputs = &source.analysis.ports.inputs;
-    source.subject.stage == Stage::Pixel
-        && set_bits(inputs.present).any(|register| {
-            inputs.system_values[register].contains(&Some(SystemValue::SampleIndex))
-                || inputs.interpolation[register].is_some_and(Interpolation::is_per_sample)
-        })
-}
-
 impl Reflector {
     pub(super) fn list_varyings(&mut self, source: Source) -> Result<()> {
         match source.subject.stage {
@@ -243,7 +234,9 @@ impl Reflector {
         }
         // Drivers pack clip and cull distances by the arrays' lengths, so it takes all or none.
         let mut reads_distances = false;
-        if shader.input_signature().iter().any(|element| is_distance(system_value(element))) {
+        if stage != Stage::Vertex
+            && shader.input_signature().iter().any(|element| is_distance(system_value(element)))
+        {
             for_each_piece(file, shader.input_signature(), 0, |piece| {
                 reads_distances |= is_distance(piece.system_value) && is_read(&piece);
                 Ok(())
@@ -251,14 +244,14 @@ impl Reflector {
         }
         for_each_piece(file, shader.input_signature(), 0, |piece| {
             if !(is_read(&piece) || reads_distances && is_distance(piece.system_value))
-                || previous.is_some() && self.inputs.iter().any(|it| it.overlaps(&piece))
+                || previous.is_some() && self.reflection.inputs.iter().any(|it| it.overlaps(&piece))
             {
                 return Ok(());
             }
             let mut varying = Varying::located(&piece);
             if let Some(built_in) = built_in(&piece, stage, true, false) {
                 if previous.is_none_or(|previous| is_provided(&piece, built_in.0, previous)) {
-                    self.inputs.push(varying.into_built_in(built_in));
+                    self.reflection.inputs.push(varying.into_built_in(built_in));
                 }
                 return Ok(());
             }
@@ -279,11 +272,11 @@ impl Reflector {
                 let components = (declared >> varying.first_lane).ilog2().max(1) as u8 + 1;
                 if components < varying.components {
                     varying.components = components;
-                    self.features = self.features.with(Feature::Maintenance4);
+                    self.reflection.features = self.reflection.features.with(Feature::Maintenance4);
                 }
             }
             if previous.is_none() && varying.location.is_some() {
-                self.inputs.push(varying);
+                self.reflection.inputs.push(varying);
             }
             Ok(())
         })
@@ -304,7 +297,7 @@ impl Reflector {
             let is_located = piece.system_value == Some(SystemValue::IsFrontFace)
                 || built_in(&piece, stage, true, false).is_none();
             if is_located && is_read(&piece) {
-                self.inputs.push(Varying::located(&piece));
+                self.reflection.inputs.push(Varying::located(&piece));
             }
             Ok(())
         })
@@ -338,18 +331,26 @@ impl Reflector {
             if options.dual_source_blending {
                 (varying.location, varying.blend_index) = (Some(0), register as u8);
             }
-            self.outputs.push(varying);
+            self.reflection.outputs.push(varying);
         }
         use OperandKind::*;
         let has = |kind| analysis.ports.has(kind);
         if has(Depth) || has(DepthGreaterEqual) || has(DepthLessEqual) {
-            self.outputs.push(Varying::special(slot::DEPTH, "SV_Depth", BuiltIn::FragDepth));
+            self.reflection.outputs.push(Varying::special(
+                slot::DEPTH,
+                "SV_Depth",
+                BuiltIn::FragDepth,
+            ));
         }
         if has(OutputCoverage) {
-            self.outputs.push(Varying::special(slot::COVERAGE, "SV_Coverage", BuiltIn::SampleMask));
+            self.reflection.outputs.push(Varying::special(
+                slot::COVERAGE,
+                "SV_Coverage",
+                BuiltIn::SampleMask,
+            ));
         }
         if has(StencilRef) {
-            self.outputs.push(Varying::special(
+            self.reflection.outputs.push(Varying::special(
                 slot::STENCIL_REF,
                 "SV_StencilRef",
                 BuiltIn::FragStencilRef,
@@ -378,10 +379,12 @@ impl Reflector {
                 Some(built_in @ (BuiltIn::Layer | BuiltIn::ViewportIndex, _))
                     if stage != Stage::Geometry =>
                 {
-                    self.outputs.extend([varying.clone().into_built_in(built_in), varying]);
+                    self.reflection
+                        .outputs
+                        .extend([varying.clone().into_built_in(built_in), varying]);
                 }
-                Some(built_in) => self.outputs.push(varying.into_built_in(built_in)),
-                None => self.outputs.push(varying),
+                Some(built_in) => self.reflection.outputs.push(varying.into_built_in(built_in)),
+                None => self.reflection.outputs.push(varying),
             }
             Ok(())
         })?;
@@ -391,25 +394,25 @@ impl Reflector {
         }
         if options.point_size && stage != Stage::Hull {
             let varying = Varying::special(slot::POINT_SIZE, "", BuiltIn::PointSize);
-            self.outputs.push(Varying { stream: stream as u8, ..varying });
+            self.reflection.outputs.push(Varying { stream: stream as u8, ..varying });
         }
         Ok(())
     }
 
     /// Gives the outputs in locations the shapes and types that the next stage reads.
     fn link_outputs(&mut self, next: &[SignatureElement], stream: u8) -> Result<()> {
-        let own = self.outputs.len();
+        let own = self.reflection.outputs.len();
         for_each_piece(&PortFile::default(), next, 0, |piece| {
             let is_written = |it: &Varying| it.location.is_some() && it.overlaps(&piece);
             if built_in(&piece, Stage::Pixel, true, false).is_none()
-                || self.outputs[..own].iter().any(is_written)
+                || self.reflection.outputs[..own].iter().any(is_written)
             {
-                self.outputs.push(Varying { stream, ..Varying::located(&piece) });
+                self.reflection.outputs.push(Varying { stream, ..Varying::located(&piece) });
             }
             Ok(())
         })?;
         let mut index = 0;
-        self.outputs.retain(|varying| {
+        self.reflection.outputs.retain(|varying| {
             index += 1;
             index > own || varying.built_in.is_some()
         });
@@ -425,10 +428,10 @@ impl Reflector {
         let is_input = subject.stage == Stage::Domain;
         let (list, points) = match is_input {
             true => (
-                &mut self.inputs,
+                &mut self.reflection.inputs,
                 subject.options.previous_stage.as_deref().unwrap_or(shader.input_signature()),
             ),
-            false => (&mut self.outputs, shader.output_signature()),
+            false => (&mut self.reflection.outputs, shader.output_signature()),
         };
         let registers = points.iter().map(|element| element.register);
         let registers = registers.chain(list.iter().filter_map(|varying| varying.location));

@@ -54,9 +54,15 @@ impl Builder {
         append(&mut self.execution_modes, Op::ExecutionModeId, operands, &[]);
     }
 
-    /// The words of the module, in one allocation.
+    /// Replaces `module` with the words, in at most one allocation.
     #[inline(never)]
-    pub fn finish(&mut self, model: ExecutionModel, entry_point: Id, name: &str) -> Vec<u32> {
+    pub fn finish(
+        &mut self,
+        model: ExecutionModel,
+        entry_point: Id,
+        name: &str,
+        module: &mut Vec<u32>,
+    ) {
         let sections = [&self.execution_modes, &self.names, &self.decorations, &self.globals];
         let most_words = FIXED_WORDS
             + CAPABILITY_WORDS * self.capabilities.len()
@@ -64,7 +70,10 @@ impl Builder {
             + self.interface.len()
             + sections.iter().map(|section| section.len()).sum::<usize>()
             + self.code.len();
-        let mut module = Vec::with_capacity(most_words);
+        module.clear();
+        if module.capacity() < most_words {
+            *module = Vec::with_capacity(most_words);
+        }
         module.extend_from_slice(&[spirv::MAGIC_NUMBER, self.version, 0, self.last_id + 1, 0]);
         let declaration = first_word(Op::Capability, 1);
         module.extend_from_slice(&[declaration, Capability::Shader as u32]);
@@ -76,24 +85,23 @@ impl Builder {
             let is_repeat = |&earlier| origin(earlier) == Some((extension, core));
             if !self.is_at_least(core) && !self.capabilities[..index].iter().any(is_repeat) {
                 module.push(first_word(Op::Extension, string_words(extension)));
-                append_string(&mut module, extension);
+                append_string(module, extension);
             }
         }
         if self.glsl_instructions != 0 {
             let operand_words = 1 + string_words(GLSL_INSTRUCTIONS);
             module.extend([first_word(Op::ExtInstImport, operand_words), self.glsl_instructions]);
-            append_string(&mut module, GLSL_INSTRUCTIONS);
+            append_string(module, GLSL_INSTRUCTIONS);
         }
         let memory_model = [AddressingModel::Logical as u32, MemoryModel::GLSL450 as u32];
-        append(&mut module, Op::MemoryModel, memory_model, &[]);
+        append(module, Op::MemoryModel, memory_model, &[]);
         let operand_words = 2 + string_words(name) + self.interface.len();
         module.extend([first_word(Op::EntryPoint, operand_words), model as u32, entry_point]);
-        append_string(&mut module, name);
+        append_string(module, name);
         module.extend_from_slice(&self.interface);
         for section in sections.into_iter().filter(|section| !section.is_empty()) {
             module.extend_from_slice(section);
         }
-        self.code.write_to(&mut module);
-        module
+        self.code.write_to(module);
     }
 }

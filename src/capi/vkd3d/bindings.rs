@@ -36,7 +36,9 @@ pub unsafe fn add(options: &mut Options, info: &CompileInfo, stage: Stage, usage
         next_binding: 0,
     };
     options.layout = BindingLayout::RulesOnly;
-    options.rules.reserve(usage.declared.len());
+    options.rules.clear();
+    options.push_constants.clear();
+    options.combined_samplers = false;
     for pair in binder.interface.pairs.as_slice().iter().filter(|pair| binder.sees(pair.visibility))
     {
         let Pair { texture_space, texture, sampler_space, sampler } = pair.pair;

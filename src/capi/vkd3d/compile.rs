@@ -12,6 +12,14 @@ use crate::container::TYPED_UAV_LOAD_ADDITIONAL_FORMATS;
 use crate::spirv_text::spirv_text;
 use crate::{ErrorKind, Options, Reflection, Shader};
 
+/// What a thread keeps between calls, so that a call allocates only its result.
+#[derive(Default)]
+pub struct Buffers {
+    usage: Usage,
+    options: Options,
+    words: Vec<u32>,
+}
+
 /// The shader's name in messages: the caller's, or else its checksum.
 unsafe fn name_of(info: &CompileInfo) -> String {
     if info.source_name.is_null() {
@@ -40,10 +48,10 @@ unsafe fn answer(
 
 /// Decodes the caller's shader, or the edited one that stands in for it.
 fn decode(source: &[u8], names: bool, shader: &mut Shader) -> Outcome {
-    let edited = environment::edited_shader(source)?;
-    let options = Options::new().with_ignore_checksum(edited.is_some());
+    let edited =
+        if environment::has_folders() { environment::edited_shader(source)? } else { None };
     let source = edited.as_deref().unwrap_or(source);
-    shader.reload(source, &options, names).map_err(|error| {
+    shader.reload(source, edited.is_some(), names).map_err(|error| {
         let has_code = container::checked(source, true).is_ok_and(|found| found.code().is_ok());
         if has_code { error.into() } else { Failure::argument(error) }
     })
@@ -54,32 +62,36 @@ unsafe fn compile(
     messages: *mut *mut c_char,
     scratch: &mut Scratch,
 ) -> Outcome<Code> {
-    let Scratch { translator, shader } = scratch;
+    let Scratch { translator, shader, drop_in: Buffers { usage, options, words } } = scratch;
     if !(TARGET_SPIRV..=TARGET_LISTING).contains(&info.target_type) {
         return Err(Failure::argument(format!("DXBC has no target type {}", info.target_type)));
     }
     let (source, settings) = (info.source.as_slice(), Settings::read(info));
-    environment::dump_source(source);
+    let has_folders = environment::has_folders();
+    if has_folders {
+        environment::dump_source(source);
+    }
     decode(source, settings.debug_names, shader)?;
-    let usage = Usage::of(shader)?;
+    usage.read(shader)?;
     if settings.reads_r32() && info.target_type != TARGET_LISTING {
         shader.feature_flags &= !TYPED_UAV_LOAD_ADDITIONAL_FORMATS;
     }
     let code = if info.target_type == TARGET_LISTING {
         text_code(&crate::disassemble(shader))?
-    } else if let Some(words) = environment::edited_module(source)? {
+    } else if has_folders && let Some(words) = environment::edited_module(source)? {
         module_code(&words, info.target_type)?
     } else {
-        let translation =
-            translator.translate_shader(shader, &settings.options(info, shader, &usage)?)?;
-        pass_on_warnings(info, translation.reflection(), messages);
+        settings.apply(options, info, shader, usage)?;
+        pass_on_warnings(info, translator.translate_into(shader, options, words)?, messages);
         environment::log(Level::Info, || {
             format!("translated {}", environment::checksum_name(source))
         });
-        environment::dump_module(source, &translation);
-        module_code(translation.words(), info.target_type)?
+        if has_folders {
+            environment::dump_module(source, words);
+        }
+        module_code(words, info.target_type)?
     };
-    scan::fill(info, shader, &usage, &settings).inspect_err(|_| memory::free(code.bytes))?;
+    scan::fill(info, shader, usage, &settings).inspect_err(|_| memory::free(code.bytes))?;
     Ok(code)
 }
 
@@ -145,12 +157,15 @@ unsafe extern "C" fn dxspv_vkd3d_scan(
     }
     answer(info, messages, |info| {
         require_dxbc(info)?;
-        with_scratch(|Scratch { translator, shader }| {
+        with_scratch(|Scratch { translator, shader, drop_in: Buffers { usage, .. } }| {
             decode(info.source.as_slice(), false, shader)?;
             // Only faults of the shader itself count, since a scan knows nothing of the device.
             match translator.reflect(shader, &Options::new()) {
                 Err(error) if error.kind() == ErrorKind::Malformed => Err(error.into()),
-                _ => scan::fill(info, shader, &Usage::of(shader)?, &Settings::read(info)),
+                _ => {
+                    usage.read(shader)?;
+                    scan::fill(info, shader, usage, &Settings::read(info))
+                }
             }
         })
     })

@@ -8,7 +8,7 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 
 use super::abi::ERROR;
 use super::{Failure, Outcome, original};
-use crate::{Options, Shader, Translation};
+use crate::{Options, Shader};
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Level {
@@ -88,6 +88,11 @@ fn path(folder: &Option<PathBuf>, source: &[u8], extension: &str) -> Option<Path
     Some(folder.join(checksum_name(source)).with_extension(extension))
 }
 
+/// Whether shaders are dumped, or may have stand-ins.
+pub fn has_folders() -> bool {
+    VARIABLES.dump.is_some() || VARIABLES.edited.is_some()
+}
+
 fn dump(source: &[u8], extension: &str, content: impl FnOnce() -> Option<Vec<u8>>) {
     let Some(path) = path(&VARIABLES.dump, source, extension) else { return };
     // In a folder that is also read, a dump would overwrite the user's edits.
@@ -108,8 +113,8 @@ pub fn dump_source(source: &[u8]) {
     });
 }
 
-pub fn dump_module(source: &[u8], translation: &Translation) {
-    dump(source, "spv", || Some(translation.to_bytes()));
+pub fn dump_module(source: &[u8], words: &[u32]) {
+    dump(source, "spv", || Some(words.iter().flat_map(|word| word.to_le_bytes()).collect()));
 }
 
 /// What `convert` makes of the edited file with this extension, if there is one.

@@ -20,6 +20,7 @@ use std::ffi::{c_char, c_int};
 
 use crate::{Error, ErrorKind};
 use abi::*;
+pub(super) use compile::Buffers;
 
 /// An error code, and the message that goes with it.
 struct Failure {

@@ -2,6 +2,8 @@
 
 use std::ffi::CStr;
 
+use smol_str::SmolStr;
+
 use super::abi::*;
 use super::scan::{Declared, Usage};
 use super::{Failure, Outcome, bindings};
@@ -154,12 +156,14 @@ impl Settings {
         !self.features.contains(Feature::StorageImageReadWithoutFormat)
     }
 
-    pub unsafe fn options(
+    /// Sets all of `options` that a caller can choose, and leaves the rest at their defaults.
+    pub unsafe fn apply(
         &self,
+        options: &mut Options,
         info: &CompileInfo,
         shader: &Shader,
         usage: &Usage,
-    ) -> Outcome<Options> {
+    ) -> Outcome {
         // A library function has no stage, which the translator reports.
         let stage = shader.program.stage().unwrap_or(Stage::Compute);
         if self.lower_left_origin && stage == Stage::Pixel {
@@ -172,44 +176,48 @@ impl Settings {
                 "a typed UAV as a storage buffer, which has no format",
             ));
         }
-        let mut options = Options {
-            target: Target::Vulkan1_0,
-            debug_names: self.debug_names,
-            raw_resources: BufferKind::Texel,
-            raw_uavs: self.raw_uavs,
-            counters: self.raw_uavs,
-            point_size: match stage {
-                Stage::Vertex => self.minor_version > 2,
-                Stage::Domain | Stage::Geometry => self.late_point_size,
-                _ => false,
-            },
-            ..Options::new().with_features(self.features)
+        options.entry_point = const { SmolStr::new_inline("main") };
+        options.dual_source_blending = false;
+        if !options.output_swizzles.is_empty() {
+            options.output_swizzles.clear();
+        }
+        options.rasterizer_samples = HostValue::Specialization(0);
+        options.flat_inputs = 0;
+        options.target = Target::Vulkan1_0;
+        options.debug_names = self.debug_names;
+        options.raw_resources = BufferKind::Texel;
+        (options.raw_uavs, options.counters) = (self.raw_uavs, self.raw_uavs);
+        options.point_size = match stage {
+            Stage::Vertex => self.minor_version > 2,
+            Stage::Domain | Stage::Geometry => self.late_point_size,
+            _ => false,
         };
-        bindings::add(&mut options, info, stage, usage);
+        options.missing_features = Features::all().minus(self.features);
+        bindings::add(options, info, stage, usage);
         let target = info.find::<SpirvTarget>();
         if let Some(target) = target {
-            options = with_target(options, target)?;
+            set_target(options, target)?;
         }
         if let Some(Parameters { list, .. }) = info.find() {
             for wide in list.as_slice() {
-                set_parameter(&mut options, shader, wide.name, wide.source, wide.value.word)?;
+                set_parameter(options, shader, wide.name, wide.source, wide.value.word)?;
             }
         } else if let Some(target) = target {
             for found in array(target.parameters, target.parameter_count as usize) {
-                set_parameter(&mut options, shader, found.name, found.source, found.value)?;
+                set_parameter(options, shader, found.name, found.source, found.value)?;
             }
         }
-        if let Some(domain) = info.find::<DomainTarget>() {
-            options.tessellator = TessPartitioning::from_number(domain.partitioning)
-                .zip(TessPrimitive::from_number(domain.primitive));
-        }
+        options.tessellator = info.find::<DomainTarget>().and_then(|domain| {
+            TessPartitioning::from_number(domain.partitioning)
+                .zip(TessPrimitive::from_number(domain.primitive))
+        });
         options.stream_output = info.find().map(|feedback| stream_output(feedback));
         options.next_stage = info.find().map(|map| next_stage(map, shader)).transpose()?;
-        Ok(options)
+        Ok(())
     }
 }
 
-unsafe fn with_target(mut options: Options, target: &SpirvTarget) -> Outcome<Options> {
+unsafe fn set_target(options: &mut Options, target: &SpirvTarget) -> Outcome {
     match target.environment {
         ENVIRONMENT_OPENGL => return Err(Failure::unsupported("SPIR-V for OpenGL")),
         ENVIRONMENT_VULKAN_1_1 => options.target = Target::Vulkan1_1,
@@ -229,7 +237,8 @@ unsafe fn with_target(mut options: Options, target: &SpirvTarget) -> Outcome<Opt
     let named =
         target.extensions.as_slice().iter().flat_map(|&extension| extension_features(extension));
     let features = named.copied().fold(options.features(), Features::with);
-    Ok(options.with_features(features))
+    options.missing_features = Features::all().minus(features);
+    Ok(())
 }
 
 /// Fixed-function state is refused, not ignored, unless its value turns it off.

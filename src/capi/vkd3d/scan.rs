@@ -66,42 +66,51 @@ impl Declared {
 }
 
 /// A shader's descriptors, and what it does with its UAVs.
+#[derive(Default)]
 pub struct Usage {
     pub declared: Vec<Declared>,
+    /// The id of each UAV, and its place in `declared`.
+    uavs: Vec<(u32, usize)>,
 }
 
 impl Usage {
-    pub fn of(shader: &Shader) -> Result<Self, Error> {
+    /// Replaces the usage with that of `shader`.
+    pub fn read(&mut self, shader: &Shader) -> Result<(), Error> {
         let program = &shader.program;
-        let (mut declared, mut uavs) = (Vec::with_capacity(16), BTreeMap::new());
-        for (index, statement) in program.statements.iter().enumerate() {
-            if statement.opcode.is_declaration() {
-                let named = program.operands(statement).first();
-                if named.is_none_or(|operand| RegisterClass::of_operand(operand.kind).is_none()) {
-                    continue;
-                }
-                let declaration =
-                    program.declaration(statement).map_err(|e| program.locate(e, index))?;
-                if let Declaration::Range(range, content) = declaration {
-                    if range.first.class == RegisterClass::Uav {
-                        uavs.insert(range.id, declared.len());
-                    }
-                    declared.push(Declared { range, content, flags: 0 });
-                }
-            } else if !uavs.is_empty() {
-                let flags = match statement.opcode.group() {
-                    Group::Load | Group::LoadWords => READ,
-                    Group::Atomic => READ | ATOMIC,
-                    Group::Counter => READ | COUNTER,
-                    _ => continue,
-                };
-                let uav = operand_of(program, statement, RegisterClass::Uav);
-                if let Some(&position) = uav.and_then(|uav| uavs.get(&uav.values[0])) {
-                    declared[position].flags |= flags;
-                }
+        self.declared.clear();
+        self.uavs.clear();
+        let statements = program.statements.iter().enumerate();
+        for (index, statement) in statements.filter(|(_, it)| it.opcode.declares_range()) {
+            let (range, content) =
+                program.range(statement).map_err(|error| program.locate(error, index))?;
+            if range.first.class == RegisterClass::Uav {
+                self.uavs.push((range.id, self.declared.len()));
+            }
+            self.declared.push(Declared { range, content, flags: 0 });
+        }
+        if !self.uavs.is_empty() {
+            self.note_uav_accesses(program);
+        }
+        Ok(())
+    }
+
+    fn note_uav_accesses(&mut self, program: &Program) {
+        self.uavs.sort_unstable();
+        for statement in &program.statements {
+            let flags = match statement.opcode.group() {
+                Group::Load | Group::LoadWords => READ,
+                Group::Atomic => READ | ATOMIC,
+                Group::Counter => READ | COUNTER,
+                _ => continue,
+            };
+            let Some(uav) = operand_of(program, statement, RegisterClass::Uav) else { continue };
+            // Of two declarations with one id, the later counts.
+            let end = self.uavs.partition_point(|&(id, _)| id <= uav.values[0]);
+            if let Some(&(_, position)) = self.uavs[..end].last().filter(|it| it.0 == uav.values[0])
+            {
+                self.declared[position].flags |= flags;
             }
         }
-        Ok(Self { declared })
     }
 
     /// The textures and samplers that are used together, but for those that are indexed at run time.

@@ -23,7 +23,7 @@ pub struct State {
 }
 
 impl Lowering<'_> {
-    pub(super) fn module(&mut self) -> Result<Vec<u32>> {
+    pub(super) fn module(&mut self, words: &mut Vec<u32>) -> Result<()> {
         let sections = &self.analysis.sections;
         self.globals.functions.extend(sections.iter().map(|_| self.spv.new_id()));
         self.declare_varyings();
@@ -54,7 +54,8 @@ impl Lowering<'_> {
             self.spv.name(entry_point, &self.options.entry_point);
         }
         self.check_size()?;
-        Ok(self.spv.finish(model, entry_point, &self.options.entry_point))
+        self.spv.finish(model, entry_point, &self.options.entry_point, words);
+        Ok(())
     }
 
     fn end_function(&mut self) {
