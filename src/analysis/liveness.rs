@@ -78,7 +78,7 @@ impl Analysis {
             }
             if section.is_used {
                 let mut sweep = Sweep::<false> { analysis: self, subject, phase, returns_outputs };
-                sweep.leave_function(true);
+                sweep.leave_function(false);
                 sweep.run(statements)?;
             }
         }

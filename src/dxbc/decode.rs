@@ -4,7 +4,7 @@
 
 use byteorder::{ByteOrder, LittleEndian};
 
-use super::decode_operand::{decode_operand, next_word, plain_register};
+use super::decode_operand::{decode_operand, next_word, plain_literal, plain_register};
 use super::{
     EXTENDED, Instruction, LIBRARY_PROGRAM_TYPE, Opcode, Operand, OperandKind, Program,
     opcode_flags,
@@ -100,17 +100,17 @@ fn decode_statements(
         // Operands are read from all that follows, so that reading them takes one check, not many.
         let mut words = &all[usize::from(head_words)..];
         for _ in 0..info.operand_count {
-            let (temp, rest) = match words.first_chunk().and_then(plain_register) {
-                Some((operand, count, temp)) => {
-                    operands.push(operand);
-                    (temp, &words[count..])
-                }
-                None => match push_any_operand(words, operands, relatives) {
-                    Ok(rest) => (temp_number(&operands[operands.len() - 1]), rest),
-                    Err(error) => return Err(withdraw(statements, error)),
-                },
-            };
-            (highest_temp, words) = (highest_temp.max(temp), rest);
+            if let Some((operand, count, temp)) = words.first_chunk().and_then(plain_register) {
+                operands.push(operand);
+                (highest_temp, words) = (highest_temp.max(temp), &words[count..]);
+            } else if let Some((operand, count)) = words.first_chunk().and_then(plain_literal) {
+                operands.push(operand);
+                words = &words[count..];
+            } else {
+                words = push_any_operand(words, operands, relatives)
+                    .map_err(|error| withdraw(statements, error))?;
+                highest_temp = highest_temp.max(temp_number(&operands[operands.len() - 1]));
+            }
         }
         let head_words = all.len() - words.len();
         match (statements.last_mut(), u8::try_from(head_words)) {

@@ -72,6 +72,19 @@ pub fn plain_register(words: &[u32; 3]) -> Option<(Operand, usize, u32)> {
     Some((operand, usize::from(layout.words & 3), words[1] & layout.is_temp as u32))
 }
 
+/// A literal of one word or four, and its count of words with the token.
+#[inline(always)]
+pub fn plain_literal(words: &[u32; 5]) -> Option<(Operand, usize)> {
+    let (token, kind) = (words[0], OperandKind::Immediate32);
+    let (true, &[swizzle, mask @ ..=0xf]) = (token >> 12 == kind as u32, selection(token)) else {
+        return None;
+    };
+    let step = token as usize >> 1 & 1;
+    let values = [words[1], words[1 + step], words[1 + 2 * step], words[1 + 3 * step]];
+    let operand = Operand { token, extension: 0, values, kind, swizzle, mask, relative: 0 };
+    Some((operand, 2 + 3 * step))
+}
+
 /// Takes one operand off `words`. The operands in its indices go to `relatives`.
 #[inline(always)]
 pub(crate) fn decode_operand(

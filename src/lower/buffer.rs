@@ -87,11 +87,11 @@ impl<'a> Lowering<'a> {
         stride: Option<u32>,
         components: u8,
     ) -> Address {
-        let first = self.integer_source(&sources[0], 1).first();
+        let first = self.integer_lane(&sources[0], 1);
         let words = components.max(1).ilog2() + 1;
         match sources.get(1).zip(stride) {
             Some((offset, stride)) => {
-                let offset = self.integer_source(offset, 1).first();
+                let offset = self.integer_lane(offset, 1);
                 self.address(Some((first, stride)), offset, words)
             }
             None => self.address(None, first, words),

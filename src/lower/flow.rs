@@ -109,9 +109,9 @@ impl<'a> Lowering<'a> {
         if !step.statement.opcode.has(crate::dxbc::opcode_flags::TESTS) {
             return None;
         }
-        let lanes = self.integer_source(&step.operands[0], 1);
+        let lane = self.integer_lane(&step.operands[0], 1);
         Some(Test {
-            condition: self.gather(&lanes, Scalar::Bool),
+            condition: self.gather_one(lane, Scalar::Bool),
             expected: step.statement.tests_nonzero(),
         })
     }

@@ -74,6 +74,7 @@ impl IntOp {
     }
 
     /// The result's bound from those of the operands, the second of which may be one literal.
+    #[inline(always)]
     fn bound(self, most: u32, other: u32, literal: Option<u32>) -> u32 {
         match self {
             Self::Add => most.saturating_add(other),
@@ -94,27 +95,54 @@ fn all_bits_up_to(bound: u32) -> u32 {
 impl Lowering<'_> {
     #[inline(always)]
     pub(super) fn int(&mut self, op: IntOp, a: &Lanes, b: &Lanes) -> Lanes {
+        if a.width() == 1 {
+            return self.int_lane(op, a.first(), b.first()).into();
+        }
+        self.int_vector(op, a, b)
+    }
+
+    #[inline(never)]
+    fn int_vector(&mut self, op: IntOp, a: &Lanes, b: &Lanes) -> Lanes {
         match (a.are_literals(), b.are_literals()) {
-            (true, true) => a.zip_map(b, |a, b| Lane::literal(op.fold(a.code(), b.code()))),
-            (false, true) if a.all_with(b, |a, b| op.keeps(a, b.code())) => *a,
-            (true, false) if op.commutes() && b.all_with(a, |b, a| op.keeps(b, a.code())) => *b,
-            _ => self.compute(op, a, b),
+            (true, true) => return a.zip_map(b, |a, b| Lane::literal(op.fold(a.code(), b.code()))),
+            (false, true) if a.all_with(b, |a, b| op.keeps(a, b.code())) => return *a,
+            (true, false) if op.commutes() && b.all_with(a, |b, a| op.keeps(b, a.code())) => {
+                return *b;
+            }
+            _ => {}
+        }
+        let ty = Scalar::Uint.times(a.width());
+        let operands = [self.gather_vector(a, Scalar::Uint), self.gather_vector(b, Scalar::Uint)];
+        let id = self.compute(op, ty, operands);
+        Lanes::of(id, ty).bounded(op.bound(a.bound(), b.bound(), b.single_literal()))
+    }
+
+    #[inline(always)]
+    pub(super) fn int_lane(&mut self, op: IntOp, a: Lane, b: Lane) -> Lane {
+        match (a.as_literal(), b.as_literal()) {
+            (Some(a), Some(b)) => Lane::literal(op.fold(a, b)),
+            (None, Some(b)) if op.keeps(a, b) => a,
+            (Some(a), None) if op.commutes() && op.keeps(b, a) => b,
+            _ => {
+                let bound = op.bound(a.bound(), b.bound(), b.as_literal());
+                self.compute_lane(op, a, b).bounded(bound)
+            }
         }
     }
 
     #[inline(never)]
-    fn compute(&mut self, op: IntOp, a: &Lanes, b: &Lanes) -> Lanes {
-        let ty = Scalar::Uint.times(a.width());
-        let operands = [self.gather(a, Scalar::Uint), self.gather(b, Scalar::Uint)];
-        let id = match op.instruction() {
-            Ok(op) => self.pure(op, ty, operands),
+    fn compute_lane(&mut self, op: IntOp, a: Lane, b: Lane) -> Lane {
+        let operands = [self.gather_one(a, Scalar::Uint), self.gather_one(b, Scalar::Uint)];
+        Lanes::of(self.compute(op, Type::UINT, operands), Type::UINT).first()
+    }
+
+    #[inline(always)]
+    fn compute(&mut self, op: IntOp, ty: Type, operands: [Id; 2]) -> Id {
+        match op.instruction() {
+            Ok(op) if self.repeats_arithmetic => self.pure(op, ty, operands),
+            Ok(op) => self.spv.op(op, ty, operands),
             Err(op) => self.pure_glsl(op, ty, operands),
-        };
-        let bound = match ty.width {
-            1 => op.bound(a.first().bound(), b.first().bound(), b.first().as_literal()),
-            _ => op.bound(a.bound(), b.bound(), b.single_literal()),
-        };
-        Lanes::of(id, ty).bounded(bound)
+        }
     }
 
     /// [`Self::int`] with the same literal for each lane.
@@ -125,7 +153,7 @@ impl Lowering<'_> {
 
     #[inline(always)]
     pub(super) fn scalar_int(&mut self, op: IntOp, a: Lane, b: u32) -> Lane {
-        self.int_with(op, &a.into(), b).first()
+        self.int_lane(op, a, Lane::literal(b))
     }
 
     pub(super) fn negate(&mut self, lanes: &Lanes) -> Lanes {

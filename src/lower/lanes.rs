@@ -254,6 +254,12 @@ impl Lanes {
         (four(|at| self.all[at].code()), a | b | c | d)
     }
 
+    /// Each lane's [`Lane::index`], in a byte of its own.
+    #[inline(always)]
+    pub fn indices(&self) -> u32 {
+        u32::from_le_bytes(four(|at| self.all[at].0 as u8)) & 0x0303_0303
+    }
+
     /// A single lane repeated `width` times, or else the same lanes.
     #[inline(always)]
     pub fn widened(&self, width: u8) -> Self {

@@ -125,6 +125,8 @@ struct Lowering<'a> {
     block: Id,
     /// Whether the instruction has read anything that may differ between invocations.
     reads_varying: bool,
+    /// Whether integer results are worth remembering. The compiler has merged the shader's own.
+    repeats_arithmetic: bool,
     /// Whether all `v#` were loaded at the start.
     has_inputs: bool,
     /// How a precise result is marked, and how any other.
@@ -162,6 +164,7 @@ impl Buffers {
             prologue: Position::default(),
             block: 0,
             reads_varying: false,
+            repeats_arithmetic: true,
             has_inputs: false,
             exactness: exactness(subject.stage, analysis, reflection),
             state: stage::State::default(),
@@ -280,7 +283,11 @@ impl<'a> Lowering<'a> {
         match step.statement.opcode.group() {
             Group::Float => self.float_instruction(step),
             Group::Move => self.move_instruction(step),
-            Group::Integer => self.integer_instruction(step),
+            Group::Integer => {
+                self.repeats_arithmetic = false;
+                self.integer_instruction(step);
+                self.repeats_arithmetic = true;
+            }
             Group::Flow => self.flow_instruction(step),
             Group::Convert => self.conversion(step),
             Group::Double => self.double_instruction(step),

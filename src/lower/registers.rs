@@ -70,14 +70,26 @@ impl Lowering<'_> {
     /// [`Self::read`] as one value.
     #[inline(always)]
     fn read_value(&mut self, operand: &Operand, positions: u8, scalar: Scalar) -> Id {
+        let order = &SWIZZLED[usize::from(operand.swizzle)][usize::from(positions & 0xf)];
+        if operand.kind == OperandKind::Immediate32 {
+            let words = [0, 1, 2, 3].map(|at| operand.values[order[at] as usize]);
+            return self.spv.constant(scalar.times(component_count(positions)), words);
+        }
         if positions & positions.wrapping_sub(1) != 0 {
             let lanes = self.read(operand, positions);
             return self.gather_vector(&lanes, scalar);
         }
-        let component = SWIZZLED[usize::from(operand.swizzle)][usize::from(positions & 0xf)][0];
-        let lane = self.with_register(operand, positions, |register| register[component as usize]);
-        self.reads_varying |= lane.is_varying();
+        let lane = self.read_one(operand, positions);
         self.gather_one(lane, scalar)
+    }
+
+    /// [`Self::read`] at one position.
+    #[inline(always)]
+    fn read_one(&mut self, operand: &Operand, position: u8) -> Lane {
+        let component = SWIZZLED[usize::from(operand.swizzle)][usize::from(position & 0xf)][0];
+        let lane = self.with_register(operand, position, |register| register[component as usize]);
+        self.reads_varying |= lane.is_varying();
+        lane
     }
 
     /// Lends a source's register, which is right in the components that `positions` select.
@@ -161,8 +173,7 @@ impl Lowering<'_> {
     #[inline(never)]
     fn relative_index(&mut self, operand: &Operand, at: usize) -> Lane {
         let register = self.program.relative_index(operand, at);
-        let offset =
-            register.map_or(Lane::ZERO, |register| self.integer_source(register, 1).first());
+        let offset = register.map_or(Lane::ZERO, |register| self.integer_lane(register, 1));
         self.scalar_int(IntOp::Add, offset, operand.values[at])
     }
 
@@ -279,6 +290,15 @@ impl Lowering<'_> {
         }
     }
 
+    /// [`Self::integer_source`] at one position.
+    #[inline(never)]
+    pub(super) fn integer_lane(&mut self, operand: &Operand, position: u8) -> Lane {
+        match operand.has_modifier() {
+            true => self.modified_integers(operand, position).first(),
+            false => self.read_one(operand, position),
+        }
+    }
+
     #[inline(never)]
     fn modified_integers(&mut self, operand: &Operand, positions: u8) -> Lanes {
         let mut lanes = self.plain_lanes(operand, positions);
@@ -289,9 +309,13 @@ impl Lowering<'_> {
         if operand.is_negated() { self.negate(&lanes) } else { lanes }
     }
 
+    #[inline(never)]
     pub(super) fn uint_source(&mut self, operand: &Operand, positions: u8) -> Id {
-        let lanes = self.integer_source(operand, positions);
-        self.gather(&lanes, Scalar::Uint)
+        if operand.has_modifier() {
+            let lanes = self.modified_integers(operand, positions);
+            return self.gather(&lanes, Scalar::Uint);
+        }
+        self.read_value(operand, positions, Scalar::Uint)
     }
 
     /// Writes the live components of the first destination. A single lane goes to all of them.

@@ -14,6 +14,7 @@ use crate::spv::{Id, Key, Scalar, Type};
 #[derive(Clone, Copy)]
 pub enum Made {
     Gathered,
+    Swizzled,
     Computed,
     Extended,
     Loaded,
@@ -79,11 +80,24 @@ impl Lowering<'_> {
 
     #[inline(always)]
     pub(super) fn gather_vector(&mut self, lanes: &Lanes, scalar: Scalar) -> Id {
-        if lanes.are_a_value_of(scalar) {
-            lanes.first().id()
-        } else {
+        let first = lanes.first();
+        if !(first.is(scalar) & lanes.share_a_value()) {
             self.gather_anew(lanes, scalar)
+        } else if lanes.are_a_value_of(scalar) {
+            first.id()
+        } else if scalar == Scalar::Double {
+            self.gather_anew(lanes, scalar)
+        } else {
+            self.swizzle(first, lanes.indices(), scalar.times(lanes.width()))
         }
+    }
+
+    /// Two or more lanes of the value that `source` is part of, which has the right type.
+    #[inline(never)]
+    fn swizzle(&mut self, source: Lane, indices: u32, ty: Type) -> Id {
+        self.remember(Made::Swizzled.key(ty.width.into(), [source.id(), indices, 0, 0]), |this| {
+            this.pick(source.id(), source.words(), indices.to_le_bytes().map(u32::from), ty)
+        })
     }
 
     #[inline(always)]
@@ -108,20 +122,15 @@ impl Lowering<'_> {
         })
     }
 
-    /// Two or more lanes that are not yet one value of the type.
+    /// Two or more lanes that are literals, need a cast, or come from several values.
     #[inline(never)]
     fn gather_anew(&mut self, lanes: &Lanes, scalar: Scalar) -> Id {
         let ((codes, values), ty) = (lanes.codes(), scalar.times(lanes.width()));
         if values == 0 {
             return self.literal(ty, codes);
         }
-        self.remember(Made::Gathered.key(values << 8 | ty.index() as u32, codes), |this| {
-            let first = lanes.first();
-            if !(first.is(scalar) && lanes.share_a_value()) || scalar == Scalar::Double {
-                return this.assemble(lanes, ty);
-            }
-            this.pick(first.id(), first.words(), codes, ty)
-        })
+        let key = Made::Gathered.key(values << 8 | ty.index() as u32, codes);
+        self.remember(key, |this| this.assemble(lanes, ty))
     }
 
     /// `ty` counts words, even for doubles.
