@@ -3,15 +3,17 @@
 use std::ops::Range;
 
 use super::declarations::entry;
-use super::{Analysis, Home, Subject, slot};
-use crate::dxbc::{Group, Instruction, Opcode, Operand, OperandKind, Program};
+use super::{Analysis, Home, Section, Subject, slot};
+use crate::dxbc::{Group, Instruction, Opcode, Operand, OperandKind, Program, Stage};
 use crate::error::{Result, bail, error};
 use crate::limits;
 
-pub struct Interface {
-    pub slots: Range<u32>,
-    /// Within `Linkage::numbers`.
-    tables: Range<usize>,
+/// What a section grows to when a driver inlines its calls.
+#[derive(Clone, Copy, Default)]
+pub struct Inlined {
+    /// Those of its callees.
+    statements: u32,
+    depth: u32,
 }
 
 #[derive(Default)]
@@ -21,7 +23,8 @@ pub struct Linkage {
     bodies: Vec<Option<usize>>,
     /// The bodies of each `ft#`, within `numbers`.
     tables: Vec<Range<usize>>,
-    interfaces: Vec<Interface>,
+    /// The tables of each interface slot, within `numbers`.
+    interfaces: Vec<Option<Range<usize>>>,
     numbers: Vec<u32>,
     /// The sections that call one another, each with the statement and the target to look at next.
     path: Vec<(usize, usize, usize)>,
@@ -57,7 +60,10 @@ impl Linkage {
 
     pub(super) fn declare_interface(&mut self, slots: Range<u32>, tables: &[u32]) {
         let tables = self.store(tables);
-        self.interfaces.push(Interface { slots, tables });
+        self.interfaces.resize(self.interfaces.len().max(slots.end as usize), None);
+        for slot in &mut self.interfaces[slots.start as usize..slots.end as usize] {
+            slot.get_or_insert_with(|| tables.clone());
+        }
     }
 
     /// The section that a `call` or `callc` names.
@@ -68,9 +74,7 @@ impl Linkage {
 
     /// The tables that the interface of an `fcall` can be bound to.
     pub fn tables_of(&self, interface: &Operand) -> Option<&[u32]> {
-        let slot = interface.values[0];
-        let interface = self.interfaces.iter().find(|interface| interface.slots.contains(&slot))?;
-        Some(&self.numbers[interface.tables.clone()])
+        Some(&self.numbers[self.interfaces.get(interface.values[0] as usize)?.clone()?])
     }
 
     /// The section that a table has for a call site.
@@ -105,16 +109,48 @@ impl Linkage {
     }
 }
 
+impl Section {
+    /// Even an empty section is a function to call.
+    fn inlined_statements(&self) -> u32 {
+        (self.statements.len() as u32).max(1) + self.inlined.statements
+    }
+}
+
+fn check_inlined(statements: u32) -> Result<u32> {
+    limits::at_most(
+        statements,
+        limits::INLINED_STATEMENTS,
+        "the number of instructions with all calls inlined",
+    )
+}
+
 impl Analysis {
-    /// Marks the subroutines that are called, and refuses recursion.
+    /// Marks the subroutines that are called. Refuses recursion, and code that inlining would blow up.
+    #[inline]
     pub(super) fn follow_calls(&mut self, subject: Subject) -> Result<()> {
-        if !self.usage.has_calls {
+        if !self.usage.has_calls && subject.stage != Stage::Hull {
             return Ok(());
         }
-        let program = subject.program;
-        let roots = (0..self.sections.len()).rev().filter(|&at| !self.sections[at].is_subroutine);
+        let mut total = 0u32;
+        for root in 0..self.sections.len() {
+            if !self.sections[root].is_subroutine {
+                self.follow_calls_from(subject.program, root)?;
+                let section = &self.sections[root];
+                total = total.saturating_add(
+                    section.instances.max(1).saturating_mul(section.inlined_statements()),
+                );
+                check_inlined(total)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn follow_calls_from(&mut self, program: &Program, root: usize) -> Result<()> {
         self.linkage.path.clear();
-        self.linkage.path.extend(roots.map(|at| (at, self.sections[at].statements.start, 0)));
+        self.linkage.path.push((root, self.sections[root].statements.start, 0));
+        // No more than the root grows to, but known before all callees have been followed.
+        let mut targets = 0;
         while let Some((caller, from, nth)) = self.linkage.path.pop() {
             let is_call = |&index: &usize| {
                 program.statements[index].opcode.group() == Group::Call
@@ -130,21 +166,25 @@ impl Analysis {
                 self.linkage.path.push((caller, index + 1, 0));
                 continue;
             };
-            self.linkage.path.push((caller, index, nth + 1));
-            if self.sections[callee].is_used {
+            let (path, section) = (&mut self.linkage.path, &self.sections[callee]);
+            let depth = path.len() as u32 + 1 + section.inlined.depth;
+            limits::at_most(depth, limits::CALL_DEPTH, "the depth of calls").map_err(locate)?;
+            if section.is_used {
+                let (statements, depth) = (section.inlined_statements(), section.inlined.depth + 1);
+                let inlined = &mut self.sections[caller].inlined;
+                inlined.statements =
+                    check_inlined(inlined.statements + statements).map_err(locate)?;
+                inlined.depth = inlined.depth.max(depth);
+                targets = check_inlined(targets + 1).map_err(locate)?;
+                path.push((caller, index, nth + 1));
                 continue;
             }
-            let callers = self.linkage.path.iter().rev().map(|&(section, ..)| section);
-            let callers = callers.take_while(|&section| self.sections[section].is_subroutine);
-            for (depth, section) in callers.enumerate() {
-                if section == callee {
-                    return Err(locate(error!(Malformed, "subroutines can't be recursive")));
-                } else if depth == limits::NESTING {
-                    return Err(locate(error!(LimitExceeded, "calls nest deeper than {depth}")));
-                }
+            path.push((caller, index, nth));
+            if path.iter().any(|&(section, ..)| section == callee) {
+                return Err(locate(error!(Malformed, "subroutines can't be recursive")));
             }
+            path.push((callee, section.statements.start, 0));
             self.sections[callee].phase = self.sections[caller].phase;
-            self.linkage.path.push((callee, self.sections[callee].statements.start, 0));
         }
         Ok(())
     }

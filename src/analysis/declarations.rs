@@ -206,15 +206,18 @@ impl Analysis {
             }
             D::IndexableTemp { id, vectors } => {
                 at_most(vectors, limits::INDEXABLE_TEMP_VECTORS, "the array's size")?;
+                at_most(id, limits::INDEXABLE_TEMPS - 1, "the array's number")?;
                 let size = entry(&mut self.arrays.indexable_temps, id, "the array's number")?;
                 *size = vectors.max(*size).max(1);
             }
             D::SharedMemory { id, stride, bytes } => {
-                at_most(bytes, limits::SHARED_MEMORY_BYTES, "the size in bytes")?;
+                at_most(id, limits::SHARED_MEMORIES - 1, "the register number")?;
+                let total = info.shared_memory_bytes.saturating_add(bytes);
+                info.shared_memory_bytes =
+                    at_most(total, limits::SHARED_MEMORY_BYTES, "the size of all g# in bytes")?;
                 let stride = stride.map(check_stride).transpose()?;
                 *entry(&mut self.arrays.shared, id, "the register number")? =
                     SharedMemory { words: bytes.div_ceil(4).max(1), stride, is_used: false };
-                info.shared_memory_bytes = info.shared_memory_bytes.saturating_add(bytes);
             }
             D::ImmediateConstants(words) => {
                 let vectors = words.len() as u32 / 4;

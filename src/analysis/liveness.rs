@@ -17,6 +17,10 @@ use crate::limits;
 const LIVE: Set = Sets::FIRST;
 /// Phi operands that a construct may have for each of its statements, and for free.
 const PHI_BUDGET: (usize, usize) = (4, 512);
+/// The same for the whole program, since nested constructs all count the same statements.
+const TOTAL_PHI_BUDGET: (usize, usize) = (4, 1 << 15);
+/// The most registers that the summaries of all loops list.
+const MOST_EXPOSED: usize = 1 << 20;
 
 /// A construct that the sweep is inside.
 #[derive(Clone, Copy)]
@@ -40,6 +44,8 @@ pub struct Scratch {
     /// By slot: the earliest write seen so far.
     writes: Vec<[WriteHint; 4]>,
     has_spills: bool,
+    /// What is left of [`TOTAL_PHI_BUDGET`].
+    phi_budget: usize,
 }
 
 /// One sweep over a section. With `SUMMARY`, it only sums up loops, and takes every write as live.
@@ -58,6 +64,7 @@ impl Analysis {
         scratch.exposed.clear();
         scratch.open_loops = 0;
         scratch.has_spills = false;
+        scratch.phi_budget = TOTAL_PHI_BUDGET.0 * self.notes.len() + TOTAL_PHI_BUDGET.1;
         scratch.writes.resize(self.homes.len(), Default::default());
         let mut next_construct = 0;
         for index in 0..self.sections.len() {
@@ -249,11 +256,12 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
             return Ok(mask);
         }
         let scratch = &mut self.analysis.liveness;
-        let live = whole_elements(scratch.sets.take(LIVE, slot, mask));
+        let live = whole_elements(scratch.sets.take(slot, mask));
+        let Some(frame) = scratch.frames.last() else { return Ok(live) };
+        scratch.sets.note_taken(slot);
         if SUMMARY {
             return Ok(mask);
         }
-        let Some(frame) = scratch.frames.last() else { return Ok(live) };
         scratch.sets.add(frame.written, slot, live);
         if scratch.open_loops > 0 {
             let is_float = (ty != DataType::Bits).then_some(ty == DataType::Float);
@@ -367,9 +375,9 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
             }
             (Case | Default, Some(frame)) => sets.unite(frame.entry, LIVE),
             (Break, Some(frame)) => sets.assign(LIVE, frame.exit),
-            (BreakC, Some(frame)) => sets.unite(LIVE, frame.exit),
+            (BreakC, Some(frame)) => sets.cover(frame.exit),
             (Continue, Some(frame)) => sets.assign(LIVE, frame.entry),
-            (ContinueC, Some(frame)) => sets.unite(LIVE, frame.entry),
+            (ContinueC, Some(frame)) => sets.cover(frame.entry),
             _ => {}
         }
     }
@@ -386,8 +394,11 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
             sets.clear(LIVE);
         }
         let exit = sets.push_copy(LIVE);
-        for &(slot, mask) in &exposed[construct.exposed.clone()] {
-            sets.add(LIVE, slot.into(), mask);
+        match construct.exposed.clone() {
+            Some(list) => {
+                exposed[list].iter().for_each(|&(slot, mask)| sets.add(LIVE, slot.into(), mask))
+            }
+            None => sets.fill_below(LIVE, self.analysis.homes.len()),
         }
         let entry = if construct.is_exhaustive { sets.push_empty() } else { sets.push_copy(LIVE) };
         *open_loops += usize::from(is_loop);
@@ -407,10 +418,11 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
             self.list_merges(frame);
         } else if frame.kind == ConstructKind::Loop {
             let start = scratch.exposed.len();
-            scratch.sets.for_each_common(LIVE, LIVE, |slot, mask| {
-                scratch.exposed.push((slot as u16, mask))
+            self.analysis.constructs[frame.construct].exposed = (start < MOST_EXPOSED).then(|| {
+                let list = |slot, mask| scratch.exposed.push((slot as u16, mask));
+                scratch.sets.for_each_common(LIVE, LIVE, list);
+                start..scratch.exposed.len()
             });
-            self.analysis.constructs[frame.construct].exposed = start..scratch.exposed.len();
             scratch.sets.unite(LIVE, frame.written);
         }
         self.sets().pop(frame.written);
@@ -423,11 +435,13 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
         let mut list = |live| {
             let first = merged.len();
             scratch.sets.for_each_common(frame.written, live, |slot, mask| {
-                merged.push(MergedRegister {
-                    slot: slot as u16,
-                    mask,
-                    writes: scratch.writes[slot],
-                });
+                if homes[slot] == Home::Ssa {
+                    merged.push(MergedRegister {
+                        slot: slot as u16,
+                        mask,
+                        writes: scratch.writes[slot],
+                    });
+                }
             });
             first..merged.len()
         };
@@ -438,10 +452,15 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
             construct.carried_registers = list(LIVE);
         }
         let budget = PHI_BUDGET.0 * (construct.end - construct.start) + PHI_BUDGET.1;
-        let is_costly = construct.jumps * (merged.len() - start) > budget;
-        if is_costly || construct.falls_through || construct.jumps > limits::SWITCH_CASES {
-            merged[start..].iter().for_each(|it| homes[usize::from(it.slot)] = Home::Spilled);
+        let cost = construct.jumps.saturating_mul(merged.len() - start);
+        let is_costly =
+            cost > budget.min(scratch.phi_budget) || construct.jumps > limits::SWITCH_CASES;
+        if is_costly || construct.falls_through {
+            merged.drain(start..).for_each(|it| homes[usize::from(it.slot)] = Home::Spilled);
+            (construct.exit_registers, construct.carried_registers) = (0..0, 0..0);
             scratch.has_spills = true;
+        } else {
+            scratch.phi_budget -= cost;
         }
         if let Some(outer) = scratch.frames.last() {
             scratch.sets.unite(outer.written, frame.written);

@@ -76,8 +76,8 @@ pub struct Construct {
     /// Whether a case runs on into the next. All that such a switch writes lives in variables.
     pub falls_through: bool,
     is_in_loop: bool,
-    /// Within the sweep's summaries: what a loop reads before writing it.
-    exposed: Range<usize>,
+    /// Within the sweep's summaries: what a loop reads before writing it. `None` stands for all.
+    exposed: Option<Range<usize>>,
 }
 
 /// Components of a register that may need a phi.
@@ -118,6 +118,7 @@ pub struct Section {
     pub is_used: bool,
     /// Whether it returns anywhere but at its end.
     pub returns_early: bool,
+    inlined: calls::Inlined,
 }
 
 #[derive(Default)]
@@ -192,7 +193,7 @@ impl Analysis {
         self.follow_calls(subject)?;
         self.assign_homes(subject)?;
         self.sweep_sections(subject)?;
-        self.ranges.sort_pairs();
+        self.ranges.assign_lone_uses();
         Ok(())
     }
 

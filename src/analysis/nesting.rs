@@ -1,5 +1,6 @@
 //! The forward scan: splits the program into sections, checks the nesting, and finds dead code.
 
+use super::calls::Inlined;
 use super::{Analysis, Construct, ConstructKind, Note, Phase, Section, Subject};
 use crate::dxbc::{Group, Instruction, Opcode, OperandKind, Stage, opcode_flags};
 use crate::error::{Result, bail, error};
@@ -22,6 +23,7 @@ pub struct Scratch {
     open: Vec<Open>,
     cases: Vec<u32>,
     open_loops: usize,
+    phases: u32,
     is_reachable: bool,
 }
 
@@ -32,6 +34,7 @@ impl Analysis {
         self.nesting.open.clear();
         self.nesting.cases.clear();
         self.nesting.open_loops = 0;
+        self.nesting.phases = 0;
         self.notes.resize(program.statements.len(), Note { live: Note::RUNS, construct: 0 });
         self.begin_section(0, Phase::Main, false);
         let mut statements = program.statements.iter().enumerate();
@@ -108,6 +111,7 @@ impl Analysis {
             instances: 1,
             is_used: !is_subroutine,
             returns_early: false,
+            inlined: Inlined::default(),
         });
     }
 
@@ -145,6 +149,10 @@ impl Analysis {
         };
         if phase == Phase::ControlPoint && self.sections.iter().any(|other| other.phase == phase) {
             bail!(Malformed, "a hull shader has at most one control point phase");
+        }
+        if statement.opcode != Opcode::Label {
+            self.nesting.phases =
+                limits::at_most(self.nesting.phases + 1, limits::PHASES, "the number of phases")?;
         }
         self.end_section(subject, index)?;
         self.begin_section(index + 1, phase, statement.opcode == Opcode::Label);
@@ -193,7 +201,7 @@ impl Analysis {
                 is_exhaustive: false,
                 falls_through: false,
                 is_in_loop: nesting.open_loops > 0,
-                exposed: 0..0,
+                exposed: Some(0..0),
             });
         }
         nesting.open_loops += usize::from(kind == ConstructKind::Loop);

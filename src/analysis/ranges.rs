@@ -74,6 +74,12 @@ pub struct Pair {
     pub uses: Uses,
 }
 
+impl Pair {
+    fn key(&self) -> (Register, usize, Option<Register>) {
+        (self.texture, self.range, self.sampler)
+    }
+}
+
 #[derive(Default)]
 pub struct Ranges {
     pub all: Vec<RangeInfo>,
@@ -81,12 +87,15 @@ pub struct Ranges {
     pub pairs: Vec<Pair>,
     /// For each class, the index in `all` of each id.
     by_id: [Vec<Option<u16>>; 4],
+    /// The tables, which come last in `all`.
+    tables: usize,
 }
 
 impl Ranges {
     pub(super) fn reset(&mut self) {
         self.all.clear();
         self.pairs.clear();
+        self.tables = 0;
         self.by_id.iter_mut().for_each(Vec::clear);
     }
 
@@ -170,7 +179,7 @@ impl Ranges {
         class: RegisterClass,
     ) -> Option<usize> {
         let (_, content) = table(program, statement, class)?;
-        self.all.iter().position(|info| info.is_table && info.content == content)
+        (self.all.len() - self.tables..self.all.len()).find(|&at| self.all[at].content == content)
     }
 
     /// As [`Ranges::find`], but adds a table at its first use, and says what is wrong.
@@ -204,7 +213,9 @@ impl Ranges {
         let (slots, content) = table(program, statement, class)
             .ok_or_else(|| error!(Malformed, "{name}# can't have a relative index here"))?;
         let range = Range { id: 0, first: Register::new(class, 0, 0), count: Some(slots) };
-        self.add(range, content, true, false)
+        let what = "the number of kinds of resource that class instances index";
+        limits::at_most(self.tables as u32 + 1, limits::RESOURCE_TABLES, what)?;
+        self.add(range, content, true, false).inspect(|_| self.tables += 1)
     }
 
     pub(super) fn pair_uses(
@@ -213,20 +224,22 @@ impl Ranges {
         texture: Register,
         sampler: Option<Register>,
     ) -> Result<&mut Uses> {
-        let is_known =
-            |pair: &Pair| (pair.range, pair.texture, pair.sampler) == (range, texture, sampler);
-        let index = self.pairs.iter().position(is_known).unwrap_or(self.pairs.len());
-        if index == limits::RESOURCES {
-            bail!(LimitExceeded, "there are more than {index} texture and sampler pairs");
-        } else if index == self.pairs.len() {
-            self.pairs.push(Pair { texture, sampler, range, uses: Uses::default() });
+        let found = self.pairs.binary_search_by_key(&(texture, range, sampler), Pair::key);
+        if let Err(index) = found {
+            if self.pairs.len() == limits::RESOURCES {
+                bail!(
+                    LimitExceeded,
+                    "there are more than {} texture and sampler pairs",
+                    limits::RESOURCES
+                );
+            }
+            self.pairs.insert(index, Pair { texture, sampler, range, uses: Uses::default() });
         }
-        Ok(&mut self.pairs[index].uses)
+        Ok(&mut self.pairs[found.unwrap_or_else(|index| index)].uses)
     }
 
-    /// Sorts the pairs. Loads and queries then go to the texture's first pair, or else to its range.
-    pub(super) fn sort_pairs(&mut self) {
-        self.pairs.sort_unstable_by_key(|pair| (pair.texture, pair.range, pair.sampler));
+    /// Loads and queries go to the texture's first pair, or else to its range.
+    pub(super) fn assign_lone_uses(&mut self) {
         for index in 0..self.pairs.len() {
             let Pair { texture, sampler: None, range, uses } = self.pairs[index] else { continue };
             match self.pairs.get_mut(index + 1) {
@@ -246,9 +259,7 @@ impl Ranges {
         texture: Register,
         sampler: Option<Register>,
     ) -> Option<usize> {
-        let key = (texture, range, sampler);
-        let index =
-            self.pairs.partition_point(|pair| (pair.texture, pair.range, pair.sampler) < key);
+        let index = self.pairs.partition_point(|pair| pair.key() < (texture, range, sampler));
         let pair = self.pairs.get(index)?;
         let fits = (pair.texture, pair.range) == (texture, range);
         (fits && (sampler.is_none() || pair.sampler == sampler)).then_some(index)

@@ -6,13 +6,16 @@ use super::set_bits;
 const SLOTS_IN_WORD: usize = 8;
 
 /// Where a set starts in the buffer.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Set(usize);
 
 #[derive(Default)]
 pub struct Sets {
     masks: Vec<u8>,
     slots: usize,
+    /// A set that the first one holds all of, but for the slots in `taken`.
+    covered: Option<Set>,
+    taken: Vec<u16>,
 }
 
 impl Sets {
@@ -22,6 +25,7 @@ impl Sets {
     pub fn reset(&mut self, slots: usize) {
         self.slots = slots.next_multiple_of(4 * SLOTS_IN_WORD);
         self.masks.clear();
+        self.covered = None;
         self.push_empty();
     }
 
@@ -40,6 +44,7 @@ impl Sets {
     /// Drops `set` and all that were pushed after it.
     pub fn pop(&mut self, set: Set) {
         self.masks.truncate(set.0);
+        self.covered = None;
     }
 
     #[inline]
@@ -47,11 +52,33 @@ impl Sets {
         self.masks[set.0 + slot] |= mask;
     }
 
-    /// Removes components, and returns those of them that were there.
+    /// Removes components from the first set, and returns those of them that were there.
+    /// While another set exists, [`Self::note_taken`] must follow.
     #[inline]
-    pub fn take(&mut self, set: Set, slot: usize, mask: u8) -> u8 {
-        let all = &mut self.masks[set.0 + slot];
+    pub fn take(&mut self, slot: usize, mask: u8) -> u8 {
+        let all = &mut self.masks[Self::FIRST.0 + slot];
         std::mem::replace(all, *all & !mask) & mask
+    }
+
+    #[inline]
+    pub fn note_taken(&mut self, slot: usize) {
+        if self.covered.is_some() {
+            self.taken.push(slot as u16);
+        }
+    }
+
+    /// Unites the first set with one that doesn't change. Doing so again costs only as much as was
+    /// taken since, so a loop's exits don't each pay for all temps.
+    pub fn cover(&mut self, set: Set) {
+        if self.covered == Some(set) {
+            for slot in self.taken.iter().map(|&slot| usize::from(slot)) {
+                self.masks[Self::FIRST.0 + slot] |= self.masks[set.0 + slot];
+            }
+        } else {
+            self.unite(Self::FIRST, set);
+        }
+        self.taken.clear();
+        self.covered = Some(set);
     }
 
     /// Adds all components of the slots below `end`.
@@ -61,10 +88,12 @@ impl Sets {
 
     pub fn clear(&mut self, set: Set) {
         self.masks[set.0..][..self.slots].fill(0);
+        self.covered = None;
     }
 
     pub fn assign(&mut self, set: Set, from: Set) {
         self.masks.copy_within(from.0..from.0 + self.slots, set.0);
+        self.covered = None;
     }
 
     pub fn unite(&mut self, set: Set, with: Set) {

@@ -25,7 +25,7 @@ pub fn of(operand: &Operand, phase: Phase) -> Option<usize> {
     use OperandKind::*;
     let index = operand.values[0] as usize;
     match operand.kind {
-        Temp => Some(TEMPS + index),
+        Temp => Some(TEMPS.wrapping_add(index)),
         Output => Some(outputs(phase).wrapping_add(index)),
         Depth | DepthGreaterEqual | DepthLessEqual => Some(DEPTH),
         OutputCoverage => Some(COVERAGE),

@@ -83,6 +83,8 @@ impl<'a> Container<'a> {
             let message = format_args!("the container is cut off: {present} of {size} bytes");
             return Err(error!(Malformed, "{message}").at_byte(present));
         };
+        limits::at_most(size, limits::CONTAINER_BYTES, "the container's size in bytes")
+            .map_err(|error| error.at_byte(24))?;
         let table_bytes = (chunk_count as usize).saturating_mul(4);
         let Some(chunk_offsets) = bytes.get(HEADER_BYTES..).and_then(|b| b.get(..table_bytes))
         else {
@@ -90,6 +92,8 @@ impl<'a> Container<'a> {
                 format_args!("{chunk_count} chunks don't fit a container of {size} bytes");
             return Err(error!(Malformed, "{message}").at_byte(28));
         };
+        limits::at_most(chunk_count, limits::CHUNKS, "the number of chunks")
+            .map_err(|error| error.at_byte(28))?;
         let container = Self { bytes, chunk_offsets };
         for (index, entry) in chunk_offsets.chunks_exact(4).enumerate() {
             if container.chunk_at(entry).is_none() {

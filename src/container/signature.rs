@@ -148,7 +148,15 @@ pub fn read(chunk: &Chunk, elements: &mut Vec<SignatureElement>) -> Result<()> {
             |at: usize, exists| if exists { LittleEndian::read_u32(&row[at..]) } else { 0 };
         let Some(semantic) = chunk.name_at(word(0)) else {
             let offset = table as usize + row_bytes * elements.len();
-            return Err(malformed("has a semantic name that doesn't end", offset));
+            return Err(match chunk.data.len().saturating_sub(word(0) as usize) {
+                ..=limits::NAME_BYTES => malformed("has a semantic name that doesn't end", offset),
+                _ => error!(
+                    LimitExceeded,
+                    "a semantic name has {} bytes or more",
+                    limits::NAME_BYTES
+                )
+                .at_byte(chunk.offset + offset),
+            });
         };
         elements.push(SignatureElement {
             semantic,

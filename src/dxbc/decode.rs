@@ -10,6 +10,7 @@ use super::{
     opcode_flags,
 };
 use crate::error::{Error, Result, bail, error};
+use crate::limits;
 
 impl Program {
     /// Replaces the program with the one in `code`, which starts at `byte_offset` in its container.
@@ -47,6 +48,7 @@ impl Program {
         let Some(words) = code.as_chunks().0.get(..length as usize).filter(|_| length >= 2) else {
             bail!(Malformed, "the program claims {length} words of a chunk of {}", code.len() / 4);
         };
+        limits::at_most(length, limits::PROGRAM_WORDS, "the program's length in words")?;
         self.tokens.extend(words.iter().map(|bytes| u32::from_le_bytes(*bytes)));
         let program_type = self.tokens[0] >> 16;
         if self.stage().is_none() && program_type != LIBRARY_PROGRAM_TYPE {
@@ -87,6 +89,8 @@ fn decode_statements(
         let Some(after) = all.get(length as usize..) else {
             bail!(Malformed, "it runs past the end of the program");
         };
+        let count = statements.len() as u32 + 1;
+        limits::at_most(count, limits::STATEMENTS, "the number of instructions and declarations")?;
         statements.push(Instruction {
             opcode,
             operand_count: info.operand_count,

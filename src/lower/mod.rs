@@ -34,14 +34,11 @@ use spirv::{Op, StorageClass};
 
 use crate::analysis::{Analysis, Home, Note, Phase, Section, Subject};
 use crate::dxbc::{Group, Instruction, Operand, Program, Stage};
-use crate::error::{Result, error};
+use crate::error::Result;
 use crate::limits;
 use crate::options::{Feature, Options};
 use crate::reflect::{Descriptors, Reflection, Reflector};
 use crate::spv::{Builder, Cache, Exactness, Id, Position, Type};
-
-/// A module's code may take this many words for each id that SPIR-V allows.
-const WORDS_PER_ID: usize = 8;
 
 /// What the lowering keeps between shaders, for its capacity alone.
 #[derive(Default)]
@@ -268,10 +265,9 @@ impl<'a> Lowering<'a> {
 
     #[inline]
     fn check_size(&self) -> Result<()> {
-        let most_words = WORDS_PER_ID * limits::SPIRV_IDS as usize;
-        if self.spv.id_count() >= limits::SPIRV_IDS || self.spv.code_words() > most_words {
-            return Err(error!(LimitExceeded, "the module outgrows SPIR-V's limits"));
-        }
+        limits::at_most(self.spv.id_count() + 1, limits::SPIRV_IDS, "the module's id bound")?;
+        let words = self.spv.code_words() as u32;
+        limits::at_most(words, limits::SPIRV_CODE_WORDS, "the module's code in words")?;
         Ok(())
     }
 

@@ -262,6 +262,15 @@ impl Reflector {
                 );
                 varying.location = options.vertex_locations.get(&key).copied();
                 varying.component = 0;
+                if let Some(location) = varying.location
+                    && self.reflection.inputs.iter().any(|other| other.location == varying.location)
+                {
+                    let (name, index) = (&varying.semantic, varying.semantic_index);
+                    bail!(
+                        InvalidOptions,
+                        "{name}{index} shares location {location} with another input"
+                    );
+                }
             } else if stage == Stage::Pixel
                 && previous.is_none()
                 && options.has_feature(Feature::Maintenance4)

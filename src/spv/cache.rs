@@ -1,6 +1,6 @@
 //! Remembers the ids of values that were already made, for as long as they may be used.
 //!
-//! A key has two places, so a look-up costs the same in any program. A forgotten value is made
+//! A key has four places, so a look-up costs the same in any program. A forgotten value is made
 //! again, which is always right. Entries die with their scope, without being touched.
 
 use super::Id;
@@ -27,6 +27,7 @@ impl Key {
 /// A short program takes few, which then stay in the processor's nearest cache.
 const LEAST_ENTRIES: usize = 64;
 const MOST_ENTRIES: usize = 1024;
+const PLACES: usize = 4;
 /// A few scopes are opened around and within the deepest construct.
 const DEPTHS: usize = (limits::NESTING + 8).next_power_of_two();
 
@@ -126,7 +127,7 @@ impl Cache {
     #[inline(always)]
     pub fn find(&self, key: Key) -> Result<Id, Vacancy> {
         let first = key.hash() & self.mask;
-        for at in [first, first ^ 1] {
+        for at in (0..PLACES).map(|step| first ^ step) {
             let Entry { words, kind, id, scope } = &self.entries[at];
             if self.serials[scope.depth as usize % DEPTHS] != scope.serial
                 || scope.depth > self.visible.depth

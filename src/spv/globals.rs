@@ -157,6 +157,7 @@ impl Builder {
             [initial.unwrap_or(0)],
             initial.iter().len(),
         );
+        self.variables += 1;
         if self.is_at_least(4) || matches!(class, StorageClass::Input | StorageClass::Output) {
             self.interface.push(id);
         }

@@ -34,6 +34,7 @@ pub struct Builder {
     globals: Vec<u32>,
     /// The variables that the entry point lists.
     interface: Vec<Id>,
+    variables: u32,
     types: types::Interned,
     constants: globals::Constants,
     code: code::Code,
@@ -49,6 +50,7 @@ impl Builder {
             Target::Vulkan1_3 => version(6),
         };
         self.last_id = 0;
+        self.variables = 0;
         self.glsl_instructions = 0;
         self.capabilities.clear();
         self.execution_modes.clear();
@@ -75,6 +77,10 @@ impl Builder {
 
     pub fn id_count(&self) -> u32 {
         self.last_id
+    }
+
+    pub fn variable_count(&self) -> u32 {
+        self.variables
     }
 
     pub fn require(&mut self, capability: Capability) {

@@ -1,5 +1,7 @@
 //! Types, each declared once, at its first use.
 
+use std::collections::BTreeMap;
+
 use spirv::{Capability, Decoration, Op, StorageClass};
 
 use super::{Builder, Id, append, append_some, first_of};
@@ -59,6 +61,7 @@ impl Type {
 }
 
 const NUMERIC_TYPES: usize = 20;
+const LISTED_TYPES: usize = 128;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TypeId(pub(super) Id);
@@ -110,14 +113,35 @@ pub struct Interned {
     /// The pointers to each of those, in the most common storage classes.
     pointers: [[Id; NUMERIC_TYPES]; 4],
     procedure: Option<[TypeId; 2]>,
+    /// The first few others are searched in order, and the rest in a tree.
     others: Vec<(u128, TypeId)>,
+    overflow: BTreeMap<u128, TypeId>,
 }
 
 impl Interned {
+    #[inline(never)]
+    fn find(&self, key: u128) -> Option<TypeId> {
+        let listed = self.others.iter().find(|(known, _)| *known == key);
+        listed.map(|(_, id)| id).or_else(|| self.overflow.get(&key)).copied()
+    }
+
+    #[inline(never)]
+    fn insert(&mut self, key: u128, id: TypeId) -> TypeId {
+        if self.others.len() < LISTED_TYPES {
+            self.others.push((key, id));
+        } else {
+            self.overflow.insert(key, id);
+        }
+        id
+    }
+
     pub fn reset(&mut self) {
         self.numeric = Default::default();
         self.pointers = Default::default();
         self.procedure = None;
+        if self.others.len() == LISTED_TYPES {
+            self.overflow.clear();
+        }
         self.others.clear();
     }
 }
@@ -153,12 +177,10 @@ impl Builder {
     #[inline]
     fn intern(&mut self, key: Description, declare: impl FnOnce(&mut Self) -> TypeId) -> TypeId {
         let key = packed(key);
-        if let Some(&(_, id)) = self.types.others.iter().find(|(known, _)| *known == key) {
-            return id;
-        }
-        let id = declare(self);
-        self.types.others.push((key, id));
-        id
+        self.types.find(key).unwrap_or_else(|| {
+            let id = declare(self);
+            self.types.insert(key, id)
+        })
     }
 
     /// Interns a type that its operands describe in full.

@@ -7,6 +7,7 @@ mod common;
 mod demotion;
 mod economy;
 mod interface;
+mod limits;
 mod module;
 mod refusals;
 mod reuse;

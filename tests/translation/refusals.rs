@@ -118,3 +118,22 @@ fn a_register_without_a_binding_is_named() {
     let error = try_translate(&compute("store_raw u0.x, l(0), l(0)"), &options).unwrap_err();
     assert!(error.kind() == ErrorKind::InvalidOptions && error.message().contains("u0"), "{error}");
 }
+
+#[test]
+fn two_attributes_cannot_share_a_location() {
+    let listing =
+        "vs_4_0; dcl_input v2.xyzw; dcl_input v3.xyzw; dcl_output o0.xyzw; add o0, v2, v3";
+    let shader = dxspv::Shader::decode(
+        &dxspv::assemble(listing.replace(';', "\n")).unwrap(),
+        &Options::new(),
+    );
+    let options =
+        shader.unwrap().input_signature().iter().fold(Options::new(), |options, input| {
+            options.with_vertex_location(input.semantic(), input.semantic_index(), 7)
+        });
+    let error = try_translate(listing, &options).unwrap_err();
+    assert!(
+        error.kind() == ErrorKind::InvalidOptions && error.message().contains("location 7"),
+        "{error}"
+    );
+}

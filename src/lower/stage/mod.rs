@@ -12,6 +12,7 @@ use super::{Lowering, Step};
 use crate::analysis::Phase;
 use crate::dxbc::Stage;
 use crate::error::Result;
+use crate::limits;
 use crate::spv::Position;
 
 /// What the stages track while the instructions go by.
@@ -54,6 +55,12 @@ impl Lowering<'_> {
             self.spv.name(entry_point, &self.options.entry_point);
         }
         self.check_size()?;
+        let variables = self.spv.variable_count();
+        limits::at_most(
+            variables,
+            limits::SPIRV_VARIABLES,
+            "the number of the module's variables",
+        )?;
         self.spv.finish(model, entry_point, &self.options.entry_point, words);
         Ok(())
     }
