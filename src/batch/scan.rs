@@ -9,12 +9,9 @@ use super::arrays::ArrayReader;
 use crate::container::{Chunk, Container, HEADER_BYTES, MAGIC};
 use crate::dxbc::LIBRARY_PROGRAM_TYPE;
 use crate::error::{Error, ErrorKind, error};
-use crate::limits::OVERLAPPING_SHADERS;
+use crate::limits::{self, CHUNKS, CONTAINER_BYTES, OVERLAPPING_SHADERS};
 
 const BLOCK_BYTES: usize = 1 << 20;
-/// Shaders with debug information reach a few megabytes, and whole effects some more.
-const CONTAINER_BYTES: usize = 64 << 20;
-const CHUNKS: usize = 256;
 /// Direct3D 9 bytecode has no magic, but its compiler puts one of the last two after the version
 /// token and a comment token.
 static MARKS: LazyLock<[Finder; 3]> = LazyLock::new(|| [MAGIC, b"CTAB", b"DBUG"].map(Finder::new));
@@ -184,10 +181,11 @@ impl Search {
         offset: u64,
     ) -> io::Result<Option<Found>> {
         let header = window.get(offset, HEADER_BYTES + 4)?;
-        let word = |at: usize| Some(u32::from_le_bytes(*header.get(at..)?.first_chunk()?) as usize);
+        let word = |at: usize| Some(u32::from_le_bytes(*header.get(at..)?.first_chunk()?));
         let (has_version, size) = (word(20) == Some(1), word(24).unwrap_or(0));
         let chunks = word(28).filter(|count| (1..=CHUNKS).contains(count));
-        let has_table = chunks.is_some_and(|count| word(32) == Some(HEADER_BYTES + 4 * count));
+        let has_table =
+            chunks.is_some_and(|count| word(32) == Some(HEADER_BYTES as u32 + 4 * count));
         // Amid other data, it takes more to be sure that a broken thing was meant as a container.
         let is_meant =
             if offset == 0 { has_version || has_table } else { has_version && has_table };
@@ -195,21 +193,21 @@ impl Search {
             return Ok(None);
         }
         self.open_ends.retain(|&end| end > offset);
-        let parsed = match size {
-            _ if self.open_ends.len() == OVERLAPPING_SHADERS => Err(error!(
+        let parsed = match limits::at_most(size, CONTAINER_BYTES, "the container's size in bytes") {
+            Err(error) => Err(error.at_byte(24)),
+            Ok(_) if self.open_ends.len() == OVERLAPPING_SHADERS => Err(error!(
                 LimitExceeded,
                 "the limit of overlapping shaders is {OVERLAPPING_SHADERS}"
             )),
-            ..=CONTAINER_BYTES => Container::parse(window.get(offset, size.max(HEADER_BYTES))?),
-            _ => Err(error!(LimitExceeded, "the container claims {size} bytes").at_byte(24)),
+            Ok(size) => Container::parse(window.get(offset, HEADER_BYTES.max(size as usize))?),
         };
         let found = match parsed {
             Ok(container) => classify(&container),
             Err(error) => return Ok(is_meant.then_some(Found::Damaged(error))),
         };
         if found.is_some() {
-            self.covered_until = self.covered_until.max(offset + size as u64);
-            self.open_ends.push(offset + size as u64);
+            self.covered_until = self.covered_until.max(offset + u64::from(size));
+            self.open_ends.push(offset + u64::from(size));
         }
         Ok(found)
     }

@@ -146,6 +146,17 @@ fn the_size_of_a_file() {
 }
 
 #[test]
+fn the_size_of_a_container_in_a_searched_file() {
+    let sandbox = Sandbox::new();
+    for (size, message) in [(64u32 << 20, "is cut off"), ((64 << 20) + 1, "limit is 67108864")] {
+        let mut container = shader(0);
+        container[24..28].copy_from_slice(&size.to_le_bytes());
+        sandbox.write("in", container);
+        sandbox.run(1, "extract in -o out").says(message);
+    }
+}
+
+#[test]
 fn shaders_within_shaders() {
     let sandbox = Sandbox::new();
     let nested = |depth| (0..depth).fold(vec![], |inner, _| write_container(&[(*b"SHEX", &inner)]));
