@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
 use super::files::printable;
-use super::folder::Folder;
+use super::folder::{Folder, INDEX};
 use super::guard::explain;
 use super::inputs::{self, path_text};
 use super::scan::{Found, OutOfScope, version_token};
@@ -15,8 +15,6 @@ use crate::container::Container;
 use crate::dxbc::{LIBRARY_PROGRAM_TYPE, Stage};
 use crate::error::Result;
 use crate::pack::Digest;
-
-const INDEX: &str = "sources.tsv";
 
 enum Fate {
     Stored { name: String, is_first: bool },
@@ -28,8 +26,7 @@ enum Fate {
 pub fn extract(paths: &[PathBuf], output: &Path, ignore_checksum: bool) -> Result<Summary> {
     inputs::require(paths)?;
     let folder = Folder::acquire(output)?;
-    let inputs =
-        inputs::list(paths, &|path, is_folder| folder.owns(path, is_folder, |name| name == INDEX))?;
+    let inputs = inputs::list(paths, &|path, is_folder| folder.owns(path, is_folder, |_| false))?;
     let (seen, obstacle) = (Mutex::new(HashSet::new()), OnceLock::new());
     let store = |bytes: &[u8]| {
         let container = Container::parse(bytes)?;

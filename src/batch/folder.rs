@@ -11,6 +11,20 @@ use super::subject::set_subject;
 use crate::error::{Result, bail};
 
 const LOCK: &str = ".dxspv-lock";
+/// The table of where extracted containers came from.
+pub const INDEX: &str = "sources.tsv";
+
+/// Whether a file is one that runs leave beside their outputs, and so no input of a later run.
+pub fn is_bookkeeping(path: &Path) -> bool {
+    let name = file_name(path);
+    name == LOCK
+        || name.starts_with(UNFINISHED_PREFIX)
+        || name == INDEX && path.with_file_name(LOCK).exists()
+}
+
+fn file_name(path: &Path) -> &str {
+    path.file_name().and_then(OsStr::to_str).unwrap_or_default()
+}
 
 pub struct Folder {
     pub path: PathBuf,
@@ -49,12 +63,11 @@ impl Folder {
         Ok(Self { path: path.to_owned(), canonical, unfinished_prefix, can_link, _lock: lock })
     }
 
-    /// Whether an input is this folder, or its bookkeeping, or something in it that `is_output`.
+    /// Whether an input is this folder, or something in it that `is_output`.
     pub fn owns(&self, input: &Path, is_folder: bool, is_output: fn(&str) -> bool) -> bool {
         let is_this = |path: &Path| path.canonicalize().is_ok_and(|path| path == self.canonical);
-        let name = input.file_name().and_then(OsStr::to_str).unwrap_or_default();
-        let has_our_name = name == LOCK || name.starts_with(UNFINISHED_PREFIX) || is_output(name);
-        is_folder && is_this(input) || has_our_name && input.parent().is_some_and(is_this)
+        is_folder && is_this(input)
+            || is_output(file_name(input)) && input.parent().is_some_and(is_this)
     }
 
     /// Writes a file below the folder, making the folders between.

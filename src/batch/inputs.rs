@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::files::{io_error, read_whole};
+use super::folder::is_bookkeeping;
 use super::scan::{Found, scan};
 use super::subject::set_subject;
 use crate::error::Result;
@@ -58,6 +59,7 @@ pub fn list(paths: &[PathBuf], is_excluded: &dyn Fn(&Path, bool) -> bool) -> Res
             let is_folder = entry.file_type().is_dir();
             entry.depth() == 0
                 || !(is_folder && entry.file_name() == ".git"
+                    || is_bookkeeping(entry.path())
                     || is_excluded(entry.path(), is_folder))
         });
         for entry in walk {

@@ -26,6 +26,15 @@ fn failures_are_grouped_by_cause_with_the_smallest_example() {
 }
 
 #[test]
+fn an_extracted_folder_holds_nothing_but_its_shaders() {
+    let sandbox = Sandbox::with_shaders(2);
+    sandbox.run(0, "extract in -o found");
+    sandbox.write("found/.dxspv-unfinished-1", &shader(2)[..100]);
+    let ended = sandbox.run(0, "check found --no-validate --json");
+    assert_eq!(ended.counts(&[("shaders", 2)]).json()["out_of_scope"], serde_json::json!({}));
+}
+
+#[test]
 fn libraries_and_root_signatures_are_out_of_scope() {
     let sandbox = Sandbox::with_shaders(1);
     sandbox.write("in/function.dxbc", container_of(b"SHEX", &[0x50, 0, 0xf0, 0xff, 2, 0, 0, 0]));
