@@ -4,6 +4,8 @@ use std::ffi::{CStr, c_char, c_int, c_void};
 use std::hint::black_box;
 use std::mem::zeroed;
 use std::ptr::{null, null_mut};
+use std::sync::atomic::AtomicPtr;
+use std::thread;
 
 use dxspv::Target;
 use dxspv::unstable::vkd3d_abi::*;
@@ -277,8 +279,6 @@ unsafe fn translate(mut info: CompileInfo, scanned: &Scanned, text: &CStr, scrip
     let mut feedback =
         Feedback { elements: list(&lists.captures), strides: list(&lists.strides), ..zeroed() };
     let mut map = VaryingMap { links: list(&lists.links), ..zeroed() };
-    let mut rescanned: Scanned = zeroed();
-    rescanned.hang_in(&mut info);
     chain(&mut info, &mut interface);
     chain(&mut info, &mut target);
     chain(&mut info, &mut domain);
@@ -286,18 +286,26 @@ unsafe fn translate(mut info: CompileInfo, scanned: &Scanned, text: &CStr, scrip
     (feedback.elements.count != 0).then(|| chain(&mut info, &mut feedback));
     (map.links.count != 0).then(|| chain(&mut info, &mut map));
 
-    let mut code = Code::EMPTY;
-    if !succeeds(|messages| compile(&info, &mut code, messages)) {
-        return false;
-    }
+    // This thread has seen other chains, and a new one has seen none.
+    let (result, shared) = (compiled(info), AtomicPtr::new(&mut info));
+    let anew = thread::scope(|scope| scope.spawn(|| compiled(*shared.into_inner())).join());
+    assert!(result == anew.unwrap(), "earlier calls change the result");
+    let Some(bytes) = result else { return false };
     if info.target_type == TARGET_SPIRV {
-        let words = items(code.bytes.cast(), code.size as u32 / 4);
+        let words: Vec<_> = bytes.as_chunks().0.iter().map(|it| u32::from_ne_bytes(*it)).collect();
         let is_1_1 = target.environment == 3;
-        validator::assert_valid(words, if is_1_1 { Target::Vulkan1_1 } else { Target::Vulkan1_0 });
-    } else {
-        read_text(code.bytes.cast());
+        validator::assert_valid(&words, if is_1_1 { Target::Vulkan1_1 } else { Target::Vulkan1_0 });
     }
-    free_shader_code(&code);
-    rescanned.free();
     true
+}
+
+unsafe fn compiled(mut info: CompileInfo) -> Option<Vec<u8>> {
+    let (mut scanned, mut code): (Scanned, Code) = zeroed();
+    scanned.hang_in(&mut info);
+    succeeds(|messages| compile(&info, &mut code, messages)).then(|| {
+        let bytes = items(code.bytes, code.size as u32).to_vec();
+        free_shader_code(&code);
+        scanned.free();
+        bytes
+    })
 }
