@@ -47,8 +47,9 @@ fn step<const AT: usize>([a, b, c, d]: [u32; 4], words: &[[u8; 4]], sines: &[u32
 
 #[inline(never)]
 pub fn compress(state: &mut [u32; 4], blocks: &[[u8; 64]]) {
-    let sines = black_box(&SINES);
     for block in blocks {
+        // Hidden anew for each block, or they would first be copied to the stack.
+        let sines = black_box(&SINES);
         let (words, mut mixed) = (block.as_chunks().0, *state);
         macro_rules! steps {
             ($($first:literal)*) => {$(

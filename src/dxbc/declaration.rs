@@ -137,7 +137,7 @@ fn list(words: &[u32], start: usize, count: u32) -> Result<&[u32]> {
 
 impl Program {
     /// Reads a statement whose opcode is a declaration.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn declaration(&self, statement: &Instruction) -> Result<Declaration<'_>> {
         use {Declaration as D, Opcode::*};
         let words = self.trailing_words(statement);

@@ -146,7 +146,7 @@ impl Builder {
         id
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn variable(&mut self, class: StorageClass, ty: impl AsType, initial: Option<Id>) -> Id {
         let (pointer, id) = (self.pointer_type(class, ty), self.new_id());
         let head = [pointer.0, id, class as u32];

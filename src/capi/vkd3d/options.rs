@@ -118,9 +118,13 @@ pub struct Settings {
 
 impl Settings {
     pub unsafe fn read(info: &CompileInfo) -> Self {
-        let options = array(info.options, info.option_count as usize);
-        let value =
-            |name| options.iter().rfind(|option| option.name == name).map(|option| option.value);
+        let mut values = [None; option::FEATURE as usize + 1];
+        for option in array(info.options, info.option_count as usize) {
+            if let Some(value) = values.get_mut(option.name as usize) {
+                *value = Some(option.value);
+            }
+        }
+        let value = |name: u32| values[name as usize];
         let is_set = |name| value(name).is_some_and(|value| value != 0);
         let minor_version = value(option::API_VERSION).unwrap_or(2);
         let mut features = ASSUMED;

@@ -164,6 +164,19 @@ pub unsafe fn fill(
     settings: &Settings,
 ) -> Outcome {
     let program = &shader.program;
+    // First, so that a fault in a declaration leaves no list behind.
+    if let Some(out) = info.find_mut::<ScanTessellator>().as_mut() {
+        (out.primitive, out.partitioning) = (0, 0);
+        for statement in program.declarations() {
+            match program.declaration(statement)? {
+                Declaration::TessPrimitive(primitive) => out.primitive = primitive as u32,
+                Declaration::TessPartitioning(partitioning) => {
+                    out.partitioning = partitioning as u32
+                }
+                _ => {}
+            }
+        }
+    }
     if let Some(out) = info.find_mut::<ScanDescriptors>().as_mut() {
         let descriptors = usage.declared.iter().map(|each| each.export(settings.minor_version));
         out.list = memory::list(&descriptors.collect::<Vec<_>>())?;
@@ -180,18 +193,6 @@ pub unsafe fn fill(
                 program.stage() == Some(Stage::Hull),
             )?,
         ];
-    }
-    if let Some(out) = info.find_mut::<ScanTessellator>().as_mut() {
-        (out.primitive, out.partitioning) = (0, 0);
-        for statement in program.declarations() {
-            match program.declaration(statement)? {
-                Declaration::TessPrimitive(primitive) => out.primitive = primitive as u32,
-                Declaration::TessPartitioning(partitioning) => {
-                    out.partitioning = partitioning as u32
-                }
-                _ => {}
-            }
-        }
     }
     Ok(())
 }
