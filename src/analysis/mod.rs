@@ -7,6 +7,7 @@
 
 mod calls;
 mod declarations;
+mod homes;
 mod liveness;
 mod nesting;
 mod operands;

@@ -33,8 +33,12 @@ impl Name {
     }
 
     pub fn as_str(&self) -> &str {
-        let inline = || str::from_utf8(self.inline.as_flattened()).unwrap_or_default();
-        self.long.as_ref().map_or_else(|| inline().trim_end_matches('\0'), |long| long)
+        match &self.long {
+            Some(long) => long,
+            None => str::from_utf8(self.inline.as_flattened())
+                .unwrap_or_default()
+                .trim_end_matches('\0'),
+        }
     }
 }
 

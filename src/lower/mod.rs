@@ -26,6 +26,7 @@ mod phis;
 mod query;
 mod registers;
 mod sample;
+mod sources;
 mod stage;
 mod values;
 mod variables;

@@ -1,6 +1,6 @@
 //! Stream output: which outputs are captured, and where.
 
-use super::varyings::for_each_piece;
+use super::pieces::for_each_piece;
 use super::{BuiltIn, Capture, Reflector, Source, Varying};
 use crate::analysis::set_bits;
 use crate::dxbc::Stage;

@@ -6,6 +6,7 @@ mod captures;
 mod image;
 mod model;
 mod needs;
+mod pieces;
 mod placement;
 mod varyings;
 

@@ -1,149 +1,19 @@
-//! Cuts the input and output registers into variables.
+//! Lists the variables of the input and output registers.
 //!
 //! Stages link by register and component, so a variable's location is its register and its
 //! `Component` its first lane. Signatures give shapes and types; where they say nothing, the
 //! declarations do.
 
+use super::pieces::{Piece, built_in, for_each_piece, is_distance, system_value};
 use super::{BuiltIn, Reflector, Source, Varying};
 use crate::analysis::{PortFile, set_bits, slot};
 use crate::container::signature::SignatureElement;
 use crate::dxbc::{ComponentType, OperandKind, Stage, SystemValue, component_count};
 use crate::error::{Result, bail};
-use crate::limits;
 use crate::options::Feature;
 
-const REGISTERS: usize = limits::IO_REGISTERS as usize;
 /// Vulkan guarantees 120 patch constant components.
 const PATCH_LOCATIONS: u32 = 30;
-
-/// Lanes of one register that belong together.
-#[derive(Clone, Copy)]
-pub(super) struct Piece<'a> {
-    pub register: usize,
-    /// Without gaps.
-    pub mask: u8,
-    pub system_value: Option<SystemValue>,
-    pub element: Option<&'a SignatureElement>,
-    /// How many clip or cull distances of its kind come before it.
-    earlier_distances: u8,
-}
-
-/// Visits the pieces of a register file and its signature, in the order of their registers.
-pub(super) fn for_each_piece<'a>(
-    file: &PortFile,
-    signature: &'a [SignatureElement],
-    stream: usize,
-    mut visit: impl FnMut(Piece<'a>) -> Result<()>,
-) -> Result<()> {
-    // For each lane, 16 bits: one more than the index of the first element that covers it.
-    let mut owners = [0u64; REGISTERS];
-    let mut covered = [0u8; REGISTERS];
-    let mut present = file.present;
-    for (index, element) in signature.iter().enumerate() {
-        let register = element.register as usize;
-        if register < REGISTERS && element.stream as usize == stream {
-            present |= 1 << register;
-            owners[register] |= spaced(element.mask & !covered[register]) * (index as u64 + 1);
-            covered[register] |= element.mask;
-        }
-    }
-    let mut distances = [0; 2];
-    for register in set_bits(present) {
-        let declared = &file.system_values[register];
-        let mut remaining =
-            (covered[register] | file.declared[register] | file.used[register]) & 0xf;
-        while remaining != 0 {
-            let first = remaining.trailing_zeros() as usize & 3;
-            let owner = usize::from((owners[register] >> (16 * first)) as u16);
-            let element = signature.get(owner.wrapping_sub(1));
-            let implied = element.and_then(system_value);
-            let system_value = declared[first].or(implied);
-            let mut mask = remaining & element.map_or(!covered[register], |element| element.mask);
-            if declared.iter().any(Option::is_some) {
-                let differs = |&lane: &usize| declared[lane].or(implied) != system_value;
-                mask = (0..4).filter(differs).fold(mask, |mask, lane| mask & !(1 << lane));
-            }
-            // The carry runs up to the first gap.
-            mask &= !(mask + (1 << first));
-            remaining &= !mask;
-            let mut earlier_distances = 0;
-            if is_distance(system_value) {
-                let counter =
-                    &mut distances[usize::from(system_value == Some(SystemValue::CullDistance))];
-                earlier_distances = std::mem::replace(counter, *counter + component_count(mask));
-            }
-            visit(Piece { register, mask, system_value, element, earlier_distances })?;
-        }
-    }
-    let total = u32::from(distances[0] + distances[1]);
-    limits::at_most(
-        total,
-        limits::CLIP_AND_CULL_DISTANCES,
-        "the number of clip and cull distances",
-    )?;
-    Ok(())
-}
-
-/// A mask's bits, 16 bits apart.
-#[inline(always)]
-fn spaced(mask: u8) -> u64 {
-    u64::from(mask & 0xf) * 0x0000_2000_4000_8001 & 0x0001_0001_0001_0001
-}
-
-fn is_distance(value: Option<SystemValue>) -> bool {
-    matches!(value, Some(SystemValue::ClipDistance | SystemValue::CullDistance))
-}
-
-/// A signature numbers tessellation factors by kind, and tells them apart by semantic index.
-fn system_value(element: &SignatureElement) -> Option<SystemValue> {
-    let (first, count) = match element.system_value {
-        0 => return None,
-        number @ ..=10 => return SystemValue::from_number(number),
-        11 => (SystemValue::QuadU0Edge, 4),
-        12 => (SystemValue::QuadUInside, 2),
-        13 => (SystemValue::TriU0Edge, 3),
-        14 => (SystemValue::TriInside, 1),
-        15 => return Some(SystemValue::LineDetail),
-        16 => return Some(SystemValue::LineDensity),
-        _ => return None,
-    };
-    SystemValue::from_number(first as u32 + element.semantic_index.min(count - 1))
-}
-
-/// The built-in for a piece, and its first element there. Others travel in a location.
-fn built_in(piece: &Piece, stage: Stage, is_input: bool, is_patch: bool) -> Option<(BuiltIn, u8)> {
-    use {Stage::*, SystemValue::*};
-    let value = piece.system_value?;
-    let after = |first: SystemValue| value as u8 - first as u8;
-    let is_pixel_input = stage == Pixel && is_input;
-    let feeds_rasterizer = !is_input && stage != Hull;
-    Some(match value {
-        _ if is_patch != (value >= QuadU0Edge) => return None,
-        VertexId if stage == Vertex && is_input => (BuiltIn::VertexIndex, 0),
-        InstanceId if stage == Vertex && is_input => (BuiltIn::InstanceIndex, 0),
-        _ if stage == Vertex && is_input => return None,
-        Position if is_pixel_input => (BuiltIn::FragCoord, piece.mask.trailing_zeros() as u8),
-        Position => (BuiltIn::Position, piece.mask.trailing_zeros() as u8),
-        ClipDistance => (BuiltIn::ClipDistance, piece.earlier_distances),
-        CullDistance => (BuiltIn::CullDistance, piece.earlier_distances),
-        RenderTargetArrayIndex if is_pixel_input || feeds_rasterizer => (BuiltIn::Layer, 0),
-        ViewportArrayIndex if is_pixel_input || feeds_rasterizer => (BuiltIn::ViewportIndex, 0),
-        PrimitiveId if is_pixel_input || stage == Geometry && !is_input => {
-            (BuiltIn::PrimitiveId, 0)
-        }
-        IsFrontFace if is_pixel_input => (BuiltIn::FrontFacing, 0),
-        SampleIndex if is_pixel_input => (BuiltIn::SampleId, 0),
-        QuadU0Edge | QuadV0Edge | QuadU1Edge | QuadV1Edge => {
-            (BuiltIn::TessLevelOuter, after(QuadU0Edge))
-        }
-        QuadUInside | QuadVInside => (BuiltIn::TessLevelInner, after(QuadUInside)),
-        TriU0Edge | TriV0Edge | TriW0Edge => (BuiltIn::TessLevelOuter, after(TriU0Edge)),
-        TriInside => (BuiltIn::TessLevelInner, 0),
-        LineDensity => (BuiltIn::TessLevelOuter, 0),
-        LineDetail => (BuiltIn::TessLevelOuter, 1),
-        _ => return None,
-    })
-}
 
 impl Varying {
     /// A piece at the location of its register.

@@ -1,0 +1,264 @@
+//! Reads source operands: their indices, their registers and their modifiers.
+
+use spirv::{GlslStd450Op, Op};
+
+use super::Lowering;
+use super::integer_math::IntOp;
+use super::lanes::{Lane, Lanes};
+use super::orders::SWIZZLED;
+use crate::analysis::{set_bits, slot};
+use crate::dxbc::{Operand, OperandKind, component_count};
+use crate::spv::{Id, Scalar};
+
+const IO_REGISTERS: usize = crate::limits::IO_REGISTERS as usize;
+const SIGN_BIT: u32 = 1 << 31;
+
+impl Lowering<'_> {
+    /// The lanes that a source gives at the `positions` of a mask, without its modifiers.
+    #[inline(always)]
+    fn read(&mut self, operand: &Operand, positions: u8) -> Lanes {
+        let lanes = self.with_register(operand, positions, |register| {
+            Lanes::select(register, operand.swizzle, positions)
+        });
+        self.reads_varying |= lanes.is_varying();
+        lanes
+    }
+
+    /// [`Self::read`] as one value.
+    #[inline(always)]
+    fn read_value(&mut self, operand: &Operand, positions: u8, scalar: Scalar) -> Id {
+        let order = &SWIZZLED[usize::from(operand.swizzle)][usize::from(positions & 0xf)];
+        if operand.kind == OperandKind::Immediate32 {
+            let words = [0, 1, 2, 3].map(|at| operand.values[order[at] as usize]);
+            return self.spv.constant(scalar.times(component_count(positions)), words);
+        }
+        if positions & positions.wrapping_sub(1) != 0 {
+            let lanes = self.read(operand, positions);
+            return self.gather_vector(&lanes, scalar);
+        }
+        let lane = self.read_one(operand, positions);
+        self.gather_one(lane, scalar)
+    }
+
+    /// [`Self::read`] at one position.
+    #[inline(always)]
+    fn read_one(&mut self, operand: &Operand, position: u8) -> Lane {
+        let component = SWIZZLED[usize::from(operand.swizzle)][usize::from(position & 0xf)][0];
+        let lane = self.with_register(operand, position, |register| register[component as usize]);
+        self.reads_varying |= lane.is_varying();
+        lane
+    }
+
+    /// Lends a source's register, which is right in the components that `positions` select.
+    #[inline(always)]
+    fn with_register<T>(
+        &mut self,
+        operand: &Operand,
+        positions: u8,
+        pick: impl FnOnce(&[Lane; 4]) -> T,
+    ) -> T {
+        let number = operand.values[0] as usize;
+        let other;
+        pick(if let Some(slot) = self.ssa_temp(operand) {
+            &self.registers.lanes[slot]
+        } else if operand.has_one_number(OperandKind::Input) && self.has_inputs {
+            &self.globals.io.inputs[number % IO_REGISTERS]
+        } else {
+            other = match operand.kind {
+                OperandKind::Immediate32 => operand.values.map(Lane::literal),
+                OperandKind::ConstantBuffer => self.read_constants(operand, positions),
+                _ => self.read_rare(operand, positions),
+            };
+            &other
+        })
+    }
+
+    /// The slot of an `r#` that lives in SSA.
+    #[inline(always)]
+    fn ssa_temp(&self, operand: &Operand) -> Option<usize> {
+        let slot = slot::TEMPS.wrapping_add(operand.values[0] as usize);
+        (operand.kind == OperandKind::Temp && self.is_ssa(slot)).then_some(slot)
+    }
+
+    #[inline(never)]
+    fn read_rare(&mut self, operand: &Operand, positions: u8) -> [Lane; 4] {
+        use OperandKind::*;
+        let components = operand.components(positions);
+        self.reads_varying |= !matches!(operand.kind, Immediate64 | ImmediateConstantBuffer | This);
+        match operand.kind {
+            Input | InputControlPoint | OutputControlPoint | PatchConstant => {
+                self.read_port(operand, components)
+            }
+            Immediate64 => operand.values.map(Lane::literal),
+            ImmediateConstantBuffer => self.read_immediate_constants(operand),
+            This => self.read_instance(operand),
+            IndexableTemp => self.read_element(operand),
+            Output if operand.relative != 0 => {
+                let first = slot::outputs(self.phase());
+                self.select_register(operand, components, |this, at| this.read_slot(first + at))
+            }
+            kind => match slot::of(operand, self.phase()) {
+                Some(slot) => self.read_slot(slot),
+                None => self.read_system_value(kind),
+            },
+        }
+    }
+
+    /// The value of index number `at` of an operand.
+    #[inline(always)]
+    pub(super) fn index(&mut self, operand: &Operand, at: usize) -> Lane {
+        if operand.is_relative(at) {
+            self.relative_index(operand, at)
+        } else {
+            Lane::literal(operand.values[at & 3])
+        }
+    }
+
+    #[inline(never)]
+    fn relative_index(&mut self, operand: &Operand, at: usize) -> Lane {
+        let register = self.program.relative_index(operand, at);
+        let offset = register.map_or(Lane::ZERO, |register| self.integer_lane(register, 1));
+        self.scalar_int(IntOp::Add, offset, operand.values[at])
+    }
+
+    /// Reads the register of an index range that an operand's last index selects.
+    pub(super) fn select_register(
+        &mut self,
+        operand: &Operand,
+        components: u8,
+        mut read: impl FnMut(&mut Self, usize) -> [Lane; 4],
+    ) -> [Lane; 4] {
+        let last = operand.indices().len() - 1;
+        if !operand.is_relative(last) {
+            return read(self, operand.values[last] as usize);
+        }
+        let index = self.index(operand, last);
+        let candidates = self.analysis.ports.index_candidates(operand.kind, self.phase());
+        let mut selected = Lanes::masked(&[Lane::ZERO; 4], components);
+        for register in set_bits(candidates) {
+            if let Some(is_it) = self.might_equal(index, register as u32) {
+                let lanes = Lanes::masked(&read(self, register), components);
+                selected = self.choose(&is_it.into(), &lanes, &selected);
+            }
+        }
+        let mut register = [Lane::ZERO; 4];
+        selected.spread(&mut register, components);
+        register
+    }
+
+    /// Whether `lane` is `value`, unless it is known not to be.
+    pub(super) fn might_equal(&mut self, lane: Lane, value: u32) -> Option<Lane> {
+        match lane.as_literal() {
+            Some(bits) => (bits == value).then_some(Lane::literal(u32::MAX)),
+            None => {
+                Some(self.compare(Op::IEqual, &lane.into(), &Lane::literal(value).into()).first())
+            }
+        }
+    }
+
+    /// A source as float, with its modifiers.
+    #[inline(never)]
+    pub(super) fn float_source(&mut self, operand: &Operand, positions: u8) -> Id {
+        if operand.has_modifier() {
+            let lanes = self.modified_floats(operand, positions);
+            return self.gather(&lanes, Scalar::Float);
+        }
+        self.read_value(operand, positions, Scalar::Float)
+    }
+
+    /// A source with its modifiers as float operations. Without any, its bits are untouched.
+    #[inline(always)]
+    pub(super) fn float_lanes(&mut self, operand: &Operand, positions: u8) -> Lanes {
+        match operand.has_modifier() {
+            true => self.modified_floats(operand, positions),
+            false => self.plain_lanes(operand, positions),
+        }
+    }
+
+    /// [`Self::read`], for callers that don't repay a copy of it.
+    #[inline(never)]
+    pub(super) fn plain_lanes(&mut self, operand: &Operand, positions: u8) -> Lanes {
+        self.read(operand, positions)
+    }
+
+    #[inline(never)]
+    fn modified_floats(&mut self, operand: &Operand, positions: u8) -> Lanes {
+        let lanes = self.plain_lanes(operand, positions);
+        self.modify(&lanes, Scalar::Float, operand.is_absolute(), operand.is_negated())
+    }
+
+    /// Applies a source's modifiers to its lanes, as floats or doubles.
+    #[inline(always)]
+    pub(super) fn with_modifiers(
+        &mut self,
+        operand: &Operand,
+        lanes: Lanes,
+        scalar: Scalar,
+    ) -> Lanes {
+        if !operand.has_modifier() {
+            return lanes;
+        }
+        self.modify(&lanes, scalar, operand.is_absolute(), operand.is_negated())
+    }
+
+    /// Takes the absolute value of floats or doubles, and then negates them.
+    pub(super) fn modify(
+        &mut self,
+        lanes: &Lanes,
+        scalar: Scalar,
+        absolute: bool,
+        negate: bool,
+    ) -> Lanes {
+        if scalar == Scalar::Float && lanes.are_literals() {
+            let [cleared, flipped] = [absolute, negate].map(|on| if on { SIGN_BIT } else { 0 });
+            return lanes.map(|lane| Lane::literal(lane.code() & !cleared ^ flipped));
+        }
+        let ty =
+            scalar.times(if scalar == Scalar::Double { lanes.width() / 2 } else { lanes.width() });
+        let mut id = self.gather(lanes, scalar);
+        if absolute {
+            id = self.pure_glsl(GlslStd450Op::FAbs, ty, [id]);
+        }
+        if negate {
+            id = self.pure(Op::FNegate, ty, [id]);
+        }
+        Lanes::of(id, ty)
+    }
+
+    /// A source with its modifiers as two's complement operations.
+    #[inline(always)]
+    pub(super) fn integer_source(&mut self, operand: &Operand, positions: u8) -> Lanes {
+        match operand.has_modifier() {
+            true => self.modified_integers(operand, positions),
+            false => self.plain_lanes(operand, positions),
+        }
+    }
+
+    /// [`Self::integer_source`] at one position.
+    #[inline(never)]
+    pub(super) fn integer_lane(&mut self, operand: &Operand, position: u8) -> Lane {
+        match operand.has_modifier() {
+            true => self.modified_integers(operand, position).first(),
+            false => self.read_one(operand, position),
+        }
+    }
+
+    #[inline(never)]
+    fn modified_integers(&mut self, operand: &Operand, positions: u8) -> Lanes {
+        let mut lanes = self.plain_lanes(operand, positions);
+        if operand.is_absolute() {
+            let (ty, id) = (Scalar::Uint.times(lanes.width()), self.gather(&lanes, Scalar::Uint));
+            lanes = Lanes::of(self.pure_glsl(GlslStd450Op::SAbs, ty, [id]), ty);
+        }
+        if operand.is_negated() { self.negate(&lanes) } else { lanes }
+    }
+
+    #[inline(never)]
+    pub(super) fn uint_source(&mut self, operand: &Operand, positions: u8) -> Id {
+        if operand.has_modifier() {
+            let lanes = self.modified_integers(operand, positions);
+            return self.gather(&lanes, Scalar::Uint);
+        }
+        self.read_value(operand, positions, Scalar::Uint)
+    }
+}
