@@ -12,8 +12,8 @@ use crate::speed::warm_translator;
 
 /// The mode of the child processes.
 pub const WORKER: &str = "--worker";
-const SPAN: Duration = Duration::from_secs(2);
-const ROUNDS: usize = 3;
+const SPAN: Duration = Duration::from_millis(500);
+const ROUNDS: usize = 12;
 
 /// Shaders a second.
 fn work(samples: &[Sample]) -> f64 {
