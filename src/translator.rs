@@ -6,6 +6,7 @@ use crate::lower;
 use crate::options::Options;
 use crate::reflect::{Reflection, Reflector};
 use crate::shader::Shader;
+use crate::spv::Builder;
 
 /// A SPIR-V module, and what a host needs to know about it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -80,16 +81,14 @@ impl Translator {
         Ok(self.phases.reflector.take())
     }
 
-    /// [`Self::translate_shader`] without any allocation: the module replaces `words`.
+    /// [`Self::translate_shader`] without any allocation: it lends its results.
     #[cfg(all(feature = "capi", unix))]
-    pub(crate) fn translate_into(
+    pub(crate) fn translate_in_place(
         &mut self,
         shader: &Shader,
         options: &Options,
-        words: &mut Vec<u32>,
-    ) -> Result<&Reflection> {
-        self.phases.lower(shader, options, words)?;
-        Ok(&self.phases.reflector.reflection)
+    ) -> Result<(&Builder, &Reflection)> {
+        self.phases.lower(shader, options)
     }
 }
 
@@ -99,15 +98,15 @@ impl Phases {
         self.reflector.run(shader, subject, &self.analysis)
     }
 
-    fn lower(&mut self, shader: &Shader, options: &Options, words: &mut Vec<u32>) -> Result<()> {
+    fn lower(&mut self, shader: &Shader, options: &Options) -> Result<(&Builder, &Reflection)> {
         let subject = Subject::new(&shader.program, options)?;
         self.reflect(shader, subject)?;
-        self.lowering.lower(subject, &self.analysis, &self.reflector, words)
+        let module = self.lowering.lower(subject, &self.analysis, &self.reflector)?;
+        Ok((module, &self.reflector.reflection))
     }
 
     fn translate(&mut self, shader: &Shader, options: &Options) -> Result<Translation> {
-        let mut words = Vec::new();
-        self.lower(shader, options, &mut words)?;
+        let words = self.lower(shader, options)?.0.to_words();
         Ok(Translation { words, reflection: self.reflector.take() })
     }
 }

@@ -48,6 +48,7 @@ impl Linkage {
         }
     }
 
+    #[inline(never)]
     fn store(&mut self, numbers: &[u32]) -> Range<usize> {
         self.numbers.extend(numbers);
         self.numbers.len() - numbers.len()..self.numbers.len()

@@ -182,8 +182,15 @@ impl Analysis {
             // Only a hint.
             Opcode::DclTemps => Ok(()),
             opcode if opcode.declares_port() => self.declare_port(subject, statement),
+            opcode if opcode.declares_range() => self.declare_range(subject, statement),
             _ => self.declare_other(subject, statement),
         }
+    }
+
+    #[inline(never)]
+    fn declare_range(&mut self, subject: Subject, statement: &Instruction) -> Result<()> {
+        let (range, content) = subject.program.range(statement)?;
+        self.ranges.declare(range, content, subject)
     }
 
     #[inline(never)]
@@ -196,7 +203,6 @@ impl Analysis {
         let info = &mut self.info;
         match declaration {
             D::GlobalFlags(flags) => self.global_flags |= flags,
-            D::Range(range, content) => self.ranges.declare(range, content, subject)?,
             D::IndexRange { first, count } => {
                 let register = port_register(first)? as u32;
                 let end = register.saturating_add(count).min(limits::IO_REGISTERS);
@@ -276,7 +282,7 @@ impl Analysis {
                 info.interface_slots = info.interface_slots.max(end);
                 self.linkage.declare_interface(id..end, tables);
             }
-            D::Input(_) | D::Output(_) | D::Ignored => {}
+            D::Range(..) | D::Input(_) | D::Output(_) | D::Ignored => {}
         }
         Ok(())
     }

@@ -248,6 +248,7 @@ impl Analysis {
         Ok(())
     }
 
+    #[inline(never)]
     fn jump(&mut self, is_break: bool) -> Result<()> {
         let is_target = |open: &&mut Open| {
             open.kind == ConstructKind::Loop || is_break && open.kind == ConstructKind::Switch
@@ -262,6 +263,7 @@ impl Analysis {
         Ok(())
     }
 
+    #[inline(never)]
     fn close(&mut self, kind: ConstructKind, end: usize) -> Result<()> {
         let nesting = &mut self.nesting;
         let open = nesting.open.pop_if(|open| open.kind == kind).ok_or_else(|| unmatched(kind))?;

@@ -218,6 +218,7 @@ impl Ranges {
         self.add(range, content, true, false).inspect(|_| self.tables += 1)
     }
 
+    #[inline(never)]
     pub(super) fn pair_uses(
         &mut self,
         range: usize,

@@ -72,6 +72,10 @@ pub struct Port<'a> {
 #[derive(Clone, Copy, Debug)]
 pub enum Declaration<'a> {
     GlobalFlags(u32),
+    #[cfg_attr(
+        not(feature = "exec"),
+        allow(dead_code, reason = "the translator reads ranges directly")
+    )]
     Range(Range, Content),
     Input(Port<'a>),
     Output(Port<'a>),
@@ -151,9 +155,6 @@ impl Program {
         };
         Ok(match statement.opcode {
             DclGlobalFlags => D::GlobalFlags(controls),
-            opcode if opcode.declares_range() => {
-                self.range(statement).map(|(range, content)| D::Range(range, content))?
-            }
             DclInput | DclInputSgv | DclInputSiv | DclInputPs | DclInputPsSgv | DclInputPsSiv => {
                 D::Input(self.port(statement)?)
             }
@@ -208,6 +209,9 @@ impl Program {
                 slots: word(words, 2)? >> 16,
                 tables: list(words, 3, word(words, 2)? & 0xffff)?,
             },
+            other if other.declares_range() => {
+                self.range(statement).map(|(range, content)| D::Range(range, content))?
+            }
             other => bail!(Malformed, "{} is no declaration", other.mnemonic()),
         })
     }

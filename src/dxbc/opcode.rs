@@ -90,6 +90,7 @@ pub struct OpcodeInfo {
     pub stages: u8,
     pub flags: u8,
     pub(super) operand_count: u8,
+    declares_range: bool,
     /// Which operand is the resource or memory, if there is one.
     resource_position: u8,
     /// Of most arithmetic: one 32-bit destination, and sources that all read the same positions.
@@ -108,6 +109,7 @@ pub struct Plain {
 
 impl OpcodeInfo {
     pub(super) const fn new(
+        opcode: Opcode,
         mnemonic: &'static str,
         group: Group,
         roles: &'static [Role],
@@ -140,6 +142,20 @@ impl OpcodeInfo {
             stages,
             flags,
             operand_count: roles.len() as u8,
+            declares_range: {
+                use Opcode::*;
+                matches!(
+                    opcode,
+                    DclConstantBuffer
+                        | DclSampler
+                        | DclResource
+                        | DclResourceRaw
+                        | DclResourceStructured
+                        | DclUavTyped
+                        | DclUavRaw
+                        | DclUavStructured
+                )
+            },
             resource_position: resource_position as u8,
             plain,
         }
@@ -211,9 +227,7 @@ impl Opcode {
     /// Whether it declares constant buffers, samplers, resources or UAVs.
     #[inline]
     pub(crate) fn declares_range(self) -> bool {
-        (Self::DclResource..=Self::DclSampler).contains(&self)
-            || (Self::DclUavTyped..=Self::DclUavStructured).contains(&self)
-            || matches!(self, Self::DclResourceRaw | Self::DclResourceStructured)
+        self.info().declares_range
     }
 
     /// Whether the operand before the resource is a texel offset.

@@ -56,9 +56,9 @@ macro_rules! opcodes {
 
         /// Indexed by opcode number.
         static ROWS: [OpcodeInfo; 256] = {
-            let mut rows = [OpcodeInfo::new("", Group::Inert, &[], 0, 0, 0); 256];
+            let mut rows = [OpcodeInfo::new(Opcode::Nop, "", Group::Inert, &[], 0, 0, 0); 256];
             $(rows[$number] = OpcodeInfo::new(
-                $mnemonic, Group::$group, &[$($role),*], $since, $($stage)|+, 0 $(| $flag)*,
+                Opcode::$name, $mnemonic, Group::$group, &[$($role),*], $since, $($stage)|+, 0 $(| $flag)*,
             );)*
             rows
         };

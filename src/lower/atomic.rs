@@ -12,6 +12,7 @@ use crate::spv::{Id, Type};
 const RELAXED: u32 = 0;
 
 impl Lowering<'_> {
+    #[inline(never)]
     pub(super) fn atomic(&mut self, step: &Step) {
         let old = self.atomic_result(step).unwrap_or(Lane::ZERO);
         if step.statement.opcode.resource_position() > 0 {
@@ -86,6 +87,7 @@ impl Lowering<'_> {
     }
 
     /// `imm_atomic_alloc` gives the counter's old value, and `imm_atomic_consume` its new one.
+    #[inline(never)]
     pub(super) fn count(&mut self, step: &Step) {
         let (uav, range) = (&step.operands[1], self.range_of(&step.operands[1]));
         let Some(binding) = self.descriptors.ranges[range].counter else {

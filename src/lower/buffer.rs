@@ -170,6 +170,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn load_words(&mut self, step: &Step) {
         let opcode = step.statement.opcode;
         let at = opcode.resource_position();
@@ -223,6 +224,7 @@ impl<'a> Lowering<'a> {
         })
     }
 
+    #[inline(never)]
     pub(super) fn store(&mut self, step: &Step) {
         if step.statement.opcode == Opcode::StoreUavTyped {
             return self.store_texel(step);

@@ -13,6 +13,7 @@ use crate::spv::{Scalar, Type};
 const WORDS: Type = Scalar::Uint.times(4);
 
 impl Lowering<'_> {
+    #[inline(never)]
     pub(super) fn call(&mut self, step: &Step) {
         if step.statement.opcode == Opcode::FCall {
             self.call_method(step);

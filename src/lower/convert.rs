@@ -14,6 +14,7 @@ pub struct Expanded {
 }
 
 impl Lowering<'_> {
+    #[inline(never)]
     pub(super) fn conversion(&mut self, step: &Step) {
         let (opcode, source, mask) = (step.statement.opcode, &step.operands[1], step.live());
         let floats = Scalar::Float.times(component_count(mask));

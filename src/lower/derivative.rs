@@ -29,6 +29,7 @@ impl Derivative {
 pub struct Deferred(Derivative, Id);
 
 impl Lowering<'_> {
+    #[inline(never)]
     pub(super) fn derivative_instruction(&mut self, step: &Step) {
         let op = match step.statement.opcode {
             Opcode::DerivRtx | Opcode::DerivRtxCoarse => Op::DPdxCoarse,

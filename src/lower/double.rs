@@ -9,6 +9,7 @@ use crate::dxbc::{Opcode, Operand, component_count, first_components};
 use crate::spv::{Id, Scalar};
 
 impl Lowering<'_> {
+    #[inline(never)]
     pub(super) fn double_instruction(&mut self, step: &Step) {
         use Opcode::*;
         let (opcode, mask) = (step.statement.opcode, step.live());

@@ -113,6 +113,7 @@ impl Lowering<'_> {
         self.spv.arithmetic(Op::VectorTimesScalar, ty, [vector, scalar])
     }
 
+    #[inline(never)]
     fn divide_floats(&mut self, sources: &[Operand], mask: u8, ty: Type) -> Id {
         let dividend = self.float_source(&sources[0], mask);
         let divisor = self.float_lanes(&sources[1], mask);
@@ -162,6 +163,7 @@ impl Lowering<'_> {
         )
     }
 
+    #[inline(never)]
     fn sine_and_cosine(&mut self, step: &Step) {
         let mut results = [Lanes::EMPTY; 2];
         for (which, function) in [Glsl::Sin, Glsl::Cos].into_iter().enumerate() {

@@ -247,6 +247,7 @@ impl<'a> Lowering<'a> {
         self.cache.close_scope();
     }
 
+    #[inline(never)]
     fn open_if(&mut self, step: &Step) {
         let Some(test) = self.test(step) else { return };
         let mut open = self.new_open(step, ConstructKind::If);
@@ -266,6 +267,7 @@ impl<'a> Lowering<'a> {
         self.cache.open_scope();
     }
 
+    #[inline(never)]
     fn open_loop(&mut self, step: &Step) {
         let mut open = self.new_open(step, ConstructKind::Loop);
         let preheader = self.block;
@@ -282,6 +284,7 @@ impl<'a> Lowering<'a> {
         self.start_block(body);
     }
 
+    #[inline(never)]
     fn open_switch(&mut self, step: &Step) {
         let selector = self.uint_source(&step.operands[0], 1);
         let mut open = Open { selector, ..self.new_open(step, ConstructKind::Switch) };
@@ -291,6 +294,7 @@ impl<'a> Lowering<'a> {
         self.push(open, self.reads_varying);
     }
 
+    #[inline(never)]
     fn open_case(&mut self, step: &Step) {
         let (depth, open) = self.innermost();
         if !self.program.follows_case_label(step.index) {
@@ -309,6 +313,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    #[inline(never)]
     fn jump(&mut self, to_head: bool, test: Option<Test>) {
         let depth_of = |wanted: &dyn Fn(ConstructKind) -> bool| {
             self.flow.open.iter().rposition(|open| wanted(open.kind)).unwrap_or(0)
@@ -361,6 +366,7 @@ impl<'a> Lowering<'a> {
         });
     }
 
+    #[inline(never)]
     fn close(&mut self) {
         self.end_branch();
         let (depth, open) = self.innermost();

@@ -168,6 +168,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// `ld`, `ldms` and `ld_uav_typed`. The image's type decides which operands count.
+    #[inline(never)]
     pub(super) fn load_texel(&mut self, step: &Step) {
         let opcode = step.statement.opcode;
         let at = opcode.resource_position();

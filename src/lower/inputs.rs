@@ -220,6 +220,7 @@ impl Lowering<'_> {
     }
 
     /// `eval_centroid`, `eval_sample_index` and `eval_snapped`.
+    #[inline(never)]
     pub(super) fn interpolate(&mut self, step: &Step) {
         let (source, mask) = (&step.operands[1], step.live());
         let (function, place) = match step.statement.opcode {

@@ -133,15 +133,14 @@ struct Lowering<'a> {
 }
 
 impl Buffers {
-    /// Replaces `words` with the module.
+    /// Returns the builder, with the finished module.
     #[inline(never)]
     pub fn lower(
         &mut self,
         subject: Subject,
         analysis: &Analysis,
         Reflector { reflection, descriptors }: &Reflector,
-        words: &mut Vec<u32>,
-    ) -> Result<()> {
+    ) -> Result<&Builder> {
         self.spv.reset(subject.options.target, subject.program.statements.len());
         self.globals.reset(analysis, reflection);
         let mut lowering = Lowering {
@@ -167,7 +166,8 @@ impl Buffers {
             exactness: exactness(subject.stage, analysis, reflection),
             state: stage::State::default(),
         };
-        lowering.module(words)
+        lowering.module()?;
+        Ok(&self.spv)
     }
 }
 

@@ -31,6 +31,7 @@ const SAMPLE_POSITIONS: [[i8; 2]; 32] = [
 ];
 
 impl Lowering<'_> {
+    #[inline(never)]
     pub(super) fn query(&mut self, step: &Step) {
         let opcode = step.statement.opcode;
         let resource = &step.operands[opcode.resource_position()];

@@ -45,6 +45,7 @@ impl Lowering<'_> {
         self.gather(&lanes, Scalar::Float)
     }
 
+    #[inline(never)]
     pub(super) fn sample(&mut self, step: &Step) {
         let opcode = step.statement.opcode;
         let (at, compares) = (opcode.resource_position(), opcode.has(COMPARES));
@@ -108,6 +109,7 @@ impl Lowering<'_> {
         extras
     }
 
+    #[inline(never)]
     pub(super) fn gather_texels(&mut self, step: &Step) {
         let opcode = step.statement.opcode;
         let at = opcode.resource_position();

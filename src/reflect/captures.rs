@@ -56,6 +56,7 @@ impl Reflector {
         self.reflection.outputs.push(Varying { location, component: 0, ..varying });
     }
 
+    #[inline(never)]
     fn capture(&mut self, source: Source, layout: &StreamOutput) -> Result<()> {
         let strides = strides(layout)?;
         let mut offsets = [0; BUFFERS];

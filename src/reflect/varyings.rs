@@ -162,6 +162,7 @@ impl Reflector {
     }
 
     /// Lists what the stage before puts in locations, in its shapes and types.
+    #[inline(never)]
     fn list_linked_inputs(
         &mut self,
         source: Source,
@@ -279,6 +280,7 @@ impl Reflector {
     }
 
     /// Gives the outputs in locations the shapes and types that the next stage reads.
+    #[inline(never)]
     fn link_outputs(&mut self, next: &[SignatureElement], stream: u8) -> Result<()> {
         let own = self.reflection.outputs.len();
         for_each_piece(&PortFile::default(), next, 0, |piece| {
@@ -300,6 +302,7 @@ impl Reflector {
 
     /// Patch constants share the locations with control points, and both stages must agree without
     /// seeing each other. They count down from the top; if that collides, they fill the free ones.
+    #[inline(never)]
     fn list_patch_constants(&mut self, source: Source) -> Result<()> {
         let Source { shader, subject, analysis } = source;
         let (file, signature) =

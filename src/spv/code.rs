@@ -47,16 +47,21 @@ impl Code {
         self.words.len() + self.moved.len()
     }
 
-    pub fn write_to(&mut self, module: &mut Vec<u32>) {
-        self.splices.sort_unstable();
+    /// Visits the words in their final order, once the splices are sorted.
+    #[inline(always)]
+    pub fn for_each_part(&self, mut visit: impl FnMut(&[u32])) {
         let mut written = 0;
         for splice in &self.splices {
             let at = (splice.at.0 as usize).min(self.words.len());
-            module.extend_from_slice(&self.words[written..at]);
-            module.extend_from_slice(&self.moved[splice.start as usize..splice.end as usize]);
+            visit(&self.words[written..at]);
+            visit(&self.moved[splice.start as usize..splice.end as usize]);
             written = at;
         }
-        module.extend_from_slice(&self.words[written..]);
+        visit(&self.words[written..]);
+    }
+
+    pub fn sort_splices(&mut self) {
+        self.splices.sort_unstable();
     }
 }
 

@@ -27,6 +27,8 @@ pub struct Builder {
     last_id: Id,
     capabilities: Vec<Capability>,
     glsl_instructions: Id,
+    /// From the header to the entry point.
+    head: Vec<u32>,
     execution_modes: Vec<u32>,
     names: Vec<u32>,
     decorations: Vec<u32>,

@@ -4,14 +4,10 @@ use spirv::{AddressingModel, Capability, ExecutionMode, ExecutionModel, MemoryMo
 
 use super::{
     AsType, Builder, Id, Type, append, append_some, append_string, first_of, first_word,
-    string_words,
+    string_words, version,
 };
 
 const GLSL_INSTRUCTIONS: &str = "GLSL.std.450";
-/// The most words that a capability and its extension take.
-const CAPABILITY_WORDS: usize = 13;
-/// The header, the import, the memory model, the entry point's start and `Shader`.
-const FIXED_WORDS: usize = 5 + 6 + 3 + 3 + 2;
 
 /// The extension that brought a capability, and the SPIR-V 1.x that took it in.
 fn origin(capability: Capability) -> Option<(&'static str, u32)> {
@@ -54,26 +50,12 @@ impl Builder {
         append(&mut self.execution_modes, Op::ExecutionModeId, operands, &[]);
     }
 
-    /// Replaces `module` with the words, in at most one allocation.
+    /// Writes all that comes before the execution modes. The module is then complete.
     #[inline(never)]
-    pub fn finish(
-        &mut self,
-        model: ExecutionModel,
-        entry_point: Id,
-        name: &str,
-        module: &mut Vec<u32>,
-    ) {
-        let sections = [&self.execution_modes, &self.names, &self.decorations, &self.globals];
-        let most_words = FIXED_WORDS
-            + CAPABILITY_WORDS * self.capabilities.len()
-            + string_words(name)
-            + self.interface.len()
-            + sections.iter().map(|section| section.len()).sum::<usize>()
-            + self.code.len();
+    pub fn finish(&mut self, model: ExecutionModel, entry_point: Id, name: &str) {
+        self.code.sort_splices();
+        let module = &mut self.head;
         module.clear();
-        if module.capacity() < most_words {
-            *module = Vec::with_capacity(most_words);
-        }
         module.extend_from_slice(&[spirv::MAGIC_NUMBER, self.version, 0, self.last_id + 1, 0]);
         let declaration = first_word(Op::Capability, 1);
         module.extend_from_slice(&[declaration, Capability::Shader as u32]);
@@ -83,7 +65,7 @@ impl Builder {
         for (index, &capability) in self.capabilities.iter().enumerate() {
             let Some((extension, core)) = origin(capability) else { continue };
             let is_repeat = |&earlier| origin(earlier) == Some((extension, core));
-            if !self.is_at_least(core) && !self.capabilities[..index].iter().any(is_repeat) {
+            if self.version < version(core) && !self.capabilities[..index].iter().any(is_repeat) {
                 module.push(first_word(Op::Extension, string_words(extension)));
                 append_string(module, extension);
             }
@@ -98,10 +80,29 @@ impl Builder {
         let operand_words = 2 + string_words(name) + self.interface.len();
         module.extend([first_word(Op::EntryPoint, operand_words), model as u32, entry_point]);
         append_string(module, name);
-        module.extend_from_slice(&self.interface);
-        for section in sections.into_iter().filter(|section| !section.is_empty()) {
-            module.extend_from_slice(section);
-        }
-        self.code.write_to(module);
+        self.interface.iter().for_each(|&variable| module.push(variable));
+    }
+
+    fn sections(&self) -> [&[u32]; 5] {
+        [&self.head, &self.execution_modes, &self.names, &self.decorations, &self.globals]
+    }
+
+    /// The length of the finished module.
+    pub fn word_count(&self) -> usize {
+        self.sections().iter().map(|section| section.len()).sum::<usize>() + self.code.len()
+    }
+
+    /// Visits the finished module from front to back.
+    #[inline(always)]
+    pub fn for_each_part(&self, mut visit: impl FnMut(&[u32])) {
+        self.sections().into_iter().filter(|section| !section.is_empty()).for_each(&mut visit);
+        self.code.for_each_part(visit);
+    }
+
+    /// The finished module, in one allocation.
+    pub fn to_words(&self) -> Vec<u32> {
+        let mut words = Vec::with_capacity(self.word_count());
+        self.for_each_part(|part| words.extend_from_slice(part));
+        words
     }
 }

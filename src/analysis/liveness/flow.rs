@@ -26,6 +26,7 @@ pub struct Frame {
 }
 
 impl Analysis {
+    #[inline(never)]
     pub(super) fn forget_spilled_merges(&mut self) {
         let lists = self.constructs.iter_mut();
         for list in lists.flat_map(|it| [&mut it.exit_registers, &mut it.carried_registers]) {

@@ -17,7 +17,6 @@ use crate::{ErrorKind, Options, Reflection, Shader};
 pub struct Buffers {
     usage: Usage,
     options: Options,
-    words: Vec<u32>,
 }
 
 /// The shader's name in messages: the caller's, or else its checksum.
@@ -62,7 +61,7 @@ unsafe fn compile(
     messages: *mut *mut c_char,
     scratch: &mut Scratch,
 ) -> Outcome<Code> {
-    let Scratch { translator, shader, drop_in: Buffers { usage, options, words } } = scratch;
+    let Scratch { translator, shader, drop_in: Buffers { usage, options } } = scratch;
     if !(TARGET_SPIRV..=TARGET_LISTING).contains(&info.target_type) {
         return Err(Failure::argument(format!("DXBC has no target type {}", info.target_type)));
     }
@@ -82,14 +81,18 @@ unsafe fn compile(
         module_code(&words, info.target_type)?
     } else {
         settings.apply(options, info, shader, usage)?;
-        pass_on_warnings(info, translator.translate_into(shader, options, words)?, messages);
+        let (module, reflection) = translator.translate_in_place(shader, options)?;
+        pass_on_warnings(info, reflection, messages);
         environment::log(Level::Info, || {
             format!("translated {}", environment::checksum_name(source))
         });
         if has_folders {
-            environment::dump_module(source, words);
+            environment::dump_module(source, &module.to_words());
         }
-        module_code(words, info.target_type)?
+        match info.target_type {
+            TARGET_SPIRV => memory::module(module)?,
+            target => module_code(&module.to_words(), target)?,
+        }
     };
     scan::fill(info, shader, usage, &settings).inspect_err(|_| memory::free(code.bytes))?;
     Ok(code)

@@ -5,6 +5,7 @@ use std::ffi::{c_char, c_void};
 
 use super::abi::{Code, List, OUT_OF_MEMORY};
 use super::{Failure, Outcome};
+use crate::spv::Builder;
 
 unsafe extern "C" {
     safe fn malloc(size: usize) -> *mut c_void;
@@ -42,6 +43,19 @@ pub unsafe fn release<T>(list: &mut List<T>) {
 
 pub fn code<T: Copy>(items: &[T]) -> Outcome<Code> {
     Ok(Code { bytes: list(items)?.items.cast(), size: size_of_val(items) })
+}
+
+/// A finished module, copied straight from its builder.
+pub fn module(builder: &Builder) -> Outcome<Code> {
+    let (count, mut written) = (builder.word_count(), 0);
+    let words = allocate::<u32>(count, 0)?;
+    builder.for_each_part(|part| {
+        assert!(part.len() <= count - written, "the parts outgrow the module");
+        // SAFETY: `words` is fresh, and the part was just seen to fit.
+        unsafe { words.add(written).copy_from_nonoverlapping(part.as_ptr(), part.len()) };
+        written += part.len();
+    });
+    Ok(Code { bytes: words.cast_const().cast(), size: 4 * written })
 }
 
 /// A C string, or null if there is no memory for it.

@@ -34,6 +34,7 @@ impl Accesses {
 
 impl Lowering<'_> {
     /// Only `_t` waits; the other flags fence memory (22.17.7).
+    #[inline(never)]
     pub(in crate::lower) fn sync(&mut self, flags: u32) {
         let has_groups = self.stage == Stage::Compute;
         let mut semantics = MemorySemantics::empty();
@@ -76,6 +77,7 @@ impl Lowering<'_> {
     }
 
     /// Each thread clears the word with its own number, and every group's worth after it.
+    #[inline(never)]
     fn zero_shared_memory(&mut self, number: usize, words: u32) {
         let threads = self.reflection.info.thread_group_size.unwrap_or([1; 3]).iter().product();
         let first = self.read_system_value(OperandKind::ThreadIndexInGroup)[0].id();

@@ -8,6 +8,7 @@ use crate::options::Feature;
 use crate::spv::{Id, Type};
 
 impl Lowering<'_> {
+    #[inline(never)]
     pub(in crate::lower) fn emit(&mut self, step: &Step) {
         use Opcode::*;
         let opcode = step.statement.opcode;

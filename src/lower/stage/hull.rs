@@ -11,6 +11,7 @@ use crate::lower::variables::File;
 use crate::spv::{Id, Type};
 
 impl Lowering<'_> {
+    #[inline(never)]
     pub(super) fn run_phases(&mut self) {
         let phases = |phase| {
             let is_it = move |(_, section): &(usize, &Section)| {

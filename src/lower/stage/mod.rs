@@ -24,7 +24,7 @@ pub struct State {
 }
 
 impl Lowering<'_> {
-    pub(super) fn module(&mut self, words: &mut Vec<u32>) -> Result<()> {
+    pub(super) fn module(&mut self) -> Result<()> {
         let sections = &self.analysis.sections;
         self.globals.functions.extend(sections.iter().map(|_| self.spv.new_id()));
         self.declare_varyings();
@@ -61,7 +61,7 @@ impl Lowering<'_> {
             limits::SPIRV_VARIABLES,
             "the number of the module's variables",
         )?;
-        self.spv.finish(model, entry_point, &self.options.entry_point, words);
+        self.spv.finish(model, entry_point, &self.options.entry_point);
         Ok(())
     }
 
@@ -90,6 +90,7 @@ impl Lowering<'_> {
         !self.section.is_subroutine && (self.locks_in_place() || self.adds_barriers())
     }
 
+    #[inline(never)]
     pub(super) fn before_statement(&mut self, step: &Step) {
         match self.stage {
             Stage::Pixel => self.place_interlock(step),

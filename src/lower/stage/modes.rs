@@ -115,6 +115,7 @@ impl Lowering<'_> {
         }
     }
 
+    #[inline(never)]
     fn geometry_modes(&mut self, entry: Id) {
         let info = &self.reflection.info;
         self.spv.require(Capability::Geometry);
@@ -144,6 +145,7 @@ impl Lowering<'_> {
     }
 
     /// The winding is for Vulkan's default domain origin, the upper left.
+    #[inline(never)]
     fn tessellator_modes(
         &mut self,
         entry: Id,

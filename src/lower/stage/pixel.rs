@@ -36,6 +36,7 @@ impl Lowering<'_> {
         self.zeroed_variable(Type::BOOL, |singles| &mut singles.is_discarded)
     }
 
+    #[inline(never)]
     pub(in crate::lower) fn discard(&mut self, step: &Step) {
         let test = self.test(step);
         self.when(test, |this| {
@@ -104,6 +105,7 @@ impl Lowering<'_> {
         self.locks_around_main() || self.defers_discard()
     }
 
+    #[inline(never)]
     pub(super) fn run_wrapped_main(&mut self) {
         if self.locks_around_main() {
             self.begin_interlock();
