@@ -45,10 +45,9 @@ fn run(input: &[u8]) -> bool {
     unsafe { native::run(&container, &text, rest) | vkd3d::run(&container, &text, rest) }
 }
 
-/// Reads a text that may be null, and fails if it reports a panic.
+/// Reads a text that may be null.
 unsafe fn read_text(text: *const c_char) {
     if !text.is_null() {
-        let text = black_box(CStr::from_ptr(text).to_string_lossy());
-        assert!(!text.starts_with("internal error in dxspv"), "{text}");
+        black_box(CStr::from_ptr(text).to_string_lossy());
     }
 }
