@@ -40,7 +40,8 @@ fn assert_only_results_are_allocated(shaders: &[(Vec<u8>, Options)]) {
         let during =
             allocation_counter::measure(|| result = translator.translate(dxbc, options).ok());
         let freed = allocation_counter::measure(|| drop(result));
-        // A name too long to be stored in place is shared with the translator's copy of the signature.
+        // A name too long to be stored in place takes two allocations, and is shared with
+        // the translator's copy of the signature.
         let shader = Shader::decode(dxbc, options).unwrap();
         let signatures = [
             shader.input_signature(),
@@ -48,9 +49,13 @@ fn assert_only_results_are_allocated(shaders: &[(Vec<u8>, Options)]) {
             shader.patch_constant_signature(),
         ];
         let long_names =
-            signatures.concat().iter().filter(|it| it.semantic().len() > 23).count() as i64;
+            signatures.concat().iter().filter(|it| it.semantic().len() > 32).count() as i64;
         let others = during.count_total as i64 + freed.count_current;
-        assert!((0..=long_names).contains(&others), "{others} in\n{}", dxspv::disassemble(&shader));
+        assert!(
+            (0..=2 * long_names).contains(&others),
+            "{others} in\n{}",
+            dxspv::disassemble(&shader)
+        );
     }
 }
 
