@@ -76,37 +76,30 @@ fn decode_statements(
 ) -> Result<u32> {
     let (mut all, mut highest_temp) = (&tokens[2..], 0);
     while let Some(&token) = all.first() {
-        let Some(opcode) = Opcode::from_number(token & 0x7ff) else {
-            bail!(Malformed, "unknown opcode {}", token & 0x7ff);
-        };
-        let info = opcode.info();
-        let (length, extension_count, head_words) =
-            if token & EXTENDED != 0 || info.flags & opcode_flags::PREFIXED != 0 {
-                long_head(opcode, all)?
-            } else {
-                (token >> 24, 0, 1)
-            };
-        let Some(after) = all.get(length as usize..) else {
-            bail!(Malformed, "it runs past the end of the program");
-        };
         let count = statements.len() as u32 + 1;
         limits::at_most(count, limits::STATEMENTS, "the number of instructions and declarations")?;
-        statements.push(Instruction {
-            opcode,
-            operand_count: info.operand_count,
-            extension_count,
-            head_words,
-            token,
-            position: (tokens.len() - all.len()) as u32,
-            length,
-            first_operand: operands.len() as u32,
-        });
+        let (position, first_operand) = ((tokens.len() - all.len()) as u32, operands.len() as u32);
         // Operands are read from all that follows, so that reading them takes one check, not many.
-        let mut words = &all[usize::from(head_words)..];
-        for _ in 0..info.operand_count {
-            if let Some((operand, count, temp)) = words.first_chunk().and_then(plain_register) {
+        let (mut words, operand_count) = match Opcode::unprefixed(token & (EXTENDED | 0x7ff)) {
+            Some((opcode, operand_count)) => {
+                statements.push(Instruction {
+                    opcode,
+                    operand_count,
+                    extension_count: 0,
+                    head_words: 1,
+                    token,
+                    position,
+                    length: token >> 24,
+                    first_operand,
+                });
+                (&all[1..], operand_count)
+            }
+            None => push_long_head(all, position, first_operand, statements)?,
+        };
+        for _ in 0..operand_count {
+            if let Some((operand, count)) = words.first_chunk().and_then(plain_register) {
                 operands.push(operand);
-                (highest_temp, words) = (highest_temp.max(temp), &words[count..]);
+                (highest_temp, words) = (highest_temp.max(temp_number(&operand)), &words[count..]);
             } else if let Some((operand, count)) = words.first_chunk().and_then(plain_literal) {
                 operands.push(operand);
                 words = &words[count..];
@@ -117,11 +110,12 @@ fn decode_statements(
             }
         }
         let head_words = all.len() - words.len();
-        match (statements.last_mut(), u8::try_from(head_words)) {
-            (Some(last), Ok(count)) if words.len() >= after.len() => last.head_words = count,
-            _ => return Err(withdraw(statements, overrun(head_words, all.len() - after.len()))),
+        let Some(last) = statements.last_mut() else { break };
+        let length = last.length as usize;
+        if length > all.len() || head_words > length || head_words > u8::MAX.into() {
+            return Err(withdraw(statements, misfit(head_words, length, all.len())));
         }
-        all = after;
+        (last.head_words, all) = (head_words as u8, &all[length..]);
     }
     Ok(highest_temp)
 }
@@ -133,11 +127,20 @@ fn withdraw(statements: &mut Vec<Instruction>, error: Error) -> Error {
     error
 }
 
-/// The length, the number of extended tokens, and the words before the first operand.
+/// Pushes a statement with extended tokens or a prefix. Returns the words from its first operand
+/// on, and the count of operands.
 #[inline(never)]
-fn long_head(opcode: Opcode, all: &[u32]) -> Result<(u32, u8, u8)> {
+fn push_long_head<'a>(
+    all: &'a [u32],
+    position: u32,
+    first_operand: u32,
+    statements: &mut Vec<Instruction>,
+) -> Result<(&'a [u32], u8)> {
     let mut words = all;
     let token = next_word(&mut words)?;
+    let Some(opcode) = Opcode::from_number(token & 0x7ff) else {
+        bail!(Malformed, "unknown opcode {}", token & 0x7ff);
+    };
     let (mut length, mut extension_count) = (token >> 24 & 0x7f, 0);
     if opcode == Opcode::CustomData || token & EXTENDED != 0 && opcode.has(opcode_flags::LONG) {
         length = next_word(&mut words)?;
@@ -151,7 +154,18 @@ fn long_head(opcode: Opcode, all: &[u32]) -> Result<(u32, u8, u8)> {
     if opcode == Opcode::FCall {
         next_word(&mut words)?;
     }
-    Ok((length, extension_count, (all.len() - words.len()) as u8))
+    let operand_count = opcode.info().operand_count;
+    statements.push(Instruction {
+        opcode,
+        operand_count,
+        extension_count,
+        head_words: 1,
+        token,
+        position,
+        length,
+        first_operand,
+    });
+    Ok((words, operand_count))
 }
 
 /// Returns the words after the operand.
@@ -166,8 +180,10 @@ fn push_any_operand<'a>(
 }
 
 #[cold]
-fn overrun(head_words: usize, length: usize) -> Error {
-    if head_words > length {
+fn misfit(head_words: usize, length: usize, room: usize) -> Error {
+    if length > room {
+        error!(Malformed, "it runs past the end of the program")
+    } else if head_words > length {
         error!(Malformed, "its length is {length}, so it ends within its operands")
     } else {
         error!(LimitExceeded, "its operands take more than 255 words")

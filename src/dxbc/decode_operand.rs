@@ -7,78 +7,70 @@ use crate::limits;
 /// The index representations of an operand token. All zero means plain numbers.
 const INDEX_FORMS: u32 = 0x1ff << 22;
 
-/// `Operand::swizzle` and `Operand::mask` for the low 12 bits of a token, or `NO_SELECTION`.
-static SELECTIONS: [[u8; 2]; 1 << 12] = {
-    let mut table = [NO_SELECTION; 1 << 12];
+/// One static, so that one register reaches both.
+struct Tables {
+    /// By a token's low 12 bits: `Operand::swizzle` and above it `Operand::mask`, or `NO_SELECTION`.
+    selections: [u16; 1 << 12],
+    /// By the bits above those: the kind, if it is a register with one or two plain numbers.
+    plain_kinds: [Option<OperandKind>; 3 << 8],
+}
+
+const NO_SELECTION: u16 = u16::MAX;
+
+static TABLES: Tables = {
+    let mut tables = Tables { selections: [NO_SELECTION; _], plain_kinds: [None; _] };
     let mut bits = 0;
-    while bits < table.len() {
+    while bits < tables.selections.len() {
         let field = (bits >> 4) as u8;
-        table[bits] = match bits & 0xf {
-            0b0010 => [IDENTITY_SWIZZLE, field & 0xf],
-            0b0110 => [field, 0xf],
-            0b1010 => [(field & 3) * 0b01_01_01_01, 1 << (field & 3)],
-            _ if bits & 2 == 0 => [0, 1],
+        tables.selections[bits] = match bits & 0xf {
+            0b0010 => u16::from_le_bytes([IDENTITY_SWIZZLE, field & 0xf]),
+            0b0110 => u16::from_le_bytes([field, 0xf]),
+            0b1010 => u16::from_le_bytes([(field & 3) * 0b01_01_01_01, 1 << (field & 3)]),
+            _ if bits & 2 == 0 => u16::from_le_bytes([0, 1]),
             _ => NO_SELECTION,
         };
         bits += 1;
     }
-    table
-};
-const NO_SELECTION: [u8; 2] = [0, 0xff];
-
-#[inline(always)]
-fn selection(token: u32) -> &'static [u8; 2] {
-    &SELECTIONS[token as usize & 0xfff]
-}
-
-/// A register with one or two plain numbers.
-#[derive(Clone, Copy)]
-struct Layout {
-    kind: OperandKind,
-    /// With the token. 0 for any other operand.
-    words: u8,
-    /// All ones if it has a second number.
-    second: i8,
-    /// All ones for an `r#`.
-    is_temp: i8,
-}
-
-/// By a token's bits from 12 on: its type, then its count of indices.
-static LAYOUTS: [Layout; 3 << 8] = {
-    let mut table = [Layout { kind: OperandKind::Null, words: 0, second: 0, is_temp: 0 }; 3 << 8];
     let mut at = 0;
-    while at < 2 * OperandKind::ALL.len() {
-        let (kind, second) = (OperandKind::ALL[at / 2], at % 2);
+    while at < OperandKind::ALL.len() {
+        let kind = OperandKind::ALL[at];
         if !matches!(kind, OperandKind::Immediate32 | OperandKind::Immediate64) {
-            let is_temp = -(matches!(kind, OperandKind::Temp) as i8);
-            table[(1 + second) << 8 | kind as usize] =
-                Layout { kind, words: 2 + second as u8, second: -(second as i8), is_temp };
+            tables.plain_kinds[1 << 8 | kind as usize] = Some(kind);
+            tables.plain_kinds[2 << 8 | kind as usize] = Some(kind);
         }
         at += 1;
     }
-    table
+    tables
 };
 
-/// Most operands are registers with one or two numbers, and are spared [`decode_operand`].
-/// Returns the count of words too, and the number if it is an `r#`.
+/// The swizzle and the mask.
 #[inline(always)]
-pub fn plain_register(words: &[u32; 3]) -> Option<(Operand, usize, u32)> {
+fn selection(token: u32) -> Option<[u8; 2]> {
+    let both = TABLES.selections[token as usize & 0xfff];
+    (both != NO_SELECTION).then_some(both.to_le_bytes())
+}
+
+/// Most operands are registers with one or two numbers, and are spared [`decode_operand`].
+/// Returns the count of words too.
+#[inline(always)]
+pub fn plain_register(words: &[u32; 3]) -> Option<(Operand, usize)> {
     let token = words[0];
-    let layout = LAYOUTS.get(token as usize >> 12).filter(|layout| layout.words != 0)?;
-    let &[swizzle, mask @ ..=0xf] = selection(token) else { return None };
-    let values = [words[1], words[2] & layout.second as u32, 0, 0];
-    let kind = layout.kind;
+    let kind = (*TABLES.plain_kinds.get(token as usize >> 12)?)?;
+    let [swizzle, mask] = selection(token)?;
+    let numbers = token >> 20;
+    let values = [words[1], words[2] & 1u32.wrapping_sub(numbers), 0, 0];
     let operand = Operand { token, extension: 0, values, kind, swizzle, mask, relative: 0 };
-    Some((operand, usize::from(layout.words & 3), words[1] & layout.is_temp as u32))
+    Some((operand, 1 + numbers as usize))
 }
 
 /// A literal of one word or four, and its count of words with the token.
 #[inline(always)]
 pub fn plain_literal(words: &[u32; 5]) -> Option<(Operand, usize)> {
     let (token, kind) = (words[0], OperandKind::Immediate32);
-    let (true, &[swizzle, mask @ ..=0xf]) = (token >> 12 == kind as u32, selection(token)) else {
+    if token >> 12 != kind as u32 {
         return None;
-    };
+    }
+    let [swizzle, mask] = selection(token)?;
     let step = token as usize >> 1 & 1;
     let values = [words[1], words[1 + step], words[1 + 2 * step], words[1 + 3 * step]];
     let operand = Operand { token, extension: 0, values, kind, swizzle, mask, relative: 0 };
@@ -94,9 +86,8 @@ pub(crate) fn decode_operand(
 ) -> Result<Operand> {
     let token = next_word(words)?;
     let extension = if token & EXTENDED != 0 { next_word(words)? } else { 0 };
-    let &[swizzle, mask] = selection(token);
-    let kind = OperandKind::from_number(token >> 12 & 0xff);
-    let Some(kind) = kind.filter(|_| mask <= 0xf && extension & EXTENDED == 0) else {
+    let kind = OperandKind::from_number(token >> 12 & 0xff).filter(|_| extension & EXTENDED == 0);
+    let (Some(kind), Some([swizzle, mask])) = (kind, selection(token)) else {
         return Err(bad_operand(token));
     };
     let mut operand =
@@ -127,7 +118,7 @@ pub(crate) fn decode_operand(
 fn bad_operand(token: u32) -> Error {
     if OperandKind::from_number(token >> 12 & 0xff).is_none() {
         error!(Malformed, "unknown operand type {}", token >> 12 & 0xff)
-    } else if *selection(token) == NO_SELECTION {
+    } else if selection(token).is_none() {
         error!(Malformed, "operand token {token:#010x} has an unknown component selection")
     } else {
         error!(Malformed, "an operand has a second extended token, and none is defined")

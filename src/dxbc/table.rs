@@ -77,8 +77,21 @@ macro_rules! opcodes {
                 *BY_NUMBER.get(number as usize)?
             }
 
+            /// [`Self::from_number`] with the count of operands, if they follow the token at once.
+            #[inline(always)]
+            pub(super) fn unprefixed(number: u32) -> Option<(Self, u8)> {
+                static BY_NUMBER: [Option<(Opcode, u8)>; 256] = {
+                    let mut opcodes = [None; 256];
+                    $(if ROWS[$number].flags & PREFIXED == 0 {
+                        opcodes[$number] = Some((Opcode::$name, ROWS[$number].operand_count));
+                    })*
+                    opcodes
+                };
+                *BY_NUMBER.get(number as usize)?
+            }
+
             #[inline]
-            pub(crate) fn info(self) -> &'static OpcodeInfo {
+            pub(crate) const fn info(self) -> &'static OpcodeInfo {
                 &ROWS[self as usize]
             }
         }
