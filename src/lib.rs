@@ -26,6 +26,7 @@ mod exec;
 #[cfg(feature = "json")]
 mod json;
 mod limits;
+mod lists;
 mod lower;
 mod options;
 #[cfg(feature = "pack")]

@@ -3,7 +3,7 @@
 use smol_str::SmolStr;
 
 use crate::container::signature::{self, SignatureElement, SignatureKind};
-use crate::container::{self, Container, rdef};
+use crate::container::{self, Container, Part, rdef};
 use crate::dxbc::{Program, Register};
 use crate::error::Result;
 use crate::options::Options;
@@ -35,30 +35,27 @@ impl Shader {
     /// Decodes into the buffers at hand.
     #[inline(never)]
     pub(crate) fn reload(&mut self, dxbc: &[u8], ignore_checksum: bool, names: bool) -> Result<()> {
+        container::fetch_start(dxbc);
         let container = Container::parse(dxbc)?;
-        let (mut code, mut signatures, mut features, mut resources) = (None, [None; 3], None, None);
-        for chunk in container.chunks() {
-            match (&chunk.tag, SignatureKind::of_chunk(&chunk.tag)) {
-                (_, Some(kind)) => signatures[kind as usize] = Some(chunk),
-                (b"SHDR" | b"SHEX", _) => code = code.or(Some(chunk)),
-                (b"SFI0", _) => features = Some(chunk),
-                (b"RDEF", _) if names => resources = resources.or(Some(chunk)),
-                _ => {}
-            }
-        }
         // First, because DXIL is often unsigned and should be named all the same.
-        let code = code.map_or_else(|| container.code(), Ok)?;
+        let code = container.code()?;
         if !ignore_checksum {
             container.verify_checksum()?;
         }
         self.checksum = container.stored_checksum();
-        for (chunk, elements) in signatures.iter().zip(&mut self.signatures) {
+        let parts = [Part::InputSignature, Part::OutputSignature, Part::PatchConstantSignature];
+        for (part, elements) in parts.into_iter().zip(&mut self.signatures) {
             elements.clear();
-            chunk.iter().try_for_each(|chunk| signature::read(chunk, elements))?;
+            if let Some(chunk) = container.part(part) {
+                signature::read(&chunk, elements)?;
+            }
         }
-        self.feature_flags = features.as_ref().map_or(0, container::feature_flags);
+        self.feature_flags =
+            container.part(Part::FeatureFlags).as_ref().map_or(0, container::feature_flags);
         self.names.clear();
-        resources.iter().for_each(|chunk| rdef::read_names(chunk, &mut self.names));
+        if names && let Some(chunk) = container.part(Part::Resources) {
+            rdef::read_names(&chunk, &mut self.names);
+        }
         self.program.decode(code.data, code.offset)?;
         self.code_tag = code.tag;
         self.code_tail.clear();

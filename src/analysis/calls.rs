@@ -42,7 +42,7 @@ impl Linkage {
     pub(super) fn define(&mut self, label: &Operand, section: usize) -> Result<()> {
         let is_body = label.kind == OperandKind::FunctionBody;
         let table = if is_body { &mut self.bodies } else { &mut self.labels };
-        match entry(table, label.values[0], "the label")?.replace(section) {
+        match entry(table, label.values[0], limits::IDENTIFIER, "the label")?.replace(section) {
             Some(_) => bail!(Malformed, "the label is defined twice"),
             None => Ok(()),
         }
@@ -55,7 +55,8 @@ impl Linkage {
     }
 
     pub(super) fn declare_table(&mut self, id: u32, bodies: &[u32]) -> Result<()> {
-        *entry(&mut self.tables, id, "the table's number")? = self.store(bodies);
+        *entry(&mut self.tables, id, limits::IDENTIFIER, "the table's number")? =
+            self.store(bodies);
         Ok(())
     }
 
@@ -155,7 +156,7 @@ impl Analysis {
         while let Some((caller, from, nth)) = self.linkage.path.pop() {
             let is_call = |&index: &usize| {
                 program.statements[index].opcode.group() == Group::Call
-                    && !self.notes[index].is_dead()
+                    && !self.notes[index].is_dead
             };
             let Some(index) = (from..self.sections[caller].statements.end).find(is_call) else {
                 self.sections[caller].is_used = true;

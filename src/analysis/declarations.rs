@@ -152,10 +152,13 @@ impl Arrays {
 pub(super) fn entry<'a, T: Default>(
     table: &'a mut Vec<T>,
     id: u32,
+    highest: u32,
     what: &str,
 ) -> Result<&'a mut T> {
-    let index = at_most(id, limits::IDENTIFIER, what)? as usize;
-    if table.len() <= index {
+    let index = at_most(id, highest, what)? as usize;
+    if table.len() == index {
+        table.push(T::default());
+    } else if table.len() < index {
         table.resize_with(index + 1, T::default);
     }
     Ok(&mut table[index])
@@ -179,8 +182,8 @@ impl Analysis {
     #[inline(always)]
     pub(super) fn declare(&mut self, subject: Subject, statement: &Instruction) -> Result<()> {
         match statement.opcode {
-            // Only a hint.
-            Opcode::DclTemps => Ok(()),
+            // The count is only a hint.
+            Opcode::DclTemps if statement.length > statement.head_words.into() => Ok(()),
             opcode if opcode.declares_port() => self.declare_port(subject, statement),
             opcode if opcode.declares_range() => self.declare_range(subject, statement),
             _ => self.declare_other(subject, statement),
@@ -212,18 +215,25 @@ impl Analysis {
             }
             D::IndexableTemp { id, vectors } => {
                 at_most(vectors, limits::INDEXABLE_TEMP_VECTORS, "the array's size")?;
-                at_most(id, limits::INDEXABLE_TEMPS - 1, "the array's number")?;
-                let size = entry(&mut self.arrays.indexable_temps, id, "the array's number")?;
+                let size = entry(
+                    &mut self.arrays.indexable_temps,
+                    id,
+                    limits::INDEXABLE_TEMPS - 1,
+                    "the array's number",
+                )?;
                 *size = vectors.max(*size).max(1);
             }
             D::SharedMemory { id, stride, bytes } => {
-                at_most(id, limits::SHARED_MEMORIES - 1, "the register number")?;
                 let total = info.shared_memory_bytes.saturating_add(bytes);
                 info.shared_memory_bytes =
                     at_most(total, limits::SHARED_MEMORY_BYTES, "the size of all g# in bytes")?;
                 let stride = stride.map(check_stride).transpose()?;
-                *entry(&mut self.arrays.shared, id, "the register number")? =
-                    SharedMemory { words: bytes.div_ceil(4).max(1), stride, is_used: false };
+                *entry(
+                    &mut self.arrays.shared,
+                    id,
+                    limits::SHARED_MEMORIES - 1,
+                    "the register number",
+                )? = SharedMemory { words: bytes.div_ceil(4).max(1), stride, is_used: false };
             }
             D::ImmediateConstants(words) => {
                 let vectors = words.len() as u32 / 4;

@@ -21,7 +21,7 @@ use std::ops::Range;
 pub use calls::Linkage;
 pub use declarations::{Arrays, PortFile, Ports};
 pub use ranges::{RangeInfo, Ranges};
-pub use usage::Usage;
+pub use usage::{Counts, Usage};
 
 use crate::dxbc::{Program, Stage};
 use crate::error::{Result, bail};
@@ -31,24 +31,17 @@ use crate::reflect::StageInfo;
 /// What is known about one statement.
 #[derive(Clone, Copy, Default)]
 pub struct Note {
-    /// The live components of the first destination, and of the second above them. A statement
-    /// that runs for its effect has [`Note::RUNS`] as well. 0 is dead code.
-    live: u16,
+    /// The live components of the first destination, and of the second above them.
+    live: u8,
+    pub is_dead: bool,
     /// For the statements that open and close a construct, its index.
     pub construct: u32,
 }
 
 impl Note {
-    const RUNS: u16 = 0x100;
-
-    #[inline]
-    pub fn is_dead(self) -> bool {
-        self.live == 0
-    }
-
     #[inline]
     pub fn live_mask(self, destination: usize) -> u8 {
-        (self.live >> (4 * destination)) as u8 & 0xf
+        self.live >> (4 * destination) & 0xf
     }
 }
 
@@ -137,6 +130,9 @@ pub struct Analysis {
     pub merged: Vec<MergedRegister>,
     /// Where each [`slot`] lives.
     pub homes: Vec<Home>,
+    /// Whether any is [`Home::Spilled`].
+    pub has_spills: bool,
+    pub counts: Counts,
     nesting: nesting::Scratch,
     liveness: liveness::Scratch,
 }
@@ -184,6 +180,8 @@ impl Analysis {
         self.arrays.reset();
         self.linkage.reset();
         self.usage = Usage::default();
+        self.counts = Counts::default();
+        self.has_spills = false;
         self.sections.clear();
         self.notes.clear();
         self.constructs.clear();

@@ -6,6 +6,23 @@ use crate::dxbc::{Group, Instruction, Opcode, OperandKind, Stage, opcode_flags};
 use crate::error::{Result, bail, error};
 use crate::limits;
 
+/// By opcode: whether any stage may have it, and it tells the scan nothing.
+static IS_ORDINARY: [bool; 256] = {
+    use Group::*;
+    let mut table = [false; 256];
+    let mut at = 0;
+    while at < Opcode::ALL.len() {
+        let info = Opcode::ALL[at].info();
+        table[Opcode::ALL[at] as usize] = match info.group {
+            Declaration | Section | Flow | Gather | Call | Emit => false,
+            Sample => true,
+            _ => info.stages.count_ones() as usize == Stage::ALL.len(),
+        };
+        at += 1;
+    }
+    table
+};
+
 struct Open {
     kind: ConstructKind,
     start: usize,
@@ -35,25 +52,26 @@ impl Analysis {
         self.nesting.cases.clear();
         self.nesting.open_loops = 0;
         self.nesting.phases = 0;
-        self.notes.resize(program.statements.len(), Note { live: Note::RUNS, construct: 0 });
+        self.notes.resize(program.statements.len(), Note::default());
         self.begin_section(0, Phase::Main, false);
-        let mut statements = program.statements.iter().enumerate();
+        let statements = program.statements.as_slice();
+        let mut index = 0;
         // Declarations come first in all that compilers write, and later passes start after them.
-        let mut next = statements.next();
-        while let Some((index, statement)) = next.filter(|(_, it)| it.opcode.is_declaration()) {
+        while let Some(statement) = statements.get(index).filter(|it| it.opcode.is_declaration()) {
             self.declare(subject, statement).map_err(|error| program.locate(error, index))?;
-            self.notes[index].live = 0;
-            next = statements.next();
+            index += 1;
         }
-        self.sections[0].statements.start =
-            next.map_or(program.statements.len(), |(index, _)| index);
-        while let Some((index, statement)) = next {
+        self.sections[0].statements.start = index;
+        loop {
+            if self.nesting.is_reachable && !self.is_before_phases(subject) {
+                while statements.get(index).is_some_and(|it| IS_ORDINARY[it.opcode as usize]) {
+                    index += 1;
+                }
+            }
+            let Some(statement) = statements.get(index) else { break };
             self.scan_statement(subject, index, statement)
                 .map_err(|error| program.locate(error, index))?;
-            next = match self.nesting.is_reachable && !self.is_before_phases(subject) {
-                true => statements.find(|(_, statement)| statement.opcode.info().plain.is_none()),
-                false => statements.next(),
-            };
+            index += 1;
         }
         self.end_section(subject, program.statements.len())
     }
@@ -68,10 +86,10 @@ impl Analysis {
         let opcode = statement.opcode;
         let group = opcode.group();
         if group == Group::Declaration || !self.nesting.is_reachable {
-            self.notes[index].live = 0;
+            self.notes[index].is_dead = true;
         }
         if group == Group::Declaration {
-            return self.declare(subject, statement);
+            return self.declare_late(subject, statement);
         }
         // `sample` outside pixel shaders has a sensible reading, and drivers take it.
         if !opcode.is_allowed_in(subject.stage) && group != Group::Sample {
@@ -96,6 +114,11 @@ impl Analysis {
             bail!(Malformed, "a hull shader's instructions belong in a phase");
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn declare_late(&mut self, subject: Subject, statement: &Instruction) -> Result<()> {
+        self.declare(subject, statement)
     }
 
     fn is_before_phases(&self, subject: Subject) -> bool {
@@ -136,7 +159,7 @@ impl Analysis {
         index: usize,
         statement: &Instruction,
     ) -> Result<()> {
-        self.notes[index].live = 0;
+        self.notes[index].is_dead = true;
         let phase = match statement.opcode {
             Opcode::HsDecls => return Ok(()),
             Opcode::HsControlPointPhase => Phase::ControlPoint,
@@ -228,7 +251,7 @@ impl Analysis {
         open.is_left |= kind == ConstructKind::If && nesting.is_reachable;
         nesting.is_reachable = open.construct.is_some();
         if nesting.is_reachable {
-            self.notes[index].live = Note::RUNS;
+            self.notes[index].is_dead = false;
         }
         Ok(())
     }
@@ -273,7 +296,7 @@ impl Analysis {
         let Some(index) = open.construct else { return Ok(()) };
         let runs_out = kind != ConstructKind::Loop && (nesting.is_reachable || !open.is_exhaustive);
         nesting.is_reachable = open.is_left || runs_out;
-        self.notes[end] = Note { live: Note::RUNS, construct: index as u32 };
+        self.notes[end] = Note { construct: index as u32, ..Note::default() };
         self.constructs[index].end = end;
         self.constructs[index].is_exhaustive = open.is_exhaustive;
         Ok(())

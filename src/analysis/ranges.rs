@@ -8,6 +8,7 @@ use crate::dxbc::{
 };
 use crate::error::{Result, bail, error};
 use crate::limits;
+use crate::lists::push_with;
 use crate::reflect::{Use, Uses};
 
 #[derive(Clone)]
@@ -99,6 +100,7 @@ impl Ranges {
         self.by_id.iter_mut().for_each(Vec::clear);
     }
 
+    #[inline(always)]
     fn add(
         &mut self,
         range: Range,
@@ -110,17 +112,15 @@ impl Ranges {
             bail!(LimitExceeded, "there are more than {} resources", limits::RESOURCES);
         }
         if let Content::View(view) = content {
-            let is_cube =
-                matches!(view.dimension, Dimension::TextureCube | Dimension::TextureCubeArray);
             if view.dimension == Dimension::StructuredBuffer {
                 check_stride(view.stride)?;
             } else if range.first.class == RegisterClass::Uav
-                && (is_cube || view.dimension.is_multisampled())
+                && (view.dimension.is_cube() || view.dimension.is_multisampled())
             {
                 bail!(Malformed, "a UAV can't be a {}", view.dimension.name());
             }
         }
-        self.all.push(RangeInfo {
+        push_with(&mut self.all, || RangeInfo {
             range,
             content,
             is_table,
@@ -146,7 +146,8 @@ impl Ranges {
             && options.unbound.contains(&range.first);
         let index = self.add(range, content, false, is_unbound)?;
         self.all[index].has_ranges = program.has_ranges();
-        *entry(&mut self.by_id[class as usize], range.id, "the register")? = Some(index as u16);
+        *entry(&mut self.by_id[class as usize], range.id, limits::IDENTIFIER, "the register")? =
+            Some(index as u16);
         Ok(())
     }
 

@@ -15,7 +15,6 @@ use crate::reflect::{Use, Uses};
 /// Facts about the live code as a whole.
 #[derive(Clone, Default)]
 pub struct Usage {
-    counts: Counts,
     /// Bit n stands for the [`Group`] with number n.
     groups: u32,
     /// Whether a move has `_sat` or a modifier.
@@ -41,8 +40,7 @@ pub struct Usage {
 }
 
 /// How often each opcode occurs, up to 8: as many low bits are set.
-#[derive(Clone)]
-struct Counts([u8; 256]);
+pub struct Counts([u8; 256]);
 
 impl Default for Counts {
     fn default() -> Self {
@@ -50,20 +48,15 @@ impl Default for Counts {
     }
 }
 
-impl Usage {
-    #[inline]
-    pub(super) fn count_in(&mut self, opcode: Opcode) {
-        let count = &mut self.counts.0[opcode as usize];
-        *count = *count << 1 | 1;
-        self.groups |= 1 << opcode.group() as u8;
-    }
-
+impl Counts {
     /// Whether live code has the opcode at least `times` times, which is from 1 to 8.
     #[inline]
     pub fn repeats(&self, opcode: Opcode, times: u8) -> bool {
-        self.counts.0[opcode as usize] >> (times - 1) != 0
+        self.0[opcode as usize] >> (times - 1) != 0
     }
+}
 
+impl Usage {
     #[inline]
     pub(super) fn note_move(&mut self, statement: &Instruction, sources: &[Operand]) {
         self.modifies_moves |= statement.saturates() || sources.iter().any(Operand::has_modifier);
@@ -84,6 +77,13 @@ impl Usage {
 }
 
 impl Analysis {
+    #[inline(always)]
+    pub(super) fn count_in(&mut self, opcode: Opcode) {
+        self.usage.groups |= 1 << opcode.group() as u8;
+        let count = &mut self.counts.0[opcode as usize];
+        *count = *count << 1 | 1;
+    }
+
     /// Returns the dimension of the resource that the instruction addresses, if any.
     #[inline]
     pub(super) fn note_instruction(
@@ -93,13 +93,11 @@ impl Analysis {
         statement: &Instruction,
     ) -> Result<Option<Dimension>> {
         use Group::*;
-        let usage = &mut self.usage;
-        let group = statement.opcode.group();
-        usage.count_in(statement.opcode);
-        match group {
+        self.count_in(statement.opcode);
+        match statement.opcode.group() {
             Float | Integer | Convert | Double | Flow => Ok(None),
             Move => {
-                usage.note_move(statement, subject.program.operands(statement));
+                self.usage.note_move(statement, subject.program.operands(statement));
                 Ok(None)
             }
             Sample | Gather | Load | Query | LoadWords | Store | Atomic | Counter => {
@@ -315,9 +313,7 @@ fn fits_dimension(opcode: Opcode, dimension: Dimension) -> bool {
             is_filtered && !matches!(dimension, Texture1d | Texture1dArray | Texture3d)
         }
         (_, Group::Query) => !is_buffer,
-        (_, Group::Load | Group::Store) => {
-            !dimension.is_untyped() && !matches!(dimension, TextureCube | TextureCubeArray)
-        }
+        (_, Group::Load | Group::Store) => !dimension.is_untyped() && !dimension.is_cube(),
         _ => true,
     }
 }

@@ -39,13 +39,17 @@ pub struct Chunk<'a> {
 }
 
 impl Chunk<'_> {
-    /// [`Self::string_at`], as a semantic name.
-    #[inline]
-    fn name_at(&self, offset: u32) -> Option<Name> {
+    /// Reads [`Self::string_at`] into an empty name. Returns whether there is such a string.
+    #[inline(always)]
+    fn read_name(&self, offset: u32, name: &mut Name) -> bool {
         let bytes = self.onward.get(offset as usize..).and_then(<[u8]>::first_chunk);
         let room = self.data.len().saturating_sub(offset as usize);
-        let short = bytes.and_then(|bytes| Name::short(bytes, room));
-        short.or_else(|| self.string_at(offset).map(|name| Name::from(&*name)))
+        bytes.is_some_and(|bytes| name.fill_short(bytes, room)) || self.read_any_name(offset, name)
+    }
+
+    #[inline(never)]
+    fn read_any_name(&self, offset: u32, name: &mut Name) -> bool {
+        self.string_at(offset).map(|text| *name = Name::from(&*text)).is_some()
     }
 
     /// The zero-terminated string at `offset` in the chunk.
@@ -57,15 +61,50 @@ impl Chunk<'_> {
     }
 }
 
+/// The chunks that a translation reads.
+#[derive(Clone, Copy)]
+pub enum Part {
+    InputSignature,
+    OutputSignature,
+    PatchConstantSignature,
+    Code,
+    FeatureFlags,
+    Resources,
+}
+
+impl Part {
+    const COUNT: usize = Self::Resources as usize + 1;
+
+    #[inline(always)]
+    fn of(tag: &Tag) -> Option<Self> {
+        // As numbers, tags are compared whole, not letter by letter.
+        let is = |tags: &[&Tag]| {
+            tags.iter().any(|it| u32::from_le_bytes(**it) == u32::from_le_bytes(*tag))
+        };
+        Some(match () {
+            () if is(&[b"ISGN", b"ISG1"]) => Self::InputSignature,
+            () if is(&[b"OSGN", b"OSG1", b"OSG5"]) => Self::OutputSignature,
+            () if is(&[b"PCSG", b"PSG1"]) => Self::PatchConstantSignature,
+            () if is(&[b"SHDR", b"SHEX"]) => Self::Code,
+            () if is(&[b"SFI0"]) => Self::FeatureFlags,
+            () if is(&[b"RDEF"]) => Self::Resources,
+            () => return None,
+        })
+    }
+}
+
 /// A container whose chunks all lie inside it.
 #[derive(Clone, Copy, Debug)]
 pub struct Container<'a> {
     bytes: &'a [u8],
-    chunk_offsets: &'a [u8],
+    chunk_offsets: &'a [[u8; 4]],
+    /// By [`Part`]: where its first chunk starts, or 0.
+    parts: [u32; Part::COUNT],
 }
 
 impl<'a> Container<'a> {
     /// Reads the container at the start of `bytes`, passing over whatever follows it.
+    #[inline]
     pub fn parse(bytes: &'a [u8]) -> Result<Self> {
         if !bytes.starts_with(MAGIC) {
             return Err(foreign::identify(bytes));
@@ -85,28 +124,33 @@ impl<'a> Container<'a> {
         };
         limits::at_most(size, limits::CONTAINER_BYTES, "the container's size in bytes")
             .map_err(|error| error.at_byte(24))?;
-        let table_bytes = (chunk_count as usize).saturating_mul(4);
-        let Some(chunk_offsets) = bytes.get(HEADER_BYTES..).and_then(|b| b.get(..table_bytes))
-        else {
+        let table = bytes.get(HEADER_BYTES..).map(|rest| rest.as_chunks().0);
+        let Some(chunk_offsets) = table.and_then(|table| table.get(..chunk_count as usize)) else {
             let message =
                 format_args!("{chunk_count} chunks don't fit a container of {size} bytes");
             return Err(error!(Malformed, "{message}").at_byte(28));
         };
         limits::at_most(chunk_count, limits::CHUNKS, "the number of chunks")
             .map_err(|error| error.at_byte(28))?;
-        let container = Self { bytes, chunk_offsets };
-        for (index, entry) in chunk_offsets.chunks_exact(4).enumerate() {
-            if container.chunk_at(entry).is_none() {
+        let mut container = Self { bytes, chunk_offsets, parts: [0; _] };
+        for (index, entry) in chunk_offsets.iter().enumerate() {
+            let start = u32::from_le_bytes(*entry);
+            let Some(chunk) = container.chunk_at(start) else {
                 return Err(error!(Malformed, "chunk {index} lies outside the container")
                     .at_byte(HEADER_BYTES + 4 * index));
+            };
+            if let Some(part) = Part::of(&chunk.tag)
+                && container.parts[part as usize] == 0
+            {
+                container.parts[part as usize] = start;
             }
         }
         Ok(container)
     }
 
     #[inline(always)]
-    fn chunk_at(&self, table_entry: &[u8]) -> Option<Chunk<'a>> {
-        let start = LittleEndian::read_u32(table_entry) as usize;
+    fn chunk_at(&self, start: u32) -> Option<Chunk<'a>> {
+        let start = start as usize;
         let (header, rest) = self.bytes.get(start..)?.split_at_checked(CHUNK_HEADER_BYTES)?;
         Some(Chunk {
             tag: *header.first_chunk()?,
@@ -124,8 +168,9 @@ impl<'a> Container<'a> {
     /// The chunks, in the order of the table.
     pub fn chunks(&self) -> impl Iterator<Item = Chunk<'a>> + use<'a> {
         let container = *self;
-        let entries = self.chunk_offsets.chunks_exact(4);
-        entries.filter_map(move |entry| container.chunk_at(entry))
+        self.chunk_offsets
+            .iter()
+            .filter_map(move |entry| container.chunk_at(u32::from_le_bytes(*entry)))
     }
 
     /// The first chunk with this tag.
@@ -133,11 +178,16 @@ impl<'a> Container<'a> {
         self.chunks().find(|chunk| chunk.tag == *tag)
     }
 
+    /// The first chunk that holds this part.
+    #[inline(always)]
+    pub(crate) fn part(&self, part: Part) -> Option<Chunk<'a>> {
+        self.chunk_at(Some(self.parts[part as usize]).filter(|&start| start != 0)?)
+    }
+
     /// The `SHDR` or `SHEX` chunk, or an error that says what the container holds instead.
+    #[inline]
     pub fn code(&self) -> Result<Chunk<'a>> {
-        self.chunks()
-            .find(|chunk| matches!(&chunk.tag, b"SHDR" | b"SHEX"))
-            .ok_or_else(|| foreign::identify_codeless(self))
+        self.part(Part::Code).ok_or_else(|| foreign::identify_codeless(self))
     }
 
     /// The checksum that the header claims.
@@ -155,6 +205,14 @@ impl<'a> Container<'a> {
         let message = format_args!("the checksum is {stored:032x}, but should be {computed:032x}");
         Err(error!(Checksum, "{message}").at_byte(4))
     }
+}
+
+/// Has memory send the first few kilobytes at once. Header, chunks and code each say where the
+/// next one is, so reading them would wait for it three times.
+#[inline(always)]
+pub(crate) fn fetch_start(bytes: &[u8]) {
+    let lines = bytes[..bytes.len().min(4096)].chunks(64);
+    std::hint::black_box(lines.fold(0, |all, line| all | line[0]));
 }
 
 /// The flags of an `SFI0` chunk.

@@ -18,9 +18,10 @@ pub struct Name {
 }
 
 impl Name {
-    /// The zero-terminated name that starts `bytes`, if it is ASCII and ends within `room` of them.
-    #[inline]
-    pub fn short(bytes: &[u8; 16], room: usize) -> Option<Self> {
+    /// Turns an empty name into the zero-terminated one that starts `bytes`, if that is ASCII and
+    /// ends within `room` of them.
+    #[inline(always)]
+    pub fn fill_short(&mut self, bytes: &[u8; 16], room: usize) -> bool {
         const ONES: u128 = u128::MAX / 0xff;
         const HIGH_BITS: u128 = ONES << 7;
         let word = u128::from_le_bytes(*bytes);
@@ -28,8 +29,11 @@ impl Name {
         let stops = (word.wrapping_sub(ONES) | word) & HIGH_BITS;
         let name = word & (stops ^ stops.wrapping_sub(1));
         let length = stops.trailing_zeros() as usize / 8;
-        (length < room.min(bytes.len()) && name & HIGH_BITS == 0)
-            .then(|| Self { inline: [name.to_le_bytes(), [0; 16]], long: None })
+        let is_short = length < room.min(bytes.len()) && name & HIGH_BITS == 0;
+        if is_short {
+            self.inline[0] = name.to_le_bytes();
+        }
+        is_short
     }
 
     pub fn as_str(&self) -> &str {
@@ -89,6 +93,11 @@ impl fmt::Display for Name {
 mod tests {
     use super::*;
 
+    fn short(bytes: &[u8; 16], room: usize) -> Option<Name> {
+        let mut name = Name::default();
+        name.fill_short(bytes, room).then_some(name)
+    }
+
     #[test]
     fn a_short_name_ends_at_its_zero_whatever_follows() {
         for length in 0..16 {
@@ -97,8 +106,8 @@ mod tests {
                 let mut bytes = [filler; 16];
                 bytes[..length].copy_from_slice(text.as_bytes());
                 bytes[length] = 0;
-                assert_eq!(Name::short(&bytes, length + 1), Some(text.into()));
-                assert_eq!(Name::short(&bytes, length), None);
+                assert_eq!(short(&bytes, length + 1), Some(text.into()));
+                assert_eq!(short(&bytes, length), None);
                 assert_eq!(Name::from(text).as_str(), text);
             }
         }
@@ -106,8 +115,8 @@ mod tests {
 
     #[test]
     fn longer_names_and_other_letters_are_not_short() {
-        assert_eq!(Name::short(b"SV_DomainLocatio", 99), None);
-        assert_eq!(Name::short(b"Gr\xc3\xb6\xc3\x9fe\0\0\0\0\0\0\0\0\0", 99), None);
+        assert_eq!(short(b"SV_DomainLocatio", 99), None);
+        assert_eq!(short(b"Gr\xc3\xb6\xc3\x9fe\0\0\0\0\0\0\0\0\0", 99), None);
         for text in ["Größe", "SV_RenderTargetArrayIndex", &"x".repeat(32), &"x".repeat(33), "a\0"]
         {
             assert_eq!(Name::from(text).as_str(), text);

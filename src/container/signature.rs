@@ -6,6 +6,7 @@ use super::{Chunk, Name, Tag};
 use crate::dxbc::ComponentType;
 use crate::error::{Result, error};
 use crate::limits;
+use crate::lists::push_with;
 
 /// Which of a shader's three signatures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,17 +14,6 @@ pub enum SignatureKind {
     Input,
     Output,
     PatchConstant,
-}
-
-impl SignatureKind {
-    pub fn of_chunk(tag: &Tag) -> Option<Self> {
-        match tag {
-            b"ISGN" | b"ISG1" => Some(Self::Input),
-            b"OSGN" | b"OSG1" | b"OSG5" => Some(Self::Output),
-            b"PCSG" | b"PSG1" => Some(Self::PatchConstant),
-            _ => None,
-        }
-    }
 }
 
 /// The register of an element that is no `v#` or `o#`, such as `oDepth`.
@@ -120,7 +110,7 @@ fn row_words(has_stream: bool, has_precision: bool) -> usize {
     6 + usize::from(has_stream) + usize::from(has_precision)
 }
 
-/// Replaces `elements` with those of a signature chunk.
+/// Appends the elements of a signature chunk.
 #[inline(never)]
 pub fn read(chunk: &Chunk, elements: &mut Vec<SignatureElement>) -> Result<()> {
     let malformed = |what: &str, offset: usize| {
@@ -136,18 +126,29 @@ pub fn read(chunk: &Chunk, elements: &mut Vec<SignatureElement>) -> Result<()> {
     let (has_stream, has_precision) = optional_fields(&chunk.tag);
     let row_bytes = 4 * row_words(has_stream, has_precision);
     let rows = chunk.data.get(table as usize..).unwrap_or_default();
-    let Some(mut rows) = rows.get(..row_bytes * count as usize) else {
+    let Some(rows) = rows.get(..row_bytes * count as usize) else {
         return Err(malformed("ends within an element", chunk.data.len()));
     };
-    elements.clear();
-    while let Some((row, rest)) = rows.split_at_checked(row_bytes)
+    let mut rest = rows;
+    while let Some((row, after)) = rest.split_at_checked(row_bytes)
         && let Some(common) = row[4 * usize::from(has_stream)..].first_chunk::<24>()
     {
         let word = |at: usize| LittleEndian::read_u32(&common[4 * at..]);
-        let optional =
-            |at: usize, exists| if exists { LittleEndian::read_u32(&row[at..]) } else { 0 };
-        let Some(semantic) = chunk.name_at(word(0)) else {
-            let offset = table as usize + row_bytes * elements.len();
+        let element = push_with(elements, || SignatureElement {
+            semantic_index: word(1),
+            system_value: word(2),
+            component_type: word(3),
+            register: word(4),
+            mask: common[20] & 0xf,
+            usage_mask: common[21],
+            ..SignatureElement::default()
+        });
+        if has_stream {
+            element.stream = LittleEndian::read_u32(row);
+            element.min_precision = row.get(28..32).map_or(0, LittleEndian::read_u32);
+        }
+        if !chunk.read_name(word(0), &mut element.semantic) {
+            let offset = table as usize + rows.len() - rest.len();
             return Err(match chunk.data.len().saturating_sub(word(0) as usize) {
                 ..=limits::NAME_BYTES => malformed("has a semantic name that doesn't end", offset),
                 _ => error!(
@@ -157,19 +158,8 @@ pub fn read(chunk: &Chunk, elements: &mut Vec<SignatureElement>) -> Result<()> {
                 )
                 .at_byte(chunk.offset + offset),
             });
-        };
-        elements.push(SignatureElement {
-            semantic,
-            semantic_index: word(1),
-            system_value: word(2),
-            component_type: word(3),
-            register: word(4),
-            stream: optional(0, has_stream),
-            min_precision: optional(28, has_precision),
-            mask: common[20] & 0xf,
-            usage_mask: common[21],
-        });
-        rows = rest;
+        }
+        rest = after;
     }
     Ok(())
 }

@@ -89,6 +89,10 @@ impl Dimension {
         matches!(self, Texture1dArray | Texture2dArray | Texture2dMsArray | TextureCubeArray)
     }
 
+    pub(crate) fn is_cube(self) -> bool {
+        matches!(self, Self::TextureCube | Self::TextureCubeArray)
+    }
+
     pub(crate) fn is_multisampled(self) -> bool {
         matches!(self, Self::Texture2dMs | Self::Texture2dMsArray)
     }

@@ -36,7 +36,7 @@ pub enum Selection {
 
 /// A register or an immediate value, with its indices, components and modifiers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(align(16))]
+#[repr(C, align(16))]
 pub struct Operand {
     pub(crate) token: u32,
     /// The extended token, or 0.
@@ -45,12 +45,12 @@ pub struct Operand {
     /// is where their operands start in `Program::relatives`.
     pub(crate) values: [u32; 4],
     pub(crate) kind: OperandKind,
+    /// Bit n is set if index n adds a register.
+    pub(crate) relative: u8,
     /// As a source. A mask reads as `.xyzw`, and one component is repeated.
     pub(crate) swizzle: u8,
     /// As a destination.
     pub(crate) mask: u8,
-    /// Bit n is set if index n adds a register.
-    pub(crate) relative: u8,
 }
 
 impl Operand {
@@ -140,10 +140,11 @@ impl Operand {
         (self.token & !EXTENDED) >> 12 == 1 << 8 | kind as u32
     }
 
-    /// [`Self::has_one_number`], without an extended token.
+    /// The number of its kind, if that is below 4, its only index is a plain number, and it has no
+    /// extended token.
     #[inline(always)]
-    pub(crate) fn is_plain(&self, kind: OperandKind) -> bool {
-        self.token >> 12 == 1 << 8 | kind as u32
+    pub(crate) fn plain_low_kind(&self) -> Option<usize> {
+        Some((self.token as usize >> 12).wrapping_sub(1 << 8)).filter(|&kind| kind < 4)
     }
 
     pub(crate) fn min_precision(&self) -> Option<MinPrecision> {

@@ -1,6 +1,6 @@
 //! Refuses a job that contradicts itself, before any executor trusts its sizes.
 
-use super::{Failure, Job, Resource, Targets, Texture, Vertices, is_cube};
+use super::{Failure, Job, Resource, Targets, Texture, Vertices};
 use crate::dxbc::{Dimension, RegisterClass, Stage};
 
 /// The words of one resource or target, and the vertices of one draw.
@@ -23,7 +23,7 @@ impl Texture {
         check_extent(&[width, height, depth, layers, self.format.channels], samples)?;
         ensure(matches!(self.format.channels, 1 | 2 | 4), "the channels must be 1, 2 or 4")?;
         ensure(dimension != Dimension::Buffer && !dimension.is_untyped(), "it is no texture")?;
-        let is_cube = is_cube(dimension);
+        let is_cube = dimension.is_cube();
         let (axes, faces) = if is_cube { (2, 6) } else { (dimension.axes().into(), 1) };
         ensure(self.size[axes..].iter().all(|&size| size == 1), "its size has too many axes")?;
         ensure(!is_cube || width == height, "a cube's faces must be square")?;

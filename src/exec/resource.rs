@@ -44,10 +44,6 @@ pub struct Texture {
     pub unmapped: bool,
 }
 
-pub(super) fn is_cube(dimension: Dimension) -> bool {
-    matches!(dimension, Dimension::TextureCube | Dimension::TextureCubeArray)
-}
-
 impl Texture {
     /// One layer, mip and sample, and no words yet.
     pub fn new(dimension: Dimension, format: Format, size: [u32; 3]) -> Self {

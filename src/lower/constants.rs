@@ -10,7 +10,7 @@ use super::values::Made;
 use crate::analysis::set_bits;
 use crate::dxbc::{Operand, component_count};
 use crate::options::PushConstantRule;
-use crate::spv::{Id, Scalar, Type};
+use crate::spv::{Id, Key, Scalar, Type};
 
 /// A constant buffer with a descriptor of its own, once it has been read.
 #[derive(Clone, Copy, Default)]
@@ -26,22 +26,40 @@ pub struct PlainBuffer {
 /// By the number that operands name. Direct3D 11 has 14.
 pub type PlainBuffers = [PlainBuffer; 16];
 
+#[inline(always)]
+fn vector_key([variable, which]: [u32; 2], index: Lane) -> Key {
+    Made::Constants.key(index.is_literal().into(), [variable, which, index.code(), 0])
+}
+
 impl Lowering<'_> {
     #[inline(never)]
     pub(super) fn read_constants(&mut self, operand: &Operand, positions: u8) -> [Lane; 4] {
-        let buffer = self.globals.singles.plain_buffers.get(operand.values[0] as usize);
-        let buffer = buffer.copied().unwrap_or_default();
+        match self.plain_constants(operand) {
+            Some((id, ty)) => Lanes::of(id, ty).to_register(),
+            None => self.read_any_constants(operand, positions),
+        }
+    }
+
+    /// The vector at a literal index within a [`PlainBuffer`].
+    #[inline(always)]
+    pub(super) fn plain_constants(&mut self, operand: &Operand) -> Option<(Id, Type)> {
+        let buffer = *self.globals.singles.plain_buffers.get(operand.values[0] as usize)?;
         let index = operand.values[usize::from(buffer.vector_index & 3)];
         if operand.relative != 0 || index >= buffer.vectors.into() {
-            return self.read_any_constants(operand, positions);
+            return None;
         }
         let ty = if buffer.is_float { Scalar::Float } else { Scalar::Uint }.times(4);
-        let key = Made::Constants.key(1, [buffer.variable << 1, 0, index, 0]);
-        let id = self.remember(key, |this| {
-            let path = [buffer.variable, this.spv.uint(0), this.spv.uint(index)];
-            this.spv.load(StorageClass::Uniform, ty, &path)
-        });
-        Lanes::of(id, ty).to_register()
+        let key = vector_key(Descriptor::identity_of(buffer.variable), Lane::literal(index));
+        Some((
+            self.remember(key, move |this| this.load_plain_vector(buffer.variable, ty, index)),
+            ty,
+        ))
+    }
+
+    #[inline(never)]
+    fn load_plain_vector(&mut self, variable: Id, ty: Type, index: u32) -> Id {
+        let path = [variable, self.spv.uint(0), self.spv.uint(index)];
+        self.spv.load(StorageClass::Uniform, ty, &path)
     }
 
     #[inline(never)]
@@ -75,12 +93,8 @@ impl Lowering<'_> {
     /// Robustness gives 0 past the bound range, but past the array's type nothing is defined.
     #[inline(always)]
     fn load_vector(&mut self, descriptor: &Descriptor, ty: Type, index: Lane) -> Lanes {
-        let [variable, which] = descriptor.identity();
-        let detail = u32::from(index.is_literal());
-        let id = self
-            .remember(Made::Constants.key(detail, [variable, which, index.code(), 0]), |this| {
-                this.load_vector_anew(descriptor, ty, index)
-            });
+        let key = vector_key(descriptor.identity(), index);
+        let id = self.remember(key, |this| this.load_vector_anew(descriptor, ty, index));
         Lanes::of(id, ty)
     }
 

@@ -59,7 +59,7 @@ impl Lowering<'_> {
         value: Id,
         body: impl Fn(&mut Builder, Type, Id) -> Id,
     ) -> Id {
-        if !self.analysis.usage.repeats(opcode, shared_from) {
+        if !self.analysis.counts.repeats(opcode, shared_from) {
             return body(self.spv, ty, value);
         }
         self.call_expansion(opcode, ty, ty.of(Scalar::Uint), [value], |spv, [value]| {

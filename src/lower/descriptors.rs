@@ -21,7 +21,7 @@ pub struct Descriptor<'a> {
     pub binding: &'a Binding,
     /// The variable, and its index if it is an array.
     path: [Id; 2],
-    ty: TypeId,
+    pub ty: TypeId,
     pub is_non_uniform: bool,
 }
 
@@ -32,7 +32,14 @@ impl Descriptor<'_> {
 
     /// Sets apart what is remembered of this descriptor.
     pub fn identity(&self) -> [u32; 2] {
-        [self.path[0] << 1 | u32::from(self.is_non_uniform), self.path[1]]
+        let [variable, _] = Self::identity_of(self.path[0]);
+        [variable | u32::from(self.is_non_uniform), self.path[1]]
+    }
+
+    /// The identity of a descriptor that is no array.
+    #[inline(always)]
+    pub fn identity_of(variable: Id) -> [u32; 2] {
+        [variable << 1, 0]
     }
 }
 

@@ -14,23 +14,32 @@ use crate::spv::{Builder, Id, Scalar, Type};
 const ALMOST_ONE: u32 = 0x3f7f_ffff;
 
 impl Lowering<'_> {
-    #[inline]
+    /// `add`, `mul`, `mad` and the dot products.
+    #[inline(always)]
+    pub(super) fn sum_or_product(&mut self, step: &Step) {
+        let (opcode, mask) = (step.statement.opcode, step.live());
+        let sources = &step.operands[1..];
+        let ty = Scalar::Float.times(component_count(mask));
+        let (id, ty) = match opcode {
+            Opcode::Mul => (self.multiply(sources, mask, ty), ty),
+            Opcode::Add => (self.add(sources, mask, ty), ty),
+            Opcode::Mad => {
+                let operands = self.float_sources(sources, mask);
+                (self.spv.fma(ty, operands), ty)
+            }
+            _ => (self.dot(opcode, sources), Type::FLOAT),
+        };
+        self.write_value(step, id, ty);
+    }
+
+    /// All that is no [`Self::sum_or_product`].
+    #[inline(never)]
     pub(super) fn float_instruction(&mut self, step: &Step) {
         use Opcode::*;
         let (opcode, mask) = (step.statement.opcode, step.live());
         let sources = &step.operands[1..];
         let mut ty = Scalar::Float.times(component_count(mask));
         let id = match opcode {
-            Mul => self.multiply(sources, mask, ty),
-            Add => self.add(sources, mask, ty),
-            Mad => {
-                let operands = self.float_sources(sources, mask);
-                self.spv.fma(ty, operands)
-            }
-            Dp2 | Dp3 | Dp4 => {
-                ty = Type::FLOAT;
-                self.dot(opcode, sources)
-            }
             Div => self.divide_floats(sources, mask, ty),
             // Unlike FMin and FMax, these return the operand that is not NaN (22.10.10).
             Min | Max => {
@@ -139,7 +148,7 @@ impl Lowering<'_> {
     fn dot(&mut self, opcode: Opcode, sources: &[Operand]) -> Id {
         let width = 2 + (opcode as u8 - Opcode::Dp2 as u8);
         let shared_from = if width == 2 { 3 } else { 2 };
-        if !self.analysis.usage.repeats(opcode, shared_from) {
+        if !self.analysis.counts.repeats(opcode, shared_from) {
             let mut factors = [[0; 2]; 4];
             for (axis, pair) in factors.iter_mut().enumerate().take(width.into()) {
                 *pair = self.float_sources(sources, 1 << axis);

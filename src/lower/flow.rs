@@ -81,6 +81,7 @@ impl From<Id> for Test {
 }
 
 impl<'a> Lowering<'a> {
+    #[inline(never)]
     pub(super) fn flow_instruction(&mut self, step: &Step) {
         use Opcode::*;
         match step.statement.opcode {

@@ -4,6 +4,7 @@ use spirv::{BuiltIn as SpvBuiltIn, Capability, GlslStd450Op, Op, StorageClass};
 
 use super::integer_math::IntOp;
 use super::lanes::{Lane, Lanes};
+use super::registers::INPUT_SLOTS;
 use super::variables::File;
 use super::{Lowering, Step};
 use crate::analysis::{set_bits, slot};
@@ -22,17 +23,19 @@ impl Lowering<'_> {
             return;
         }
         let file = &self.analysis.ports.inputs;
-        set_bits(file.present).for_each(|at| self.globals.io.inputs[at] = [Lane::ZERO; 4]);
+        self.registers.begin_inputs(file.present);
         self.cache.set_outermost_only(true);
-        for (index, input) in self.reflection.inputs.iter().enumerate() {
+        for (index, input) in self.inputs.iter().enumerate() {
             let (register, mask) = (usize::from(input.register), input.mask());
             if file.used[register] & mask != 0 {
                 let lanes = self.load_varying(StorageClass::Input, index, None);
-                lanes.varying_if(true).spread(&mut self.globals.io.inputs[register], mask);
+                lanes
+                    .varying_if(true)
+                    .spread(&mut self.registers.lanes[INPUT_SLOTS + register], mask);
             }
         }
         self.cache.set_outermost_only(false);
-        (self.prologue, self.has_inputs) = (self.spv.position(), true);
+        self.prologue = self.spv.position();
     }
 
     /// A `v#`, `vicp`, `vocp` or `vpc#`.
@@ -86,21 +89,16 @@ impl Lowering<'_> {
 
     /// An input without vertices, loaded at the start of the function.
     fn input_value(&mut self, index: usize) -> Lanes {
-        if self.has_inputs {
-            let input = &self.reflection.inputs[index];
+        if self.registers.has_inputs() {
+            let input = &self.inputs[index];
             return Lanes::masked(
-                &self.globals.io.inputs[usize::from(input.register)],
+                &self.registers.lanes[INPUT_SLOTS + usize::from(input.register)],
                 input.mask(),
             );
         }
         self.in_prologue(|this| {
             let variable = this.varying_variable(StorageClass::Input, index);
-            this.load_any_varying(
-                StorageClass::Input,
-                &this.reflection.inputs[index],
-                variable,
-                None,
-            )
+            this.load_any_varying(StorageClass::Input, &this.inputs[index], variable, None)
         })
     }
 
@@ -231,7 +229,7 @@ impl Lowering<'_> {
             _ => (GlslStd450Op::InterpolateAtOffset, Some(self.snapped_offset(&step.operands[2]))),
         };
         let evaluate = |this: &mut Self, index: usize| {
-            let input = &this.reflection.inputs[index];
+            let input = &this.inputs[index];
             if input.built_in.is_some() || this.interpolation(input) == Interpolation::Constant {
                 return this.input_value(index);
             }

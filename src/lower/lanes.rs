@@ -57,6 +57,12 @@ impl Lane {
         self.code() & 3
     }
 
+    /// Lane number `index` of the value that this one starts.
+    #[inline(always)]
+    pub fn at(self, index: u8) -> Self {
+        Self(self.0 | u64::from(index))
+    }
+
     /// How many lanes the value has; 0 for a literal.
     #[inline(always)]
     pub fn words(self) -> u8 {

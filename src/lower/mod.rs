@@ -34,11 +34,11 @@ mod variables;
 use spirv::{Op, StorageClass};
 
 use crate::analysis::{Analysis, Home, Note, Phase, Section, Subject};
-use crate::dxbc::{Group, Instruction, Operand, Program, Stage};
+use crate::dxbc::{Group, Instruction, Opcode, Operand, Program, Stage};
 use crate::error::Result;
 use crate::limits;
 use crate::options::{Feature, Options};
-use crate::reflect::{Descriptors, Reflection, Reflector};
+use crate::reflect::{Descriptors, Reflection, Reflector, Varying};
 use crate::spv::{Builder, Cache, Exactness, Id, Position, Type};
 
 /// What the lowering keeps between shaders, for its capacity alone.
@@ -89,7 +89,7 @@ struct Singles {
 struct Step<'a> {
     statement: &'a Instruction,
     operands: &'a [Operand],
-    note: Note,
+    note: &'a Note,
     index: usize,
 }
 
@@ -108,6 +108,8 @@ struct Lowering<'a> {
     analysis: &'a Analysis,
     homes: &'a [Home],
     reflection: &'a Reflection,
+    inputs: &'a [Varying],
+    outputs: &'a [Varying],
     descriptors: &'a Descriptors,
     spv: &'a mut Builder,
     cache: &'a mut Cache,
@@ -125,8 +127,6 @@ struct Lowering<'a> {
     reads_varying: bool,
     /// Whether integer results are worth remembering. The compiler has merged the shader's own.
     repeats_arithmetic: bool,
-    /// Whether all `v#` were loaded at the start.
-    has_inputs: bool,
     /// How a precise result is marked, and how any other.
     exactness: [Exactness; 2],
     state: stage::State,
@@ -150,6 +150,8 @@ impl Buffers {
             analysis,
             homes: &analysis.homes,
             reflection,
+            inputs: reflection.inputs(),
+            outputs: reflection.outputs(),
             descriptors,
             spv: &mut self.spv,
             cache: &mut self.cache,
@@ -162,7 +164,6 @@ impl Buffers {
             block: 0,
             reads_varying: false,
             repeats_arithmetic: true,
-            has_inputs: false,
             exactness: exactness(subject.stage, analysis, reflection),
             state: stage::State::default(),
         };
@@ -238,16 +239,24 @@ impl<'a> Lowering<'a> {
     fn lower_section(&mut self, index: usize) -> Result<()> {
         self.section = &self.analysis.sections[index];
         self.begin_function(self.globals.functions[index]);
-        if !self.section.is_subroutine {
-            self.registers.reset(self.analysis.homes.len());
-        }
+        self.registers.begin_section(self.analysis, self.section);
         self.load_inputs();
         self.begin_stage_section();
+        self.lower_statements()?;
+        if self.block != 0 {
+            self.leave_function();
+        }
+        self.spv.statement(Op::FunctionEnd, []);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn lower_statements(&mut self) -> Result<()> {
         let has_hooks = self.has_statement_hooks();
         let (program, range) = (self.program, self.section.statements.clone());
         let notes = range.clone().zip(&self.analysis.notes[range.clone()]);
-        for ((index, &note), statement) in notes.zip(&program.statements[range]) {
-            if note.is_dead() {
+        for ((index, note), statement) in notes.zip(&program.statements[range]) {
+            if note.is_dead {
                 continue;
             }
             let step = Step { statement, operands: program.operands(statement), note, index };
@@ -255,12 +264,8 @@ impl<'a> Lowering<'a> {
                 self.before_statement(&step);
             }
             self.lower_statement(&step);
-            self.check_size().map_err(|error| self.program.locate(error, index))?;
+            self.check_size().map_err(|error| program.locate(error, index))?;
         }
-        if self.block != 0 {
-            self.leave_function();
-        }
-        self.spv.statement(Op::FunctionEnd, []);
         Ok(())
     }
 
@@ -277,6 +282,18 @@ impl<'a> Lowering<'a> {
         self.statement = step.index;
         self.reads_varying = false;
         self.spv.set_exactness(self.exactness[usize::from(step.statement.precise_mask() == 0)]);
+        // The most common take one jump, not one for the group and another within it.
+        match step.statement.opcode {
+            Opcode::Mov => self.plain_move(step),
+            Opcode::Add | Opcode::Mul | Opcode::Mad | Opcode::Dp2 | Opcode::Dp3 | Opcode::Dp4 => {
+                self.sum_or_product(step)
+            }
+            _ => self.lower_by_group(step),
+        }
+    }
+
+    #[inline(always)]
+    fn lower_by_group(&mut self, step: &Step<'a>) {
         match step.statement.opcode.group() {
             Group::Float => self.float_instruction(step),
             Group::Move => self.move_instruction(step),

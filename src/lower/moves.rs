@@ -5,11 +5,17 @@ use super::{Lowering, Step};
 use crate::dxbc::{Opcode, Operand};
 
 impl Lowering<'_> {
-    #[inline]
+    #[inline(always)]
+    pub(super) fn plain_move(&mut self, step: &Step) {
+        let lanes = self.float_lanes(&step.operands[1], step.live());
+        self.write(step, &lanes);
+    }
+
+    /// `movc` and `swapc`.
+    #[inline(never)]
     pub(super) fn move_instruction(&mut self, step: &Step) {
         let (operands, mask) = (step.operands, step.live());
         let lanes = match step.statement.opcode {
-            Opcode::Mov => self.float_lanes(&operands[1], mask),
             Opcode::MovC => self.conditional_move([&operands[1], &operands[2], &operands[3]], mask),
             _ => {
                 // True puts the second value in the first destination (22.9.3).

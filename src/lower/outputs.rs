@@ -13,9 +13,7 @@ use crate::spv::{Id, Scalar, Type};
 impl Lowering<'_> {
     /// Stores the outputs that `is_due` picks. A hull shader's go to one `vertex`.
     pub(super) fn store_outputs(&mut self, vertex: Option<Id>, is_due: impl Fn(&Varying) -> bool) {
-        for (index, output) in
-            self.reflection.outputs.iter().enumerate().filter(|(_, it)| is_due(it))
-        {
+        for (index, output) in self.outputs.iter().enumerate().filter(|(_, it)| is_due(it)) {
             let first_slot = if output.is_patch { slot::PATCH_CONSTANTS } else { 0 };
             let register = self.read_slot(first_slot + usize::from(output.register));
             self.store_output(index, vertex, register);
@@ -23,7 +21,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn store_output(&mut self, index: usize, vertex: Option<Id>, register: [Lane; 4]) {
-        let output = &self.reflection.outputs[index];
+        let output = &self.outputs[index];
         let lanes = self.output_lanes(output, register);
         let mut path = [self.varying_variable(StorageClass::Output, index), vertex.unwrap_or(0), 0];
         let depth = 1 + usize::from(vertex.is_some());

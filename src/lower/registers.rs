@@ -4,7 +4,7 @@ use spirv::{Decoration, GlslStd450Op, Op, StorageClass};
 
 use super::lanes::{Lane, Lanes};
 use super::{Lowering, Step};
-use crate::analysis::{Home, set_bits, slot};
+use crate::analysis::{Analysis, Home, Section, set_bits, slot};
 use crate::dxbc::{Group, MinPrecision, Operand, OperandKind, component_count, first_components};
 use crate::options::Workaround;
 use crate::spv::{Id, Scalar, Type};
@@ -13,21 +13,57 @@ const WORDS: Type = Scalar::Uint.times(4);
 /// Larger `x#` are not cleared, which would slow the GPU for a value that Direct3D leaves undefined.
 const MOST_CLEARED_VECTORS: u32 = 16;
 
+/// Patch constants never live in SSA, so the `v#` that are loaded at the start take their slots.
+pub const INPUT_SLOTS: usize = slot::PATCH_CONSTANTS;
+/// No register's number leads from here to a slot.
+const ELSEWHERE: usize = usize::MAX / 2;
+
 /// The lanes of each slot that lives in SSA.
 #[derive(Default)]
 pub struct Registers {
     pub lanes: Vec<[Lane; 4]>,
+    /// The slots of `r0`, `v0` and `o0`, if all of their kind live here, or else [`ELSEWHERE`].
+    /// The fourth kind, `x#`, never does.
+    first_slots: [usize; 4],
     /// What writes within open constructs replaced.
     undo_log: Vec<(usize, [Lane; 4])>,
 }
 
 impl Registers {
-    pub fn reset(&mut self, slots: usize) {
-        // Patch constants never live here.
-        self.lanes.resize(slots, [Lane::ZERO; 4]);
-        self.lanes[..slot::PATCH_CONSTANTS].fill([Lane::ZERO; 4]);
-        self.lanes[slot::TEMPS..].fill([Lane::ZERO; 4]);
+    pub fn begin_section(&mut self, analysis: &Analysis, section: &Section) {
+        // A subroutine's registers all live in variables.
+        if !section.is_subroutine {
+            self.lanes.resize(analysis.homes.len(), [Lane::ZERO; 4]);
+            self.lanes[..INPUT_SLOTS].fill([Lane::ZERO; 4]);
+            self.lanes[slot::TEMPS..].fill([Lane::ZERO; 4]);
+        }
         self.undo_log.clear();
+        let has_variables = analysis.has_spills || analysis.usage.has_calls;
+        let outputs = slot::outputs(section.phase);
+        let first = |slot, is_here: bool| if is_here && !has_variables { slot } else { ELSEWHERE };
+        self.first_slots = [ELSEWHERE; 4];
+        self.first_slots[OperandKind::Temp as usize] = first(slot::TEMPS, true);
+        self.first_slots[OperandKind::Output as usize] =
+            first(outputs, analysis.homes[outputs] == Home::Ssa);
+    }
+
+    /// Makes room for the `v#` of a mask. They are 0 until they are loaded.
+    pub fn begin_inputs(&mut self, registers: u32) {
+        set_bits(registers).for_each(|at| self.lanes[INPUT_SLOTS + at] = [Lane::ZERO; 4]);
+        self.first_slots[OperandKind::Input as usize] = INPUT_SLOTS;
+    }
+
+    /// Whether all `v#` were loaded at the start.
+    pub fn has_inputs(&self) -> bool {
+        self.first_slots[OperandKind::Input as usize] == INPUT_SLOTS
+    }
+
+    /// The slot of most operands: an `r#`, `v#` or `o#` that lives here and has no modifier.
+    #[inline(always)]
+    pub fn plain_slot(&self, operand: &Operand) -> Option<usize> {
+        let slot =
+            self.first_slots[operand.plain_low_kind()?].wrapping_add(operand.values[0] as usize);
+        (slot < self.lanes.len()).then_some(slot)
     }
 
     pub fn undo_mark(&self) -> usize {
@@ -53,11 +89,6 @@ enum Place {
 }
 
 impl Lowering<'_> {
-    #[inline(always)]
-    pub(super) fn is_ssa(&self, slot: usize) -> bool {
-        self.homes.get(slot) == Some(&Home::Ssa)
-    }
-
     pub(super) fn read_slot(&mut self, slot: usize) -> [Lane; 4] {
         if self.homes[slot] == Home::Ssa {
             return self.registers.lanes[slot];
@@ -69,18 +100,9 @@ impl Lowering<'_> {
     /// Writes the live components of the first destination. A single lane goes to all of them.
     #[inline(always)]
     pub(super) fn write(&mut self, step: &Step, lanes: &Lanes) {
-        let destination = &step.operands[0];
-        let slot = if destination.is_plain(OperandKind::Temp) {
-            slot::TEMPS + destination.values[0] as usize
-        } else if destination.is_plain(OperandKind::Output) {
-            slot::outputs(self.phase()) + destination.values[0] as usize
-        } else {
-            usize::MAX
-        };
-        if self.is_ssa(slot) && !step.statement.saturates() {
-            self.write_lanes(slot, step.live(), lanes);
-        } else {
-            self.write_other(step, lanes.to_register(), lanes.width());
+        match self.registers.plain_slot(&step.operands[0]) {
+            Some(slot) if !step.statement.saturates() => self.write_lanes(slot, step.live(), lanes),
+            _ => self.write_other(step, lanes.to_register(), lanes.width()),
         }
     }
 

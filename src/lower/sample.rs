@@ -26,8 +26,7 @@ impl Lowering<'_> {
         // SPIR-V wants it made in the block that uses it.
         let block = if self.cache.is_outermost_only() { 0 } else { self.block };
         self.remember(Made::Handle.key(2, [handle, sampler, block, 0]), |this| {
-            let image_type = this.spv.image_type(image.ty);
-            let ty = this.spv.sampled_image_type(image_type);
+            let ty = this.spv.sampled_image_type(image.descriptor.ty);
             let joined = this.spv.op(Op::SampledImage, ty, [handle, sampler]);
             this.non_uniform_if(
                 image.descriptor.is_non_uniform || descriptor.is_non_uniform,

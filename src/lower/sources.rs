@@ -6,11 +6,11 @@ use super::Lowering;
 use super::integer_math::IntOp;
 use super::lanes::{Lane, Lanes};
 use super::orders::SWIZZLED;
-use crate::analysis::{set_bits, slot};
+use super::registers::INPUT_SLOTS;
+use crate::analysis::{Home, set_bits, slot};
 use crate::dxbc::{Operand, OperandKind, component_count};
 use crate::spv::{Id, Scalar};
 
-const IO_REGISTERS: usize = crate::limits::IO_REGISTERS as usize;
 const SIGN_BIT: u32 = 1 << 31;
 
 impl Lowering<'_> {
@@ -24,20 +24,57 @@ impl Lowering<'_> {
         lanes
     }
 
-    /// [`Self::read`] as one value.
+    /// A source as one value. `other` makes it if it has modifiers or is of a rare kind.
     #[inline(always)]
-    fn read_value(&mut self, operand: &Operand, positions: u8, scalar: Scalar) -> Id {
+    fn source_value(
+        &mut self,
+        operand: &Operand,
+        positions: u8,
+        scalar: Scalar,
+        other: fn(&mut Self, &Operand, u8) -> Id,
+    ) -> Id {
+        let Some(slot) = self.registers.plain_slot(operand) else {
+            return match operand.kind {
+                _ if operand.has_modifier() => other(self, operand, positions),
+                OperandKind::Immediate32 => self.literal_value(operand, positions, scalar),
+                OperandKind::ConstantBuffer => self.constants_value(operand, positions, scalar),
+                _ => other(self, operand, positions),
+            };
+        };
+        let lanes = Lanes::select(&self.registers.lanes[slot], operand.swizzle, positions);
+        if positions & positions.wrapping_sub(1) == 0 {
+            self.reads_varying |= lanes.first().is_varying();
+            return self.gather_one(lanes.first(), scalar);
+        }
+        if !(lanes.first().is(scalar) & lanes.share_a_value()) {
+            return other(self, operand, positions);
+        }
+        self.reads_varying |= lanes.is_varying();
+        self.gather_parts(&lanes, scalar)
+    }
+
+    #[inline(never)]
+    fn literal_value(&mut self, operand: &Operand, positions: u8, scalar: Scalar) -> Id {
         let order = &SWIZZLED[usize::from(operand.swizzle)][usize::from(positions & 0xf)];
-        if operand.kind == OperandKind::Immediate32 {
-            let words = [0, 1, 2, 3].map(|at| operand.values[order[at] as usize]);
-            return self.spv.constant(scalar.times(component_count(positions)), words);
+        let words = [0, 1, 2, 3].map(|at| operand.values[order[at] as usize]);
+        self.spv.constant(scalar.times(component_count(positions)), words)
+    }
+
+    #[inline(never)]
+    fn constants_value(&mut self, operand: &Operand, positions: u8, scalar: Scalar) -> Id {
+        let ty = scalar.times(4);
+        let Some((id, _)) = self.plain_constants(operand).filter(|&(_, own)| own == ty) else {
+            let lanes = self.plain_lanes(operand, positions);
+            return self.gather(&lanes, scalar);
+        };
+        let order =
+            SWIZZLED[usize::from(operand.swizzle)][usize::from(positions & 0xf)].map(|it| it as u8);
+        let whole = Lanes::of(id, ty).first();
+        match component_count(positions) {
+            1 => self.gather_one(whole.at(order[0]), scalar),
+            4 if order == [0, 1, 2, 3] => id,
+            width => self.swizzle(whole, u32::from_le_bytes(order), scalar.times(width)),
         }
-        if positions & positions.wrapping_sub(1) != 0 {
-            let lanes = self.read(operand, positions);
-            return self.gather_vector(&lanes, scalar);
-        }
-        let lane = self.read_one(operand, positions);
-        self.gather_one(lane, scalar)
     }
 
     /// [`Self::read`] at one position.
@@ -57,27 +94,32 @@ impl Lowering<'_> {
         positions: u8,
         pick: impl FnOnce(&[Lane; 4]) -> T,
     ) -> T {
-        let number = operand.values[0] as usize;
         let other;
-        pick(if let Some(slot) = self.ssa_temp(operand) {
-            &self.registers.lanes[slot]
-        } else if operand.has_one_number(OperandKind::Input) && self.has_inputs {
-            &self.globals.io.inputs[number % IO_REGISTERS]
-        } else {
-            other = match operand.kind {
-                OperandKind::Immediate32 => operand.values.map(Lane::literal),
-                OperandKind::ConstantBuffer => self.read_constants(operand, positions),
-                _ => self.read_rare(operand, positions),
-            };
-            &other
-        })
+        pick(
+            if let Some(slot) =
+                self.registers.plain_slot(operand).or_else(|| self.ssa_slot(operand))
+            {
+                &self.registers.lanes[slot]
+            } else {
+                other = match operand.kind {
+                    OperandKind::Immediate32 => operand.values.map(Lane::literal),
+                    OperandKind::ConstantBuffer => self.read_constants(operand, positions),
+                    _ => self.read_rare(operand, positions),
+                };
+                &other
+            },
+        )
     }
 
-    /// The slot of an `r#` that lives in SSA.
+    /// The slot of an `r#` or `v#` that lives in SSA.
     #[inline(always)]
-    fn ssa_temp(&self, operand: &Operand) -> Option<usize> {
-        let slot = slot::TEMPS.wrapping_add(operand.values[0] as usize);
-        (operand.kind == OperandKind::Temp && self.is_ssa(slot)).then_some(slot)
+    fn ssa_slot(&self, operand: &Operand) -> Option<usize> {
+        let number = operand.values[0] as usize;
+        if operand.kind == OperandKind::Temp {
+            return Some(slot::TEMPS + number).filter(|&slot| self.homes[slot] == Home::Ssa);
+        }
+        (operand.has_one_number(OperandKind::Input) && self.registers.has_inputs())
+            .then(|| INPUT_SLOTS + number)
     }
 
     #[inline(never)]
@@ -159,11 +201,13 @@ impl Lowering<'_> {
     /// A source as float, with its modifiers.
     #[inline(never)]
     pub(super) fn float_source(&mut self, operand: &Operand, positions: u8) -> Id {
-        if operand.has_modifier() {
-            let lanes = self.modified_floats(operand, positions);
-            return self.gather(&lanes, Scalar::Float);
-        }
-        self.read_value(operand, positions, Scalar::Float)
+        self.source_value(operand, positions, Scalar::Float, Self::any_float_source)
+    }
+
+    #[inline(never)]
+    fn any_float_source(&mut self, operand: &Operand, positions: u8) -> Id {
+        let lanes = self.float_lanes(operand, positions);
+        self.gather(&lanes, Scalar::Float)
     }
 
     /// A source with its modifiers as float operations. Without any, its bits are untouched.
@@ -255,10 +299,12 @@ impl Lowering<'_> {
 
     #[inline(never)]
     pub(super) fn uint_source(&mut self, operand: &Operand, positions: u8) -> Id {
-        if operand.has_modifier() {
-            let lanes = self.modified_integers(operand, positions);
-            return self.gather(&lanes, Scalar::Uint);
-        }
-        self.read_value(operand, positions, Scalar::Uint)
+        self.source_value(operand, positions, Scalar::Uint, Self::any_uint_source)
+    }
+
+    #[inline(never)]
+    fn any_uint_source(&mut self, operand: &Operand, positions: u8) -> Id {
+        let lanes = self.integer_source(operand, positions);
+        self.gather(&lanes, Scalar::Uint)
     }
 }

@@ -33,10 +33,13 @@ impl Made {
 impl Lowering<'_> {
     #[inline(always)]
     pub(super) fn remember(&mut self, key: Key, make: impl FnOnce(&mut Self) -> Id) -> Id {
-        self.cache.find(key).unwrap_or_else(|vacancy| {
-            let id = make(self);
-            self.cache.insert(vacancy, key, id)
-        })
+        match self.cache.find(key) {
+            Ok(id) => id,
+            Err(vacancy) => {
+                let id = make(self);
+                self.cache.insert(vacancy, key, id)
+            }
+        }
     }
 
     /// An instruction whose result depends on its operands alone.
@@ -80,21 +83,28 @@ impl Lowering<'_> {
 
     #[inline(always)]
     pub(super) fn gather_vector(&mut self, lanes: &Lanes, scalar: Scalar) -> Id {
-        let first = lanes.first();
-        if !(first.is(scalar) & lanes.share_a_value()) {
+        if lanes.first().is(scalar) & lanes.share_a_value() {
+            self.gather_parts(lanes, scalar)
+        } else {
             self.gather_anew(lanes, scalar)
-        } else if lanes.are_a_value_of(scalar) {
-            first.id()
+        }
+    }
+
+    /// Two or more lanes of one value of the right type.
+    #[inline(always)]
+    pub(super) fn gather_parts(&mut self, lanes: &Lanes, scalar: Scalar) -> Id {
+        if lanes.are_a_value_of(scalar) {
+            lanes.first().id()
         } else if scalar == Scalar::Double {
             self.gather_anew(lanes, scalar)
         } else {
-            self.swizzle(first, lanes.indices(), scalar.times(lanes.width()))
+            self.swizzle(lanes.first(), lanes.indices(), scalar.times(lanes.width()))
         }
     }
 
     /// Two or more lanes of the value that `source` is part of, which has the right type.
     #[inline(never)]
-    fn swizzle(&mut self, source: Lane, indices: u32, ty: Type) -> Id {
+    pub(super) fn swizzle(&mut self, source: Lane, indices: u32, ty: Type) -> Id {
         self.remember(Made::Swizzled.key(ty.width.into(), [source.id(), indices, 0, 0]), |this| {
             this.pick(source.id(), source.words(), indices.to_le_bytes().map(u32::from), ty)
         })
@@ -160,6 +170,10 @@ impl Lowering<'_> {
     #[inline(never)]
     fn assemble(&mut self, lanes: &Lanes, ty: Type) -> Id {
         let first = lanes.first();
+        if ty.width > 1 && lanes.all(|lane| lane.is_whole(ty.scalar)) {
+            let parts = lanes.to_register().map(Lane::id);
+            return self.spv.op_some(Op::CompositeConstruct, ty, parts, ty.width.into());
+        }
         match first.scalar() {
             _ if ty.scalar == Scalar::Double => return self.assemble_doubles(lanes),
             Some(from) if lanes.are_a_value_of(from) => return self.convert(first.id(), from, ty),

@@ -3,7 +3,6 @@
 use spirv::{BuiltIn as SpvBuiltIn, Capability, Decoration, StorageClass};
 
 use super::Lowering;
-use super::lanes::Lane;
 use crate::analysis::set_bits;
 use crate::dxbc::{ComponentType, Interpolation, Stage};
 use crate::limits;
@@ -26,8 +25,6 @@ type Owners = [[u16; 4]; limits::IO_REGISTERS as usize];
 pub struct Io {
     /// Of the reflection's inputs, and of its outputs.
     variables: [Vec<Id>; 2],
-    /// The `v#`, if they are loaded at the start.
-    pub inputs: [[Lane; 4]; limits::IO_REGISTERS as usize],
     /// By [`File`], from their first use on.
     owners: Vec<Owners>,
     built_ins: Vec<(StorageClass, SpvBuiltIn, Id)>,
@@ -43,12 +40,12 @@ impl Io {
     #[inline(never)]
     fn find_owners(&mut self, reflection: &Reflection) {
         self.owners.resize(3, Owners::default());
-        for (index, input) in reflection.inputs.iter().enumerate() {
+        for (index, input) in reflection.inputs().iter().enumerate() {
             self.own(if input.is_patch { File::PatchInputs } else { File::Inputs }, index, input);
         }
         if reflection.stage == Stage::Hull {
             let points =
-                reflection.outputs.iter().enumerate().filter(|(_, output)| !output.is_patch);
+                reflection.outputs().iter().enumerate().filter(|(_, output)| !output.is_patch);
             points.for_each(|(index, output)| self.own(File::Outputs, index, output));
         }
     }
@@ -79,11 +76,7 @@ impl Varying {
 
 impl<'a> Lowering<'a> {
     pub(super) fn varyings(&self, class: StorageClass) -> &'a [Varying] {
-        if class == StorageClass::Input {
-            &self.reflection.inputs
-        } else {
-            &self.reflection.outputs
-        }
+        if class == StorageClass::Input { self.inputs } else { self.outputs }
     }
 
     /// The vertices that the stage has on this side, if its varyings are arrays.

@@ -9,6 +9,7 @@ use crate::container::TYPED_UAV_LOAD_ADDITIONAL_FORMATS;
 use crate::dxbc::{ComponentType, Content, Dimension, RegisterClass, View};
 use crate::error::{Result, bail};
 use crate::limits;
+use crate::lists::push_with;
 use crate::options::{BindingSource, BufferKind, Feature, HostValue, PushConstantRule};
 
 const VECTOR_BYTES: u32 = 16;
@@ -61,24 +62,23 @@ impl Reflector {
         let Source { analysis, subject, .. } = source;
         let options = subject.options;
         self.descriptors.ranges.clear();
-        for info in &analysis.ranges.all {
-            let is_needed = !info.uses.is_empty() && !info.is_unbound;
-            let descriptors =
-                if is_needed { self.add_range(source, info)? } else { Default::default() };
-            self.descriptors.ranges.push(descriptors);
+        self.descriptors.ranges.resize(analysis.ranges.all.len(), RangeDescriptors::default());
+        for (index, info) in analysis.ranges.all.iter().enumerate() {
+            if !info.uses.is_empty() && !info.is_unbound {
+                self.add_range(source, index, info)?;
+            }
         }
 
         self.descriptors.first_pair = self.reflection.bindings.len();
         for pair in &analysis.ranges.pairs {
             let info = &analysis.ranges.all[pair.range];
             let (Some(view), Some(sampler)) = (info.view(), pair.sampler) else { continue };
-            let binding = Binding {
-                source: BindingSource::Combined(pair.texture, sampler),
-                descriptor_type: DescriptorType::CombinedImageSampler,
-                register_count: Some(1),
-                ..source.view_binding(info, view, pair.uses)?
-            };
-            self.add(source, binding, 0)?;
+            let binding = self.begin_range(source, info, pair.uses);
+            source.describe_view(binding, info, view)?;
+            binding.source = BindingSource::Combined(pair.texture, sampler);
+            binding.descriptor_type = DescriptorType::CombinedImageSampler;
+            binding.register_count = Some(1);
+            self.place_last(source, 0)?;
         }
 
         let reads_instances = analysis.usage.reads_instances && options.class_instances.is_none();
@@ -104,16 +104,40 @@ impl Reflector {
         Ok(())
     }
 
-    /// Places a binding, of which literals reach `reach` registers past the first.
-    fn add(&mut self, source: Source, mut binding: Binding, reach: u32) -> Result<usize> {
-        let earlier_pairs =
-            self.reflection.bindings.get(self.descriptors.first_pair..).unwrap_or_default();
-        super::placement::place(&mut binding, source.subject, reach, earlier_pairs)?;
-        if let Some(offset) = binding.pushed_offset {
+    /// Adds the binding of a range, as a uniform buffer until it is described.
+    #[inline(always)]
+    fn begin_range(&mut self, source: Source, info: &RangeInfo, uses: Uses) -> &mut Binding {
+        let register = info.range.first;
+        let what = match info.content {
+            _ if !info.is_table => BindingSource::Register(register),
+            Content::Constants { .. } => BindingSource::ConstantBufferTable,
+            Content::Sampler(_) => BindingSource::SamplerTable,
+            Content::View(view) => {
+                BindingSource::ResourceTable(view.dimension, view.return_type.component_type())
+            }
+        };
+        let binding = push_with(&mut self.reflection.bindings, || Binding {
+            register_count: info.range.count,
+            ..Binding::new(what, DescriptorType::UniformBuffer, uses)
+        });
+        if source.subject.options.debug_names && !info.is_table {
+            let named = source.shader.names.iter().find(|(named, _)| *named == register);
+            binding.name = named.map(|(_, name)| name.clone());
+        }
+        binding
+    }
+
+    /// Places the last binding, of which literals reach `reach` registers past the first.
+    #[inline(never)]
+    fn place_last(&mut self, source: Source, reach: u32) -> Result<usize> {
+        let index = self.reflection.bindings.len() - 1;
+        let (earlier, last) = self.reflection.bindings.split_at_mut(index);
+        let earlier_pairs = earlier.get(self.descriptors.first_pair..).unwrap_or_default();
+        super::placement::place(&mut last[0], source.subject, reach, earlier_pairs)?;
+        if let Some(offset) = last[0].pushed_offset {
             self.push(PushConstantSource::DescriptorOffset, offset, 4)?;
         }
-        self.reflection.bindings.push(binding);
-        Ok(self.reflection.bindings.len() - 1)
+        Ok(index)
     }
 
     fn add_own_buffer(
@@ -124,7 +148,8 @@ impl Reflector {
     ) -> Result<Option<usize>> {
         let Some(vectors) = vectors else { return Ok(None) };
         let binding = Binding::new(what, DescriptorType::UniformBuffer, Uses::of(Use::Read));
-        self.add(source, Binding { size: Some(VECTOR_BYTES * vectors), ..binding }, 0).map(Some)
+        self.reflection.bindings.push(Binding { size: Some(VECTOR_BYTES * vectors), ..binding });
+        self.place_last(source, 0).map(Some)
     }
 
     fn push(&mut self, source: PushConstantSource, offset: u32, size: u32) -> Result<()> {
@@ -140,51 +165,40 @@ impl Reflector {
         Ok(())
     }
 
-    fn add_range(&mut self, source: Source, info: &RangeInfo) -> Result<RangeDescriptors> {
-        let options = source.subject.options;
+    fn add_range(&mut self, source: Source, index: usize, info: &RangeInfo) -> Result<()> {
         let register = info.range.first;
         let reach = info.highest_register - register.index;
-        let mut descriptors = RangeDescriptors::default();
-        let binding = match info.content {
-            Content::Sampler(_) => source.range_binding(info, DescriptorType::Sampler, info.uses),
-            Content::Constants { vectors } => {
-                let is_for_it = |rule: &&PushConstantRule| {
-                    rule.register == register
-                        && info.range.count == Some(1)
-                        && rule.stage.is_none_or(|stage| stage == source.subject.stage)
-                };
-                if let Some(&rule) = options.push_constants.iter().find(is_for_it) {
-                    self.push(
-                        PushConstantSource::ConstantBuffer(register),
-                        rule.offset,
-                        rule.size,
-                    )?;
-                    return Ok(RangeDescriptors { pushed: Some(rule), ..descriptors });
-                }
-                // Applications read past the declared size, so only literals set a bound.
-                let most = limits::CONSTANT_BUFFER_VECTORS;
-                let vectors = if vectors == 0 {
-                    most
-                } else {
-                    (vectors - 1).max(info.last_vector).min(most - 1) + 1
-                };
-                let binding = source.range_binding(info, DescriptorType::UniformBuffer, info.uses);
-                Binding { size: Some(VECTOR_BYTES * vectors), ..binding }
+        if info.uses.has(Use::Counter) {
+            self.reflection.bindings.push(source.counter_binding(info));
+            self.descriptors.ranges[index].counter = Some(self.place_last(source, reach)?);
+            let accesses = [Use::Read, Use::Write, Use::Atomic, Use::Query];
+            if !accesses.into_iter().any(|usage| info.uses.has(usage)) {
+                return Ok(());
             }
-            Content::View(view) => {
-                if info.uses.has(Use::Counter) {
-                    descriptors.counter =
-                        Some(self.add(source, source.counter_binding(info), reach)?);
-                }
-                let accesses = [Use::Read, Use::Write, Use::Atomic, Use::Query];
-                if !accesses.into_iter().any(|usage| info.uses.has(usage)) {
-                    return Ok(descriptors);
-                }
-                source.view_binding(info, view, info.uses)?
-            }
+        }
+        let is_for_it = |rule: &&PushConstantRule| {
+            rule.register == register
+                && matches!(info.content, Content::Constants { .. })
+                && info.range.count == Some(1)
+                && rule.stage.is_none_or(|stage| stage == source.subject.stage)
         };
-        descriptors.own = Some(self.add(source, binding, reach)?);
-        Ok(descriptors)
+        if let Some(&rule) = source.subject.options.push_constants.iter().find(is_for_it) {
+            self.descriptors.ranges[index].pushed = Some(rule);
+            return self.push(PushConstantSource::ConstantBuffer(register), rule.offset, rule.size);
+        }
+        let binding = self.begin_range(source, info, info.uses);
+        match info.content {
+            Content::Sampler(_) => binding.descriptor_type = DescriptorType::Sampler,
+            Content::Constants { vectors } => {
+                // Applications read past the declared size, so only literals set a bound.
+                let last = vectors.wrapping_sub(1).max(info.last_vector);
+                binding.size =
+                    Some(VECTOR_BYTES * (last.min(limits::CONSTANT_BUFFER_VECTORS - 1) + 1));
+            }
+            Content::View(view) => source.describe_view(binding, info, view)?,
+        }
+        self.descriptors.ranges[index].own = Some(self.place_last(source, reach)?);
+        Ok(())
     }
 }
 
@@ -198,31 +212,7 @@ impl Source<'_> {
         }
     }
 
-    fn range_binding(
-        self,
-        info: &RangeInfo,
-        descriptor_type: DescriptorType,
-        uses: Uses,
-    ) -> Binding {
-        let register = info.range.first;
-        let source = match info.content {
-            _ if !info.is_table => BindingSource::Register(register),
-            Content::Constants { .. } => BindingSource::ConstantBufferTable,
-            Content::Sampler(_) => BindingSource::SamplerTable,
-            Content::View(view) => {
-                BindingSource::ResourceTable(view.dimension, view.return_type.component_type())
-            }
-        };
-        let is_named = self.subject.options.debug_names && !info.is_table;
-        let names = if is_named { &self.shader.names[..] } else { &[] };
-        let name = names.iter().find(|(named, _)| *named == register).map(|(_, name)| name.clone());
-        Binding {
-            register_count: info.range.count,
-            name,
-            ..Binding::new(source, descriptor_type, uses)
-        }
-    }
-
+    #[cold]
     fn counter_binding(self, info: &RangeInfo) -> Binding {
         let mut uses = Uses::of(Use::Atomic);
         let indexing = [Use::DynamicIndex, Use::NonUniformIndex];
@@ -240,8 +230,8 @@ impl Source<'_> {
         Binding { register_count: info.range.count, image, ..binding }
     }
 
-    fn view_binding(self, info: &RangeInfo, view: View, uses: Uses) -> Result<Binding> {
-        let options = self.subject.options;
+    fn describe_view(self, binding: &mut Binding, info: &RangeInfo, view: View) -> Result<()> {
+        let (options, uses) = (self.subject.options, binding.uses);
         let is_uav = info.range.first.class == RegisterClass::Uav;
         let kind = if is_uav { options.raw_uavs } else { options.raw_resources };
         let image = if !view.dimension.is_untyped() {
@@ -251,23 +241,17 @@ impl Source<'_> {
             (kind == BufferKind::Texel || uses.has(Use::Feedback))
                 .then(|| word_buffer(is_uav, uses))
         };
-        let descriptor_type = match (image.map(|image| image.dim), is_uav) {
+        binding.descriptor_type = match (image.map(|image| image.dim), is_uav) {
             (None, _) => DescriptorType::StorageBuffer,
             (Some(ImageDim::Buffer), false) => DescriptorType::UniformTexelBuffer,
             (Some(ImageDim::Buffer), true) => DescriptorType::StorageTexelBuffer,
             (_, false) => DescriptorType::SampledImage,
             (_, true) => DescriptorType::StorageImage,
         };
-        Ok(Binding {
-            dimension: Some(view.dimension),
-            image,
-            stride: (view.dimension == Dimension::StructuredBuffer).then_some(view.stride),
-            ..self.range_binding(
-                info,
-                descriptor_type,
-                if is_uav { uses } else { uses.without(Use::Precise) },
-            )
-        })
+        (binding.dimension, binding.image) = (Some(view.dimension), image);
+        binding.stride = (view.dimension == Dimension::StructuredBuffer).then_some(view.stride);
+        binding.uses = if is_uav { uses } else { uses.without(Use::Precise) };
+        Ok(())
     }
 
     /// The one place where a declaration becomes an image type, and so where demotion happens.

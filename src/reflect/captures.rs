@@ -50,10 +50,11 @@ impl Reflector {
     }
 
     fn add_at_free_location(&mut self, varying: Varying) {
-        let is_taken =
-            |location| self.reflection.outputs.iter().any(|other| other.location == Some(location));
+        let is_taken = |location| {
+            self.reflection.outputs().iter().any(|other| other.location == Some(location))
+        };
         let location = (0..).find(|&location| !is_taken(location));
-        self.reflection.outputs.push(Varying { location, component: 0, ..varying });
+        self.reflection.varyings.push(Varying { location, component: 0, ..varying });
     }
 
     #[inline(never)]
@@ -77,7 +78,8 @@ impl Reflector {
                             && !source.subject.options.flip_y
                     })
             };
-            match self.reflection.outputs.iter_mut().find(is_same) {
+            match self.reflection.varyings[self.reflection.first_output..].iter_mut().find(is_same)
+            {
                 Some(existing) => existing.capture = Some(capture),
                 None => self.add_at_free_location(Varying { capture: Some(capture), ..varying }),
             }

@@ -35,8 +35,8 @@ impl Default for Reflector {
             features: Features::none(),
             bindings: Vec::new(),
             push_constants: Vec::new(),
-            inputs: Vec::new(),
-            outputs: Vec::new(),
+            varyings: Vec::new(),
+            first_output: 0,
             info: StageInfo::default(),
             runs_per_sample: false,
             rasterizer_samples_id: None,
@@ -67,8 +67,8 @@ impl Reflector {
         reflection.features = Features::none();
         reflection.bindings.clear();
         reflection.push_constants.clear();
-        reflection.inputs.clear();
-        reflection.outputs.clear();
+        reflection.varyings.clear();
+        reflection.first_output = 0;
         reflection.info = analysis.info;
         reflection.runs_per_sample =
             analysis.ports.runs_per_sample && subject.stage == Stage::Pixel;
@@ -92,8 +92,7 @@ impl Reflector {
         Reflection {
             bindings: move_out(&mut kept.bindings),
             push_constants: move_out(&mut kept.push_constants),
-            inputs: move_out(&mut kept.inputs),
-            outputs: move_out(&mut kept.outputs),
+            varyings: move_out(&mut kept.varyings),
             immediate_constants: move_out(&mut kept.immediate_constants),
             warnings: move_out(&mut kept.warnings),
             ..*kept

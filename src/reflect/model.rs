@@ -238,6 +238,7 @@ impl Capture {
 
 /// An input or output of the module: some components of one register.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[repr(C)]
 pub struct Varying {
     pub(crate) semantic: Name,
     pub(crate) semantic_index: u32,
@@ -336,8 +337,9 @@ pub struct Reflection {
     pub(crate) features: Features,
     pub(crate) bindings: Vec<Binding>,
     pub(crate) push_constants: Vec<PushConstantRange>,
-    pub(crate) inputs: Vec<Varying>,
-    pub(crate) outputs: Vec<Varying>,
+    /// The inputs, then the outputs.
+    pub(crate) varyings: Vec<Varying>,
+    pub(crate) first_output: usize,
     pub(crate) info: StageInfo,
     pub(crate) runs_per_sample: bool,
     pub(crate) rasterizer_samples_id: Option<u32>,
@@ -407,12 +409,12 @@ impl Reflection {
 
     /// The inputs that come in `v#` or `vpc#` registers.
     pub fn inputs(&self) -> &[Varying] {
-        &self.inputs
+        &self.varyings[..self.first_output]
     }
 
     /// The outputs.
     pub fn outputs(&self) -> &[Varying] {
-        &self.outputs
+        &self.varyings[self.first_output..]
     }
 
     /// The device extensions to enable, sorted.

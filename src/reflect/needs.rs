@@ -32,12 +32,14 @@ pub(super) fn complete(reflection: &mut Reflection, source: Source) -> Result<()
     let options = source.subject.options;
     let mut needs = Needs { features: reflection.features, options };
     needs.of_code(source, reflection);
-    needs.of_floats(source, reflection);
+    let mut clamps_depth = false;
+    for (index, varying) in reflection.varyings.iter().enumerate() {
+        needs.of_varying(varying, reflection.stage, index < reflection.first_output);
+        clamps_depth |= varying.built_in == Some(BuiltIn::FragDepth);
+    }
+    needs.of_floats(source, clamps_depth);
     for binding in &reflection.bindings {
         needs.of_binding(binding, reflection.stage);
-    }
-    for (varyings, is_input) in [(&reflection.inputs, true), (&reflection.outputs, false)] {
-        varyings.iter().for_each(|varying| needs.of_varying(varying, reflection.stage, is_input));
     }
     let missing = needs.features.minus(options.features());
     if missing != Features::none() {
@@ -74,15 +76,13 @@ impl Needs<'_> {
         self.require(ResourceMinLod, usage.clamps_lod);
         self.require(ImageGatherExtended, usage.gathers_at_dynamic_offsets);
         self.require(FullyCovered, ports.has(OperandKind::InnerCoverage));
-        let has_streams =
-            ports.streams > 1 || reflection.outputs.iter().any(|output| output.stream > 0);
-        self.require(GeometryStreams, has_streams);
+        self.require(GeometryStreams, ports.streams > 1);
         let interlock = if reflection.runs_per_sample { SampleInterlock } else { PixelInterlock };
         self.require(interlock, usage.ordered_statements.is_some());
         self.prefer(DemoteToHelperInvocation, usage.has(Group::Discard));
     }
 
-    fn of_floats(&mut self, source: Source, reflection: &Reflection) {
+    fn of_floats(&mut self, source: Source, clamps_depth: bool) {
         use Feature::*;
         let usage = &source.analysis.usage;
         let has_doubles = usage.has(Group::Double);
@@ -91,10 +91,9 @@ impl Needs<'_> {
             .any(|group| usage.has(group))
             || has_doubles
             || usage.modifies_moves;
-        let clamps_depth =
-            reflection.outputs.iter().any(|output| output.built_in == Some(BuiltIn::FragDepth));
         let tests_nan = clamps_depth
-            || reflection.stage == Stage::Pixel && self.options.uses(Workaround::ZeroNanOutputs);
+            || source.subject.stage == Stage::Pixel
+                && self.options.uses(Workaround::ZeroNanOutputs);
         if self.options.has_feature(FloatControls2) {
             self.require(FloatControls2, computes || tests_nan);
         } else {
@@ -151,6 +150,7 @@ impl Needs<'_> {
         use Feature::*;
         self.require(TransformFeedback, varying.capture.is_some());
         self.require(DualSrcBlend, varying.blend_index > 0);
+        self.require(GeometryStreams, varying.stream > 0);
         let Some(built_in) = varying.built_in else { return };
         let is_early = !is_input && stage != Stage::Geometry;
         match built_in {

@@ -22,6 +22,13 @@ pub(super) struct Piece<'a> {
     pub earlier_distances: u8,
 }
 
+impl<'a> Piece<'a> {
+    /// One that is no system value.
+    pub fn plain(register: usize, mask: u8, element: Option<&'a SignatureElement>) -> Self {
+        Self { register, mask, system_value: None, element, earlier_distances: 0 }
+    }
+}
+
 /// Visits the pieces of a register file and its signature, in the order of their registers.
 pub(super) fn for_each_piece<'a>(
     file: &PortFile,
@@ -53,7 +60,7 @@ pub(super) fn for_each_piece<'a>(
             let implied = element.and_then(system_value);
             let system_value = declared[first].or(implied);
             let mut mask = remaining & element.map_or(!covered[register], |element| element.mask);
-            if declared.iter().any(Option::is_some) {
+            if *declared != [None; 4] {
                 let differs = |&lane: &usize| declared[lane].or(implied) != system_value;
                 mask = (0..4).filter(differs).fold(mask, |mask, lane| mask & !(1 << lane));
             }

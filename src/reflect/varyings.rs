@@ -5,18 +5,20 @@
 //! declarations do.
 
 use super::pieces::{Piece, built_in, for_each_piece, is_distance, system_value};
-use super::{BuiltIn, Reflector, Source, Varying};
+use super::{BuiltIn, Reflection, Reflector, Source, Varying};
 use crate::analysis::{PortFile, set_bits, slot};
 use crate::container::signature::SignatureElement;
 use crate::dxbc::{ComponentType, OperandKind, Stage, SystemValue, component_count};
 use crate::error::{Result, bail};
-use crate::options::Feature;
+use crate::lists::push_with;
+use crate::options::{Feature, Options};
 
 /// Vulkan guarantees 120 patch constant components.
 const PATCH_LOCATIONS: u32 = 30;
 
 impl Varying {
     /// A piece at the location of its register.
+    #[inline(always)]
     pub(super) fn located(piece: &Piece) -> Self {
         let first_lane = piece.mask.trailing_zeros() as u8;
         let is_integer = piece.system_value.is_some_and(|value| {
@@ -41,32 +43,15 @@ impl Varying {
         }
     }
 
-    fn into_built_in(self, (built_in, element): (BuiltIn, u8)) -> Self {
+    fn make_built_in(&mut self, (built_in, element): (BuiltIn, u8)) {
         use BuiltIn::*;
         let is_wide = matches!(built_in, Position | FragCoord | ClipDistance | CullDistance);
         let is_float =
             is_wide || matches!(built_in, PointSize | FragDepth | TessLevelOuter | TessLevelInner);
-        Self {
-            components: if is_wide { self.components } else { 1 },
-            component_type: if is_float { ComponentType::Float } else { ComponentType::Uint },
-            location: None,
-            component: 0,
-            built_in: Some(built_in),
-            element,
-            ..self
-        }
-    }
-
-    /// An output that has a register of its own.
-    fn special(slot: usize, semantic: &'static str, built_in: BuiltIn) -> Self {
-        let piece = Piece {
-            register: slot,
-            mask: 1,
-            system_value: None,
-            element: None,
-            earlier_distances: 0,
-        };
-        Self { semantic: semantic.into(), ..Self::located(&piece) }.into_built_in((built_in, 0))
+        self.components = if is_wide { self.components } else { 1 };
+        self.component_type = if is_float { ComponentType::Float } else { ComponentType::Uint };
+        (self.location, self.component) = (None, 0);
+        (self.built_in, self.element) = (Some(built_in), element);
     }
 
     fn overlaps(&self, piece: &Piece) -> bool {
@@ -74,23 +59,41 @@ impl Varying {
     }
 }
 
+impl Reflection {
+    #[inline(never)]
+    fn add_located(&mut self, piece: &Piece) -> &mut Varying {
+        push_with(&mut self.varyings, || Varying::located(piece))
+    }
+
+    /// Adds an output that has a register of its own.
+    #[cold]
+    fn add_special(&mut self, slot: usize, semantic: &str, built_in: BuiltIn) -> &mut Varying {
+        let varying = self.add_located(&Piece::plain(slot, 1, None));
+        varying.semantic = semantic.into();
+        varying.make_built_in((built_in, 0));
+        varying
+    }
+}
+
 impl Reflector {
     pub(super) fn list_varyings(&mut self, source: Source) -> Result<()> {
-        match source.subject.stage {
-            Stage::Compute => Ok(()),
-            Stage::Pixel => {
-                self.list_inputs(source)?;
-                self.list_render_targets(source)
-            }
-            stage => {
-                self.list_inputs(source)?;
-                self.list_outputs(source)?;
-                if matches!(stage, Stage::Hull | Stage::Domain) {
-                    self.list_patch_constants(source)?;
-                }
-                self.add_captures(source)
-            }
+        let stage = source.subject.stage;
+        if stage == Stage::Compute {
+            return Ok(());
         }
+        self.list_inputs(source)?;
+        if stage == Stage::Domain {
+            self.list_patch_constants(source)?;
+        }
+        self.reflection.first_output = self.reflection.varyings.len();
+        if stage == Stage::Pixel {
+            return self.list_render_targets(source);
+        }
+        self.list_outputs(source)?;
+        if stage == Stage::Hull {
+            self.list_patch_constants(source)?;
+        }
+        self.add_captures(source)
     }
 
     fn list_inputs(&mut self, source: Source) -> Result<()> {
@@ -105,7 +108,10 @@ impl Reflector {
         // Drivers pack clip and cull distances by the arrays' lengths, so it takes all or none.
         let mut reads_distances = false;
         if stage != Stage::Vertex
-            && shader.input_signature().iter().any(|element| is_distance(system_value(element)))
+            && shader
+                .input_signature()
+                .iter()
+                .any(|element| is_distance(SystemValue::from_number(element.system_value)))
         {
             for_each_piece(file, shader.input_signature(), 0, |piece| {
                 reads_distances |= is_distance(piece.system_value) && is_read(&piece);
@@ -114,51 +120,51 @@ impl Reflector {
         }
         for_each_piece(file, shader.input_signature(), 0, |piece| {
             if !(is_read(&piece) || reads_distances && is_distance(piece.system_value))
-                || previous.is_some() && self.reflection.inputs.iter().any(|it| it.overlaps(&piece))
+                || previous.is_some()
+                    && self.reflection.varyings.iter().any(|it| it.overlaps(&piece))
             {
                 return Ok(());
             }
-            let mut varying = Varying::located(&piece);
             if let Some(built_in) = built_in(&piece, stage, true, false) {
                 if previous.is_none_or(|previous| is_provided(&piece, built_in.0, previous)) {
-                    self.reflection.inputs.push(varying.into_built_in(built_in));
+                    self.reflection.add_located(&piece).make_built_in(built_in);
                 }
-                return Ok(());
-            }
-            if stage == Stage::Vertex && !options.vertex_locations.is_empty() {
-                let key = (
-                    smol_str::StrExt::to_ascii_uppercase_smolstr(&*varying.semantic),
-                    varying.semantic_index,
-                );
-                varying.location = options.vertex_locations.get(&key).copied();
-                varying.component = 0;
-                if let Some(location) = varying.location
-                    && self.reflection.inputs.iter().any(|other| other.location == varying.location)
-                {
-                    let (name, index) = (&varying.semantic, varying.semantic_index);
-                    bail!(
-                        InvalidOptions,
-                        "{name}{index} shares location {location} with another input"
-                    );
+            } else if stage == Stage::Vertex && !options.vertex_locations.is_empty() {
+                self.add_attribute(&piece, options)?;
+            } else if previous.is_none() {
+                let varying = self.reflection.add_located(&piece);
+                if stage == Stage::Pixel && options.has_feature(Feature::Maintenance4) {
+                    // The stage before need only write what is declared. A scalar would match no vector.
+                    let declared =
+                        (file.declared[piece.register] | file.used[piece.register]) & piece.mask;
+                    let components = (declared >> varying.first_lane).ilog2().max(1) as u8 + 1;
+                    if components < varying.components {
+                        varying.components = components;
+                        self.reflection.features =
+                            self.reflection.features.with(Feature::Maintenance4);
+                    }
                 }
-            } else if stage == Stage::Pixel
-                && previous.is_none()
-                && options.has_feature(Feature::Maintenance4)
-            {
-                // The stage before need only write what is declared. A scalar would match no vector.
-                let declared =
-                    (file.declared[piece.register] | file.used[piece.register]) & piece.mask;
-                let components = (declared >> varying.first_lane).ilog2().max(1) as u8 + 1;
-                if components < varying.components {
-                    varying.components = components;
-                    self.reflection.features = self.reflection.features.with(Feature::Maintenance4);
-                }
-            }
-            if previous.is_none() && varying.location.is_some() {
-                self.reflection.inputs.push(varying);
             }
             Ok(())
         })
+    }
+
+    /// Adds a vertex input at the location that the host gives its semantic, if there is one.
+    #[inline(never)]
+    fn add_attribute(&mut self, piece: &Piece, options: &Options) -> Result<()> {
+        let varying = Varying::located(piece);
+        let (name, index) = (&varying.semantic, varying.semantic_index);
+        let key = (smol_str::StrExt::to_ascii_uppercase_smolstr(&**name), index);
+        let Some(&location) = options.vertex_locations.get(&key) else { return Ok(()) };
+        if self.reflection.varyings.iter().any(|other| other.location == Some(location)) {
+            bail!(InvalidOptions, "{name}{index} shares location {location} with another input");
+        }
+        self.reflection.varyings.push(Varying {
+            location: Some(location),
+            component: 0,
+            ..varying
+        });
+        Ok(())
     }
 
     /// Lists what the stage before puts in locations, in its shapes and types.
@@ -177,7 +183,7 @@ impl Reflector {
             let is_located = piece.system_value == Some(SystemValue::IsFrontFace)
                 || built_in(&piece, stage, true, false).is_none();
             if is_located && is_read(&piece) {
-                self.reflection.inputs.push(Varying::located(&piece));
+                self.reflection.add_located(&piece);
             }
             Ok(())
         })
@@ -198,43 +204,28 @@ impl Reflector {
             let lanes =
                 if is_swizzled { 0xf } else { written | element.map_or(0, |element| element.mask) };
             let mask = (2 << lanes.ilog2()) - 1;
-            let mut varying = Varying::located(&Piece {
-                register,
-                mask,
-                system_value: None,
-                element,
-                earlier_distances: 0,
-            });
+            let varying = self.reflection.add_located(&Piece::plain(register, mask, element));
             if let Some(&component_type) = options.output_types.get(&target) {
                 varying.component_type = component_type;
             }
             if options.dual_source_blending {
                 (varying.location, varying.blend_index) = (Some(0), register as u8);
             }
-            self.reflection.outputs.push(varying);
         }
         use OperandKind::*;
         let has = |kind| analysis.ports.has(kind);
         if has(Depth) || has(DepthGreaterEqual) || has(DepthLessEqual) {
-            self.reflection.outputs.push(Varying::special(
-                slot::DEPTH,
-                "SV_Depth",
-                BuiltIn::FragDepth,
-            ));
+            self.reflection.add_special(slot::DEPTH, "SV_Depth", BuiltIn::FragDepth);
         }
         if has(OutputCoverage) {
-            self.reflection.outputs.push(Varying::special(
-                slot::COVERAGE,
-                "SV_Coverage",
-                BuiltIn::SampleMask,
-            ));
+            self.reflection.add_special(slot::COVERAGE, "SV_Coverage", BuiltIn::SampleMask);
         }
         if has(StencilRef) {
-            self.reflection.outputs.push(Varying::special(
+            self.reflection.add_special(
                 slot::STENCIL_REF,
                 "SV_StencilRef",
                 BuiltIn::FragStencilRef,
-            ));
+            );
         }
         Ok(())
     }
@@ -253,18 +244,16 @@ impl Reflector {
         };
         let stream = if stage == Stage::Geometry { stream } else { 0 };
         for_each_piece(&analysis.ports.outputs[stream], signature, stream, |piece| {
-            let varying = Varying { stream: stream as u8, ..Varying::located(&piece) };
-            match built_in(&piece, stage, false, false) {
+            let varying = self.reflection.add_located(&piece);
+            varying.stream = stream as u8;
+            if let Some(built_in) = built_in(&piece, stage, false, false) {
+                varying.make_built_in(built_in);
                 // A later geometry or hull shader has no built-in to read these from.
-                Some(built_in @ (BuiltIn::Layer | BuiltIn::ViewportIndex, _))
-                    if stage != Stage::Geometry =>
+                if matches!(built_in.0, BuiltIn::Layer | BuiltIn::ViewportIndex)
+                    && stage != Stage::Geometry
                 {
-                    self.reflection
-                        .outputs
-                        .extend([varying.clone().into_built_in(built_in), varying]);
+                    self.reflection.add_located(&piece);
                 }
-                Some(built_in) => self.reflection.outputs.push(varying.into_built_in(built_in)),
-                None => self.reflection.outputs.push(varying),
             }
             Ok(())
         })?;
@@ -273,8 +262,8 @@ impl Reflector {
             self.link_outputs(next, stream as u8)?;
         }
         if options.point_size && stage != Stage::Hull {
-            let varying = Varying::special(slot::POINT_SIZE, "", BuiltIn::PointSize);
-            self.reflection.outputs.push(Varying { stream: stream as u8, ..varying });
+            self.reflection.add_special(slot::POINT_SIZE, "", BuiltIn::PointSize).stream =
+                stream as u8;
         }
         Ok(())
     }
@@ -282,21 +271,20 @@ impl Reflector {
     /// Gives the outputs in locations the shapes and types that the next stage reads.
     #[inline(never)]
     fn link_outputs(&mut self, next: &[SignatureElement], stream: u8) -> Result<()> {
-        let own = self.reflection.outputs.len();
+        let own = self.reflection.first_output..self.reflection.varyings.len();
         for_each_piece(&PortFile::default(), next, 0, |piece| {
             let is_written = |it: &Varying| it.location.is_some() && it.overlaps(&piece);
             if built_in(&piece, Stage::Pixel, true, false).is_none()
-                || self.reflection.outputs[..own].iter().any(is_written)
+                || self.reflection.varyings[own.clone()].iter().any(is_written)
             {
-                self.reflection.outputs.push(Varying { stream, ..Varying::located(&piece) });
+                self.reflection.add_located(&piece).stream = stream;
             }
             Ok(())
         })?;
-        let mut index = 0;
-        self.reflection.outputs.retain(|varying| {
-            index += 1;
-            index > own || varying.built_in.is_some()
-        });
+        self.reflection
+            .varyings
+            .extract_if(own, |varying| varying.built_in.is_none())
+            .for_each(drop);
         Ok(())
     }
 
@@ -308,31 +296,32 @@ impl Reflector {
         let (file, signature) =
             (&analysis.ports.patch_constants, shader.patch_constant_signature());
         let is_input = subject.stage == Stage::Domain;
-        let (list, points) = match is_input {
-            true => (
-                &mut self.reflection.inputs,
-                subject.options.previous_stage.as_deref().unwrap_or(shader.input_signature()),
-            ),
-            false => (&mut self.reflection.outputs, shader.output_signature()),
+        let points = match is_input {
+            true => subject.options.previous_stage.as_deref().unwrap_or(shader.input_signature()),
+            false => shader.output_signature(),
         };
+        // Until the outputs start, this is the list of inputs.
+        let list = &self.reflection.varyings[self.reflection.first_output..];
         let registers = points.iter().map(|element| element.register);
         let registers = registers.chain(list.iter().filter_map(|varying| varying.location));
         let taken =
             registers.fold(0u32, |all, register| all | 1u32.checked_shl(register).unwrap_or(0));
-        let first = list.len();
+        let first = self.reflection.varyings.len();
         let mut located = 0u32;
         for_each_piece(file, signature, 0, |piece| {
-            let varying = Varying { is_patch: true, ..Varying::located(&piece) };
             let built_in = built_in(&piece, subject.stage, is_input, true);
             located |= u32::from(built_in.is_none()) << piece.register;
             if !is_input || file.used[piece.register] & piece.mask != 0 {
-                list.push(built_in.into_iter().fold(varying, Varying::into_built_in));
+                let varying = self.reflection.add_located(&piece);
+                varying.is_patch = true;
+                built_in.into_iter().for_each(|built_in| varying.make_built_in(built_in));
             }
             Ok(())
         })?;
         let fits_from_top = located >> PATCH_LOCATIONS == 0
             && (located.reverse_bits() >> (32 - PATCH_LOCATIONS)) & taken == 0;
-        for location in list[first..].iter_mut().filter_map(|varying| varying.location.as_mut()) {
+        let added = &mut self.reflection.varyings[first..];
+        for location in added.iter_mut().filter_map(|varying| varying.location.as_mut()) {
             let rank = (located & ((1 << *location) - 1)).count_ones() as usize;
             *location = match set_bits(!taken).nth(rank) {
                 _ if fits_from_top => PATCH_LOCATIONS - 1 - *location,

@@ -49,23 +49,34 @@ struct Entry {
 /// Where a key that was not found belongs.
 pub struct Vacancy(usize);
 
+#[repr(C)]
 pub struct Cache {
     entries: Vec<Entry>,
     /// One less than the number of entries in use.
     mask: usize,
-    /// The serial number of the last scope at each depth. No entry of an earlier one has it.
-    serials: [u32; DEPTHS],
     last_serial: u32,
     /// That of the innermost open scope.
     depth: u32,
     /// The innermost scope that is seen and filled.
     visible: Scope,
+    /// A bit for each entry that was filled since the reset. Most look-ups need no more than this.
+    filled: [u64; MOST_ENTRIES / 64],
+    /// The serial number of the last scope at each depth. No entry of an earlier one has it.
+    serials: [u32; DEPTHS],
 }
 
 impl Default for Cache {
     fn default() -> Self {
         let (entries, serials) = (Vec::new(), [0; DEPTHS]);
-        Self { entries, mask: 0, serials, last_serial: 0, depth: 0, visible: Scope::default() }
+        Self {
+            entries,
+            filled: [0; _],
+            mask: 0,
+            serials,
+            last_serial: 0,
+            depth: 0,
+            visible: Scope::default(),
+        }
     }
 }
 
@@ -78,6 +89,7 @@ impl Cache {
         if self.entries.len() < count || self.last_serial > u32::MAX / 2 {
             self.renew(count);
         }
+        self.filled = [0; _];
         self.mask = count - 1;
         self.depth = 0;
         self.begin_scope();
@@ -127,6 +139,9 @@ impl Cache {
     #[inline(always)]
     pub fn find(&self, key: Key) -> Result<Id, Vacancy> {
         let first = key.hash() & self.mask;
+        if self.filled[first / 64] >> (first % 64) & 1 == 0 {
+            return Err(Vacancy(first));
+        }
         for at in (0..PLACES).map(|step| first ^ step) {
             let Entry { words, kind, id, scope } = &self.entries[at];
             if self.serials[scope.depth as usize % DEPTHS] != scope.serial
@@ -143,6 +158,7 @@ impl Cache {
 
     #[inline(always)]
     pub fn insert(&mut self, Vacancy(at): Vacancy, key: Key, id: Id) -> Id {
+        self.filled[at % MOST_ENTRIES / 64] |= 1 << (at % 64);
         self.entries[at] = Entry { words: [key.0, key.1], kind: key.2, id, scope: self.visible };
         id
     }

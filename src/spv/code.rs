@@ -28,11 +28,12 @@ struct Splice {
 }
 
 #[derive(Default)]
+#[repr(C)]
 pub struct Code {
+    exactness: Exactness,
     words: Vec<u32>,
     moved: Vec<u32>,
     splices: Vec<Splice>,
-    exactness: Exactness,
 }
 
 impl Code {

@@ -20,26 +20,28 @@ use crate::options::Target;
 /// The id of a value, a variable, a label or a function. 0 is none.
 pub type Id = u32;
 
+/// The busiest fields come first, where shorter machine instructions reach them.
 #[derive(Default)]
+#[repr(C)]
 pub struct Builder {
+    last_id: Id,
+    glsl_instructions: Id,
+    /// Types, constants and variables.
+    globals: Vec<u32>,
+    decorations: Vec<u32>,
+    code: code::Code,
     /// The SPIR-V version, as in the header.
     version: u32,
-    last_id: Id,
+    variables: u32,
     capabilities: Vec<Capability>,
-    glsl_instructions: Id,
     /// From the header to the entry point.
     head: Vec<u32>,
     execution_modes: Vec<u32>,
     names: Vec<u32>,
-    decorations: Vec<u32>,
-    /// Types, constants and variables.
-    globals: Vec<u32>,
     /// The variables that the entry point lists.
     interface: Vec<Id>,
-    variables: u32,
     types: types::Interned,
     constants: globals::Constants,
-    code: code::Code,
 }
 
 impl Builder {
@@ -143,6 +145,6 @@ fn string_words(text: &str) -> usize {
 #[inline(always)]
 fn append_string(section: &mut Vec<u32>, text: &str) {
     let (whole, rest) = text.as_bytes().as_chunks();
-    section.extend(whole.iter().map(|bytes| u32::from_le_bytes(*bytes)));
+    whole.iter().for_each(|bytes| section.push(u32::from_le_bytes(*bytes)));
     section.push(rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte)));
 }

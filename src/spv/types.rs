@@ -116,29 +116,46 @@ pub struct Interned {
     /// The first few others are searched in order, and the rest in a tree.
     others: Vec<(u128, TypeId)>,
     overflow: BTreeMap<u128, TypeId>,
+    /// A bit for each hash of a description. Most types are asked for once, and need no search.
+    asked: u64,
 }
 
 impl Interned {
+    #[inline(always)]
+    fn find(&mut self, description: Description) -> Option<TypeId> {
+        let (op, [a, b, c]) = description;
+        let bit = 1 << ((op as u64 + 5 * u64::from(a) + 11 * u64::from(b) + u64::from(c)) % 64);
+        let was_asked = self.asked & bit != 0;
+        self.asked |= bit;
+        if was_asked { self.search(packed(description)) } else { None }
+    }
+
     #[inline(never)]
-    fn find(&self, key: u128) -> Option<TypeId> {
+    fn search(&self, key: u128) -> Option<TypeId> {
         let listed = self.others.iter().find(|(known, _)| *known == key);
         listed.map(|(_, id)| id).or_else(|| self.overflow.get(&key)).copied()
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn insert(&mut self, key: u128, id: TypeId) -> TypeId {
         if self.others.len() < LISTED_TYPES {
             self.others.push((key, id));
         } else {
-            self.overflow.insert(key, id);
+            self.insert_overflow(key, id);
         }
         id
+    }
+
+    #[cold]
+    fn insert_overflow(&mut self, key: u128, id: TypeId) {
+        self.overflow.insert(key, id);
     }
 
     pub fn reset(&mut self) {
         self.numeric = Default::default();
         self.pointers = Default::default();
         self.procedure = None;
+        self.asked = 0;
         if self.others.len() == LISTED_TYPES {
             self.overflow.clear();
         }
@@ -176,10 +193,9 @@ impl Builder {
 
     #[inline]
     fn intern(&mut self, key: Description, declare: impl FnOnce(&mut Self) -> TypeId) -> TypeId {
-        let key = packed(key);
         self.types.find(key).unwrap_or_else(|| {
             let id = declare(self);
-            self.types.insert(key, id)
+            self.types.insert(packed(key), id)
         })
     }
 

@@ -124,7 +124,8 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
     }
 
     fn list_merges(&mut self, frame: Frame) {
-        let Analysis { liveness: scratch, merged, constructs, homes, .. } = self.analysis;
+        let Analysis { liveness: scratch, merged, constructs, homes, has_spills, .. } =
+            self.analysis;
         let construct = &mut constructs[frame.construct];
         let start = merged.len();
         let mut list = |live| {
@@ -153,7 +154,7 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
         if is_costly || construct.falls_through {
             merged.drain(start..).for_each(|it| homes[usize::from(it.slot)] = Home::Spilled);
             (construct.exit_registers, construct.carried_registers) = (0..0, 0..0);
-            scratch.has_spills = true;
+            *has_spills = true;
         } else {
             scratch.phi_budget -= cost;
         }

@@ -10,7 +10,7 @@ use std::ops::Range;
 use flow::{Frame, TOTAL_PHI_BUDGET};
 
 use super::sets::{Set, Sets};
-use super::{Analysis, ConstructKind, Home, Note, Phase, Subject, WriteHint, slot};
+use super::{Analysis, ConstructKind, Home, Phase, Subject, WriteHint, slot};
 use crate::dxbc::{
     DataType, Group, Instruction, Operand, OperandKind, Plain, Reads, RegisterClass, Role, Stage,
     first_components,
@@ -29,7 +29,6 @@ pub struct Scratch {
     exposed: Vec<(u16, u8)>,
     /// By slot: the earliest write seen so far.
     writes: Vec<[WriteHint; 4]>,
-    has_spills: bool,
     /// What is left of [`TOTAL_PHI_BUDGET`].
     phi_budget: usize,
 }
@@ -41,6 +40,8 @@ struct Sweep<'a, const SUMMARY: bool> {
     phase: Phase,
     /// Whether returning hands the outputs on.
     returns_outputs: bool,
+    /// How many `v#` and `o#` need no check but that of their number.
+    plain_ports: u32,
 }
 
 impl Analysis {
@@ -49,14 +50,12 @@ impl Analysis {
         scratch.frames.clear();
         scratch.exposed.clear();
         scratch.open_loops = 0;
-        scratch.has_spills = false;
         scratch.phi_budget = TOTAL_PHI_BUDGET.0 * self.notes.len() + TOTAL_PHI_BUDGET.1;
         scratch.writes.resize(self.homes.len(), Default::default());
         let mut next_construct = 0;
         for index in 0..self.sections.len() {
             let section = self.sections[index].clone();
             let (phase, statements) = (section.phase, section.statements);
-            let returns_outputs = subject.stage != Stage::Geometry;
             self.liveness.sets.reset(self.homes.len());
             while let Some(construct) = self.constructs.get(next_construct)
                 && construct.start < statements.end
@@ -65,30 +64,36 @@ impl Analysis {
                 if construct.kind == ConstructKind::Loop && !construct.is_in_loop && section.is_used
                 {
                     let statements = construct.start..construct.end + 1;
-                    Sweep::<true> { analysis: self, subject, phase, returns_outputs }
-                        .run(statements)?;
+                    Sweep::<true>::new(self, subject, phase).run(statements)?;
                 }
             }
             if section.is_used {
-                let mut sweep = Sweep::<false> { analysis: self, subject, phase, returns_outputs };
+                let mut sweep = Sweep::<false>::new(self, subject, phase);
                 sweep.leave_function(false);
                 sweep.run(statements)?;
             }
         }
-        if self.liveness.has_spills {
+        if self.has_spills {
             self.forget_spilled_merges();
         }
         Ok(())
     }
 }
 
-impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
+impl<'a, const SUMMARY: bool> Sweep<'a, SUMMARY> {
+    fn new(analysis: &'a mut Analysis, subject: Subject<'a>, phase: Phase) -> Self {
+        let returns_outputs = subject.stage != Stage::Geometry;
+        let has_plain_ports = matches!(subject.stage, Stage::Vertex | Stage::Pixel);
+        let plain_ports = if has_plain_ports { limits::IO_REGISTERS } else { 0 };
+        Self { analysis, subject, phase, returns_outputs, plain_ports }
+    }
+
     #[inline(never)]
     fn run(&mut self, statements: Range<usize>) -> Result<()> {
         let program = self.subject.program;
         for (index, statement) in statements.clone().zip(&program.statements[statements]).rev() {
             let result = match statement.opcode.info().plain {
-                _ if self.analysis.notes[index].is_dead() => continue,
+                _ if self.analysis.notes[index].is_dead => continue,
                 Some(plain) => self.plain_step(index, statement, plain),
                 None => self.step(index, statement),
             };
@@ -108,8 +113,8 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
             return self.drop_statement(index, statement);
         }
         if !SUMMARY {
-            self.analysis.notes[index].live = u16::from(live) | Note::RUNS;
-            self.analysis.usage.count_in(statement.opcode);
+            self.analysis.notes[index].live = live;
+            self.analysis.count_in(statement.opcode);
             if plain.source == DataType::Bits {
                 self.analysis.usage.note_move(statement, sources);
             }
@@ -130,7 +135,7 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
         if SUMMARY {
             return Ok(());
         }
-        self.analysis.notes[index].live = 0;
+        self.analysis.notes[index].is_dead = true;
         let program = self.subject.program;
         let mut bound = program
             .operands(statement)
@@ -157,12 +162,12 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
         let mut live = 0;
         // The later destination wins where two overlap, so it comes first here.
         if let ([_, Role::Destination(ty), ..], [_, operand, ..]) = (info.roles, operands) {
-            live = u16::from(self.write_any(statement, operand, *ty)?) << 4;
+            live = self.write_any(statement, operand, *ty)? << 4;
         }
         if let ([Role::Destination(ty), ..], [operand, ..]) = (info.roles, operands) {
-            live |= u16::from(self.write_any(statement, operand, *ty)?);
+            live |= self.write_any(statement, operand, *ty)?;
         }
-        let mut positions = (live | live >> 4) as u8 & 0xf;
+        let mut positions = (live | live >> 4) & 0xf;
         match info.group {
             Group::Flow => self.flow(index, statement.opcode),
             Group::Emit => self.sets().fill_below(LIVE, slot::PATCH_CONSTANTS),
@@ -174,7 +179,7 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
         }
         let mut coordinates = (3, true);
         if !SUMMARY {
-            self.analysis.notes[index].live = live | Note::RUNS;
+            self.analysis.notes[index].live = live;
             let dimension = self.analysis.note_instruction(self.subject, index, statement)?;
             coordinates = dimension.map_or(coordinates, |it| (it.axes(), it.is_array()));
         }
@@ -278,10 +283,8 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
     /// The number of a `v#` or `o#` that needs no further check.
     #[inline(always)]
     fn plain_port(&self, operand: &Operand, kind: OperandKind) -> Option<usize> {
-        let is_plain = operand.has_one_number(kind)
-            && operand.values[0] < limits::IO_REGISTERS
-            && matches!(self.subject.stage, Stage::Vertex | Stage::Pixel);
-        is_plain.then_some(operand.values[0] as usize)
+        let is_plain = operand.has_one_number(kind) && operand.values[0] < self.plain_ports;
+        is_plain.then_some((operand.values[0] % limits::IO_REGISTERS) as usize)
     }
 
     #[inline(never)]

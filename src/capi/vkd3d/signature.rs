@@ -6,7 +6,7 @@ use std::ptr::NonNull;
 use super::abi::*;
 use super::{Failure, Outcome, answer, container, memory, required};
 use crate::SignatureElement;
-use crate::container::signature::{self, SignatureKind};
+use crate::container::{Part, signature};
 
 /// The system values that containers state by semantic alone.
 const PIXEL_OUTPUTS: [(&str, u32); 6] = [
@@ -86,10 +86,9 @@ unsafe extern "C" fn dxspv_vkd3d_parse_input_signature(
         let out = required(out)?;
         out.write(List::EMPTY);
         let mut elements = Vec::new();
-        for chunk in container::checked(required(code)?.as_slice(), true)?.chunks() {
-            if SignatureKind::of_chunk(&chunk.tag) == Some(SignatureKind::Input) {
-                signature::read(&chunk, &mut elements).map_err(Failure::argument)?;
-            }
+        let container = container::checked(required(code)?.as_slice(), true)?;
+        if let Some(chunk) = container.part(Part::InputSignature) {
+            signature::read(&chunk, &mut elements).map_err(Failure::argument)?;
         }
         out.write(export(&elements, false)?);
         Ok(())

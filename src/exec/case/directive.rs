@@ -6,7 +6,7 @@ use crate::dxbc::{ComponentType, Dimension, Register, RegisterClass, Stage, Topo
 use crate::error::Result;
 use crate::exec::{
     Address, Buffer, Cover, Filter, Format, Job, Plane, Resource, Sampler, Targets, Texture,
-    Vertices, is_cube,
+    Vertices,
 };
 use crate::options::{ClassInstance, Features, Options};
 use crate::shader::Shader;
@@ -237,7 +237,7 @@ fn resource(source: Source, class: RegisterClass, fields: &mut Fields) -> Result
     };
     let size = fields.word("the size")?;
     let mut texture = Texture::new(dimension, format, fields.numbers(size, 'x', 1)?);
-    if is_cube(dimension) {
+    if dimension.is_cube() {
         texture.layers = 6;
     }
     fields.set("layers", &mut texture.layers)?;

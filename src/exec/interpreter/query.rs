@@ -8,7 +8,6 @@ use super::pixel::Gradients;
 use super::thread::Thread;
 use super::value::{Value, Vector, ZERO};
 use crate::dxbc::{Content, Dimension, Opcode, Operand, OperandKind, RegisterClass, Role};
-use crate::exec::is_cube;
 
 /// The standard sample patterns (19.2.4), in sixteenths of a pixel from its centre.
 #[rustfmt::skip]
@@ -93,7 +92,7 @@ impl Machine<'_> {
             (None, Some((_, Content::View(view)))) => view.dimension,
             _ => return None,
         };
-        let axes = if is_cube(dimension) { 2 } else { usize::from(dimension.axes()) };
+        let axes = if dimension.is_cube() { 2 } else { usize::from(dimension.axes()) };
         let mut numbers = [0, 0, 0, texture.map_or(0, |texture| texture.mips)];
         if let Some(texture) = texture.filter(|texture| mip < texture.mips) {
             numbers[..axes].copy_from_slice(&texture.mip_size(mip)[..axes]);

@@ -10,7 +10,7 @@ use super::texture::{
 use super::thread::Thread;
 use super::value::{Span, UNDEFINED, Value, Vector, ZERO};
 use crate::dxbc::{ComponentType, Opcode, Role, opcode_flags};
-use crate::exec::{Filter, Sampler, is_cube};
+use crate::exec::{Filter, Sampler};
 use crate::options::Comparison;
 
 /// How far a level of detail from derivatives may be off. Both interfaces allow approximations.
@@ -54,7 +54,7 @@ fn level_of_detail(
     let (mut least, mut greatest, mut tolerance) = (0f64, [[0.0; 3]; 2], LOD_TOLERANCE);
     for (mut derivative, greatest) in derivatives.into_iter().zip(&mut greatest) {
         let mut axes = usize::from(texture.dimension.axes());
-        if is_cube(texture.dimension) {
+        if texture.dimension.is_cube() {
             let [normal, u, v] = onto_face(footprint.face(), coordinates);
             let [dn, du, dv] = onto_face(footprint.face(), &derivative);
             // A device may project the pixels first, and take their differences then.

@@ -3,7 +3,7 @@
 use super::float::{self, ONE, ULP};
 use super::value::{Span, Value, Vector, ZERO};
 use crate::dxbc::ComponentType;
-use crate::exec::{Address, Filter, Format, Texture, is_cube};
+use crate::exec::{Address, Filter, Format, Texture};
 
 /// Devices keep at least 8 bits of the position within a texel, and between two mips.
 pub const FIXED_POINT_STEP: f64 = 1.0 / 256.0;
@@ -86,7 +86,7 @@ impl<'a> Footprint<'a> {
         offset: [i32; 3],
     ) -> Option<Self> {
         let axes = usize::from(texture.dimension.axes());
-        let faces = if is_cube(texture.dimension) { 6 } else { 1 };
+        let faces = if texture.dimension.is_cube() { 6 } else { 1 };
         let mut layer = 0;
         if texture.dimension.is_array() {
             let last = (texture.layers / faces).saturating_sub(1);
@@ -96,7 +96,7 @@ impl<'a> Footprint<'a> {
             // Devices make an integer of it before they clamp.
             layer = (span.high < f64::from(i32::MAX)).then(|| faces * nearest(span.low))?;
         }
-        if !is_cube(texture.dimension) {
+        if !texture.dimension.is_cube() {
             let coordinates =
                 coordinates[..axes].iter().map(|value| value.span()).collect::<Option<_>>()?;
             return Some(Self { texture, address, coordinates, offset, layer });
@@ -160,8 +160,8 @@ impl<'a> Footprint<'a> {
         let size = self.texture.mip_size(mip).map(i64::from);
         let mut layer = self.layer;
         let mut position = position;
-        let address = if is_cube(self.texture.dimension) { Address::Clamp } else { self.address };
-        if is_cube(self.texture.dimension) && filter == Filter::Linear {
+        let address = if self.texture.dimension.is_cube() { Address::Clamp } else { self.address };
+        if self.texture.dimension.is_cube() && filter == Filter::Linear {
             let face;
             (face, position) = across_edge(self.face(), position, size[0])?;
             layer = layer - self.face() + face;

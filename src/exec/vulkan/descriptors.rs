@@ -12,7 +12,7 @@ use super::pipeline::{LayoutEntry, stage_flag};
 use super::recording::{Buffer, Recording};
 use super::stages::{Module, require, require_that};
 use crate::dxbc::{Dimension, Register, RegisterClass};
-use crate::exec::{Address, Failure, Filter, Job, Resource, Sampler, is_cube};
+use crate::exec::{Address, Failure, Filter, Job, Resource, Sampler};
 use crate::options::{BindingSource, Comparison, Feature, Features};
 use crate::reflect::{Binding, DescriptorType, ImageDim, PushConstantSource, Reflection, Use};
 
@@ -295,7 +295,7 @@ impl Recording<'_> {
             entry.insert(image);
         }
         let image = &bound.images[&register];
-        let is_cube = is_cube(image.shape.dimension);
+        let is_cube = image.shape.dimension.is_cube();
         if image.shape.dimension.axes() != wanted.axes()
             || is_cube != (wanted.dim() == ImageDim::Cube)
         {

@@ -25,8 +25,8 @@ impl TryFrom<ReflectionFile> for Reflection {
             features: file.features.into_iter().map(|feature| feature.0).collect(),
             bindings: file.bindings.into_iter().map(Into::into).collect(),
             push_constants: push_constants.collect::<Result<_>>()?,
-            inputs: file.inputs.into_iter().map(Into::into).collect(),
-            outputs: file.outputs.into_iter().map(Into::into).collect(),
+            first_output: file.inputs.len(),
+            varyings: file.inputs.into_iter().chain(file.outputs).map(Into::into).collect(),
             info: StageInfo {
                 thread_group_size: file.thread_group_size,
                 shared_memory_bytes: file.shared_memory_bytes.unwrap_or_default(),

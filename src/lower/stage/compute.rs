@@ -115,7 +115,7 @@ impl Lowering<'_> {
             let operand =
                 self.program.operands(statement).get(statement.opcode.resource_position());
             if operand.is_some_and(|it| it.kind == OperandKind::SharedMemory)
-                && !self.analysis.notes[index].is_dead()
+                && !self.analysis.notes[index].is_dead
             {
                 let group = statement.opcode.group();
                 let [reads, writes, atomics] =

@@ -70,9 +70,7 @@ impl Lowering<'_> {
         let point = self.control_point_id();
         let last_input = self.vertex_count(StorageClass::Input).unwrap_or(1) - 1;
         let source = Some(self.clamped_index(point, last_input));
-        for (index, output) in
-            self.reflection.outputs.iter().enumerate().filter(|(_, it)| !it.is_patch)
-        {
+        for (index, output) in self.outputs.iter().enumerate().filter(|(_, it)| !it.is_patch) {
             let register = self.assemble_register(
                 File::Inputs,
                 output.register.into(),
