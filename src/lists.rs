@@ -7,3 +7,15 @@ pub fn push_with<T>(list: &mut Vec<T>, make: impl FnOnce() -> T) -> &mut T {
     list.extend(std::iter::once_with(make));
     &mut list[index]
 }
+
+/// Makes a list `length` copies of `value`. Up to `SHORT` are written as that many and cut, which
+/// is quicker than a call for a length that isn't known.
+#[inline(always)]
+pub fn refill_short<const SHORT: usize, T: Copy>(list: &mut Vec<T>, length: usize, value: T) {
+    list.clear();
+    if length > SHORT {
+        return list.resize(length, value);
+    }
+    list.extend_from_slice(&[value; SHORT]);
+    list.truncate(length);
+}

@@ -4,16 +4,13 @@ use super::{Analysis, Home, Subject, slot};
 use crate::dxbc::{Operand, OperandKind, Program};
 use crate::error::Result;
 use crate::limits;
+use crate::lists::refill_short;
 
 impl Analysis {
     /// Also counts the slots.
     pub(super) fn assign_homes(&mut self, subject: Subject) -> Result<()> {
         let program = subject.program;
         let highest_temp = program.highest_temp;
-        let is_indexed_output =
-            |operand: &Operand| operand.kind == OperandKind::Output && operand.relative != 0;
-        let indexes_outputs = !program.relatives.is_empty()
-            && program.operands.iter().chain(&program.relatives).any(is_indexed_output);
         limits::at_most(highest_temp, limits::TEMPS - 1, "the number of a temp").map_err(
             |error| {
                 let is_culprit = |statement| {
@@ -26,11 +23,12 @@ impl Analysis {
                 program.locate(error, program.statements.iter().position(is_culprit).unwrap_or(0))
             },
         )?;
-        self.homes.clear();
-        self.homes.resize(slot::TEMPS + highest_temp as usize + 1, Home::Ssa);
-        let shares_outputs = indexes_outputs || self.usage.has_calls;
-        let first_shared = if shares_outputs { 0 } else { slot::PATCH_CONSTANTS };
-        self.homes[first_shared..slot::TEMPS].fill(Home::Shared);
+        let slots = slot::TEMPS + highest_temp as usize + 1;
+        refill_short::<{ slot::USUAL }, _>(&mut self.homes, slots, Home::Ssa);
+        self.homes[slot::PATCH_CONSTANTS..slot::TEMPS].fill(Home::Shared);
+        if program.indexes_outputs || self.usage.has_calls {
+            self.homes[..slot::PATCH_CONSTANTS].fill(Home::Shared);
+        }
         for section in
             self.sections.iter().filter(|section| section.is_subroutine && section.is_used)
         {

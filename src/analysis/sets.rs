@@ -1,6 +1,7 @@
 //! A stack of sets of register components in one buffer: a mask for each slot.
 
-use super::set_bits;
+use super::{set_bits, slot};
+use crate::lists::refill_short;
 
 /// Sets are scanned this many slots at a time.
 const SLOTS_IN_WORD: usize = 8;
@@ -24,9 +25,8 @@ impl Sets {
 
     pub fn reset(&mut self, slots: usize) {
         self.slots = slots.next_multiple_of(4 * SLOTS_IN_WORD);
-        self.masks.clear();
+        refill_short::<{ slot::USUAL }, _>(&mut self.masks, self.slots, 0);
         self.covered = None;
-        self.push_empty();
     }
 
     pub fn push_empty(&mut self) -> Set {

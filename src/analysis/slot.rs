@@ -12,6 +12,8 @@ pub const POINT_SIZE: usize = 35;
 /// A hull shader's patch constants. Everything before them is an output.
 pub const PATCH_CONSTANTS: usize = 36;
 pub const TEMPS: usize = 68;
+/// Most shaders have no more slots than this.
+pub const USUAL: usize = 96;
 
 /// The slot of `o0` in a phase.
 #[inline]

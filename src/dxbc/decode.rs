@@ -22,9 +22,10 @@ impl Program {
         self.read_tokens(code).map_err(|error| error.at_byte(byte_offset))?;
 
         let Self { tokens, statements, operands, relatives, .. } = self;
-        let highest_temp = decode_statements(tokens, statements, operands, relatives);
-        let highest_temp = highest_temp.map_err(|error| self.locate_undecoded(error))?;
-        self.highest_temp = self.relatives.iter().map(temp_number).fold(highest_temp, u32::max);
+        let census = decode_statements(tokens, statements, operands, relatives);
+        let mut census = census.map_err(|error| self.locate_undecoded(error))?;
+        self.relatives.iter().for_each(|operand| census.count(operand));
+        (self.highest_temp, self.indexes_outputs) = (census.highest_temp, census.indexes_outputs);
         Ok(())
     }
 
@@ -61,20 +62,31 @@ impl Program {
     }
 }
 
-#[inline(always)]
-fn temp_number(operand: &Operand) -> u32 {
-    if operand.kind == OperandKind::Temp { operand.values[0] } else { 0 }
+/// What the analysis must know of all operands before it looks at any.
+#[derive(Default)]
+struct Census {
+    highest_temp: u32,
+    indexes_outputs: bool,
 }
 
-/// Returns the highest number of an `r#` outside indices.
+impl Census {
+    #[inline(always)]
+    fn count(&mut self, operand: &Operand) {
+        let temp = if operand.kind == OperandKind::Temp { operand.values[0] } else { 0 };
+        self.highest_temp = self.highest_temp.max(temp);
+        self.indexes_outputs |= operand.kind == OperandKind::Output && operand.relative != 0;
+    }
+}
+
+/// Returns the census of the operands outside indices.
 #[inline(never)]
 fn decode_statements(
     tokens: &[u32],
     statements: &mut Vec<Instruction>,
     operands: &mut Vec<Operand>,
     relatives: &mut Vec<Operand>,
-) -> Result<u32> {
-    let (mut all, mut highest_temp) = (&tokens[2..], 0);
+) -> Result<Census> {
+    let (mut all, mut census) = (&tokens[2..], Census::default());
     while let Some(&token) = all.first() {
         let count = statements.len() as u32 + 1;
         limits::at_most(count, limits::STATEMENTS, "the number of instructions and declarations")?;
@@ -99,14 +111,15 @@ fn decode_statements(
         for _ in 0..operand_count {
             if let Some((operand, count)) = words.first_chunk().and_then(plain_register) {
                 operands.push(operand);
-                (highest_temp, words) = (highest_temp.max(temp_number(&operand)), &words[count..]);
+                census.count(&operand);
+                words = &words[count..];
             } else if let Some((operand, count)) = words.first_chunk().and_then(plain_literal) {
                 operands.push(operand);
                 words = &words[count..];
             } else {
                 words = push_any_operand(words, operands, relatives)
                     .map_err(|error| withdraw(statements, error))?;
-                highest_temp = highest_temp.max(temp_number(&operands[operands.len() - 1]));
+                census.count(&operands[operands.len() - 1]);
             }
         }
         let head_words = all.len() - words.len();
@@ -117,7 +130,7 @@ fn decode_statements(
         }
         (last.head_words, all) = (head_words as u8, &all[length..]);
     }
-    Ok(highest_temp)
+    Ok(census)
 }
 
 /// Drops the statement whose operands are wrong.

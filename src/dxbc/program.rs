@@ -86,6 +86,8 @@ pub struct Program {
     pub(crate) relatives: Vec<Operand>,
     /// The highest number of an `r#`.
     pub(crate) highest_temp: u32,
+    /// Whether an `o#` has a relative index.
+    pub(crate) indexes_outputs: bool,
 }
 
 impl Program {

@@ -101,34 +101,36 @@ impl Step<'_> {
     }
 }
 
+/// The busiest fields come first, where shorter machine instructions reach them.
+#[repr(C)]
 struct Lowering<'a> {
-    program: &'a Program,
-    options: &'a Options,
-    stage: Stage,
-    analysis: &'a Analysis,
-    homes: &'a [Home],
-    reflection: &'a Reflection,
-    inputs: &'a [Varying],
-    outputs: &'a [Varying],
-    descriptors: &'a Descriptors,
     spv: &'a mut Builder,
     cache: &'a mut Cache,
     registers: &'a mut registers::Registers,
     flow: &'a mut flow::Flow,
     globals: &'a mut Globals,
-    /// The function being written, and the statement within the program.
-    section: &'a Section,
-    statement: usize,
-    /// The end of what the function's first block does before its first instruction.
-    prologue: Position,
-    /// The open block, or 0 in unreachable code.
-    block: Id,
     /// Whether the instruction has read anything that may differ between invocations.
     reads_varying: bool,
     /// Whether integer results are worth remembering. The compiler has merged the shader's own.
     repeats_arithmetic: bool,
     /// How a precise result is marked, and how any other.
     exactness: [Exactness; 2],
+    stage: Stage,
+    /// The open block, or 0 in unreachable code.
+    block: Id,
+    /// The end of what the function's first block does before its first instruction.
+    prologue: Position,
+    /// The function being written, and the statement within the program.
+    section: &'a Section,
+    statement: usize,
+    program: &'a Program,
+    options: &'a Options,
+    analysis: &'a Analysis,
+    reflection: &'a Reflection,
+    descriptors: &'a Descriptors,
+    homes: &'a [Home],
+    inputs: &'a [Varying],
+    outputs: &'a [Varying],
     state: stage::State,
 }
 

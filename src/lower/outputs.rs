@@ -4,7 +4,7 @@ use spirv::{Op, StorageClass};
 
 use super::Lowering;
 use super::lanes::{Lane, Lanes};
-use crate::analysis::slot;
+use crate::analysis::{Home, slot};
 use crate::dxbc::{ComponentType, Stage};
 use crate::options::Workaround;
 use crate::reflect::{BuiltIn, Varying};
@@ -13,13 +13,30 @@ use crate::spv::{Id, Scalar, Type};
 impl Lowering<'_> {
     /// Stores the outputs that `is_due` picks. A hull shader's go to one `vertex`.
     pub(super) fn store_outputs(&mut self, vertex: Option<Id>, is_due: impl Fn(&Varying) -> bool) {
+        let options = self.options;
+        let may_alter = options.flip_y
+            || !options.output_swizzles.is_empty()
+            || options.uses(Workaround::ZeroNanOutputs);
         for (index, output) in self.outputs.iter().enumerate().filter(|(_, it)| is_due(it)) {
             let first_slot = if output.is_patch { slot::PATCH_CONSTANTS } else { 0 };
-            let register = self.read_slot(first_slot + usize::from(output.register));
-            self.store_output(index, vertex, register);
+            let slot = first_slot + usize::from(output.register);
+            let is_whole = output.built_in.is_none()
+                | (output.built_in == Some(BuiltIn::Position)) & (output.components == 4);
+            if is_whole && !may_alter && vertex.is_none() && self.homes[slot] == Home::Ssa {
+                let lanes = Lanes::masked(&self.registers.lanes[slot], output.mask());
+                let value = self.gather(&lanes, output.component_type.into());
+                self.spv.statement(
+                    Op::Store,
+                    [self.varying_variable(StorageClass::Output, index), value],
+                );
+            } else {
+                let register = self.read_slot(slot);
+                self.store_output(index, vertex, register);
+            }
         }
     }
 
+    #[inline(never)]
     pub(super) fn store_output(&mut self, index: usize, vertex: Option<Id>, register: [Lane; 4]) {
         let output = &self.outputs[index];
         let lanes = self.output_lanes(output, register);

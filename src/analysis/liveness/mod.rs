@@ -12,8 +12,8 @@ use flow::{Frame, TOTAL_PHI_BUDGET};
 use super::sets::{Set, Sets};
 use super::{Analysis, ConstructKind, Home, Phase, Subject, WriteHint, slot};
 use crate::dxbc::{
-    DataType, Group, Instruction, Operand, OperandKind, Plain, Reads, RegisterClass, Role, Stage,
-    first_components,
+    DataType, Group, Instruction, Opcode, Operand, OperandKind, Plain, Reads, RegisterClass, Role,
+    Stage, first_components,
 };
 use crate::error::Result;
 use crate::limits;
@@ -65,12 +65,16 @@ impl Analysis {
                 {
                     let statements = construct.start..construct.end + 1;
                     Sweep::<true>::new(self, subject, phase).run(statements)?;
+                    self.liveness.sets.clear(LIVE);
                 }
             }
             if section.is_used {
                 let mut sweep = Sweep::<false>::new(self, subject, phase);
                 sweep.leave_function(false);
-                sweep.run(statements)?;
+                // That stands for a last `ret` too.
+                let last = subject.program.statements[statements.clone()].last();
+                let is_ret = last.is_some_and(|last| last.opcode == Opcode::Ret);
+                sweep.run(statements.start..statements.end - usize::from(is_ret))?;
             }
         }
         if self.has_spills {
