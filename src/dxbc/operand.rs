@@ -1,6 +1,6 @@
 //! Operands. Each keeps its tokens, so nothing is lost, beside the fields that are read often.
 
-use super::{EXTENDED, MinPrecision, OperandKind};
+use super::{EXTENDED, MinPrecision, OperandKind, Order};
 
 /// The swizzle `.xyzw`, at two bits a position.
 pub const IDENTITY_SWIZZLE: u8 = 0b11_10_01_00;
@@ -114,19 +114,7 @@ impl Operand {
     /// The components that a source gives at the `positions` of a mask.
     #[inline]
     pub(crate) fn components(&self, positions: u8) -> u8 {
-        /// By swizzle, then by positions.
-        static COMPONENTS: [[u8; 16]; 256] = {
-            let mut table = [[0; 16]; 256];
-            let mut at = 0;
-            while at < 256 * 16 * 4 {
-                let (swizzle, positions, position) = (at / 64, at / 4 % 16, at % 4);
-                table[swizzle][positions] |=
-                    ((positions >> position & 1) << (swizzle >> (2 * position) & 3)) as u8;
-                at += 1;
-            }
-            table
-        };
-        COMPONENTS[usize::from(self.swizzle)][usize::from(positions & 0xf)]
+        Order::of(self.swizzle, positions).mask
     }
 
     #[inline]

@@ -5,7 +5,7 @@ use spirv::{GlslStd450Op, Op};
 use super::integer_math::IntOp;
 use super::lanes::{Lane, Lanes};
 use super::{Lowering, Step};
-use crate::dxbc::{Opcode, Operand};
+use crate::dxbc::Opcode;
 use crate::spv::{Id, Scalar};
 
 impl Lowering<'_> {
@@ -16,11 +16,6 @@ impl Lowering<'_> {
             return self.two_results(step);
         }
         let sources = &step.operands[1..];
-        if mask.is_power_of_two()
-            && let Some(result) = self.scalar_instruction(opcode, sources, mask)
-        {
-            return self.write(step, &result.into());
-        }
         if opcode == IAdd
             && let Some(at) =
                 sources.iter().rposition(|source| source.is_negated() && !source.is_absolute())
@@ -74,33 +69,6 @@ impl Lowering<'_> {
             _ => Lanes::of(self.gather(a, Scalar::Bool), crate::spv::Type::BOOL),
         };
         self.write(step, &result);
-    }
-
-    /// Most integer arithmetic is on one component, which is quicker without the others.
-    #[inline(always)]
-    fn scalar_instruction(
-        &mut self,
-        opcode: Opcode,
-        sources: &[Operand],
-        mask: u8,
-    ) -> Option<Lane> {
-        use Opcode::*;
-        let ([a, b], IAdd | And | Or | IShl | UShr) = (sources, opcode) else { return None };
-        if a.has_modifier() || b.has_modifier() {
-            return None;
-        }
-        let (a, b) = (self.integer_lane(a, mask), self.integer_lane(b, mask));
-        let mut shift = |op| {
-            let count = self.scalar_int(IntOp::And, b, 31);
-            self.int_lane(op, a, count)
-        };
-        Some(match opcode {
-            IShl => shift(IntOp::ShiftLeft),
-            UShr => shift(IntOp::ShiftRight),
-            IAdd => self.int_lane(IntOp::Add, a, b),
-            And => self.bitwise(IntOp::And, Op::LogicalAnd, &a.into(), &b.into()).first(),
-            _ => self.bitwise(IntOp::Or, Op::LogicalOr, &a.into(), &b.into()).first(),
-        })
     }
 
     fn unary(&mut self, op: Op, scalar: Scalar, lanes: &Lanes) -> Lanes {

@@ -2,8 +2,7 @@
 
 use std::ops::Deref;
 
-use super::orders::{PACKED, Packed, STEPS, SWIZZLED};
-use crate::dxbc::first_components;
+use crate::dxbc::{IDENTITY_SWIZZLE, Order, first_components};
 use crate::spv::{Id, Scalar, Type};
 
 /// Packed into one word, so that lanes are copied and compared without branches.
@@ -22,6 +21,12 @@ const TYPE: u64 = 0xffff << WORDS_SHIFT;
 const BITS_SHIFT: u32 = 48;
 const VARYING: u64 = 1 << 62;
 const VALUE: u64 = 1 << 63;
+
+/// By length: the indices of a value's lanes.
+static STEPS: [[u64; 4]; 8] = {
+    let (none, all) = ([0; 4], [0, 1, 2, 3]);
+    [none, none, [0, 1, 1, 1], [0, 1, 2, 2], all, all, all, all]
+};
 
 impl Lane {
     pub const ZERO: Self = Self::literal(0);
@@ -187,22 +192,20 @@ impl Lanes {
     /// The components of a register at the `positions` of a swizzle.
     #[inline(always)]
     pub fn select(register: &[Lane; 4], swizzle: u8, positions: u8) -> Self {
-        let order = &SWIZZLED[usize::from(swizzle)][usize::from(positions & 0xf)];
-        let len = PACKED[usize::from(positions & 0xf)].len;
-        Self { all: four(|at| register[order[at] as usize]), len }
+        let order = Order::of(swizzle, positions);
+        Self { all: four(|at| register[order.components[at] as usize]), len: order.len }
     }
 
     /// The components of a register that a mask names.
     #[inline(always)]
     pub fn masked(register: &[Lane; 4], mask: u8) -> Self {
-        let Packed { order, len } = &PACKED[usize::from(mask & 0xf)];
-        Self { all: four(|at| register[order[at] as usize]), len: *len }
+        Self::select(register, IDENTITY_SWIZZLE, mask)
     }
 
     /// Puts the lanes in the components of a mask. A single lane goes to all of them.
     #[inline(always)]
     pub fn spread(&self, register: &mut [Lane; 4], mask: u8) {
-        let order = &PACKED[usize::from(mask & 0xf)].order;
+        let order = &Order::of_mask(mask).components;
         // The mask's last component is set again for each lane that it lacks.
         for at in (0..4).rev() {
             register[order[at] as usize] = self.all[at];

@@ -20,7 +20,6 @@ mod integer;
 mod integer_math;
 mod lanes;
 mod moves;
-mod orders;
 mod outputs;
 mod phis;
 mod query;

@@ -5,10 +5,9 @@ use spirv::{GlslStd450Op, Op};
 use super::Lowering;
 use super::integer_math::IntOp;
 use super::lanes::{Lane, Lanes};
-use super::orders::SWIZZLED;
 use super::registers::INPUT_SLOTS;
 use crate::analysis::{Home, set_bits, slot};
-use crate::dxbc::{Operand, OperandKind, component_count};
+use crate::dxbc::{Operand, OperandKind, Order};
 use crate::spv::{Id, Scalar};
 
 const SIGN_BIT: u32 = 1 << 31;
@@ -55,9 +54,9 @@ impl Lowering<'_> {
 
     #[inline(never)]
     fn literal_value(&mut self, operand: &Operand, positions: u8, scalar: Scalar) -> Id {
-        let order = &SWIZZLED[usize::from(operand.swizzle)][usize::from(positions & 0xf)];
-        let words = [0, 1, 2, 3].map(|at| operand.values[order[at] as usize]);
-        self.spv.constant(scalar.times(component_count(positions)), words)
+        let order = Order::of(operand.swizzle, positions);
+        let words = order.components.map(|component| operand.values[component as usize]);
+        self.spv.constant(scalar.times(order.len), words)
     }
 
     #[inline(never)]
@@ -67,10 +66,10 @@ impl Lowering<'_> {
             let lanes = self.plain_lanes(operand, positions);
             return self.gather(&lanes, scalar);
         };
-        let order =
-            SWIZZLED[usize::from(operand.swizzle)][usize::from(positions & 0xf)].map(|it| it as u8);
+        let Order { components, len, .. } = *Order::of(operand.swizzle, positions);
+        let order = components.map(|component| component as u8);
         let whole = Lanes::of(id, ty).first();
-        match component_count(positions) {
+        match len {
             1 => self.gather_one(whole.at(order[0]), scalar),
             4 if order == [0, 1, 2, 3] => id,
             width => self.swizzle(whole, u32::from_le_bytes(order), scalar.times(width)),
@@ -80,7 +79,7 @@ impl Lowering<'_> {
     /// [`Self::read`] at one position.
     #[inline(always)]
     fn read_one(&mut self, operand: &Operand, position: u8) -> Lane {
-        let component = SWIZZLED[usize::from(operand.swizzle)][usize::from(position & 0xf)][0];
+        let component = Order::of(operand.swizzle, position).components[0];
         let lane = self.with_register(operand, position, |register| register[component as usize]);
         self.reads_varying |= lane.is_varying();
         lane
