@@ -35,13 +35,17 @@ impl Shader {
     /// Decodes into the buffers at hand.
     #[inline(never)]
     pub(crate) fn reload(&mut self, dxbc: &[u8], ignore_checksum: bool, names: bool) -> Result<()> {
-        container::fetch_start(dxbc);
-        let container = Container::parse(dxbc)?;
+        // Header, chunks and code each say where the next is, so reading them would wait for memory
+        // three times. The checksum, or else a glance, first goes through the bytes in their order.
+        if ignore_checksum {
+            container::fetch_start(dxbc);
+        }
+        let (container, checksum) = Container::parse_after(dxbc, |bytes| {
+            (!ignore_checksum).then(|| container::checksum(bytes))
+        })?;
         // First, because DXIL is often unsigned and should be named all the same.
         let code = container.code()?;
-        if !ignore_checksum {
-            container.verify_checksum()?;
-        }
+        checksum.map_or(Ok(()), |computed| container.compare_checksum(computed))?;
         self.checksum = container.stored_checksum();
         let parts = [Part::InputSignature, Part::OutputSignature, Part::PatchConstantSignature];
         for (part, elements) in parts.into_iter().zip(&mut self.signatures) {

@@ -106,6 +106,15 @@ impl<'a> Container<'a> {
     /// Reads the container at the start of `bytes`, passing over whatever follows it.
     #[inline]
     pub fn parse(bytes: &'a [u8]) -> Result<Self> {
+        Self::parse_after(bytes, |_| ()).map(|(container, ())| container)
+    }
+
+    /// [`Self::parse`], which lends the container's bytes before it looks at any chunk.
+    #[inline(always)]
+    pub(crate) fn parse_after<T>(
+        bytes: &'a [u8],
+        first: impl FnOnce(&[u8]) -> T,
+    ) -> Result<(Self, T)> {
         if !bytes.starts_with(MAGIC) {
             return Err(foreign::identify(bytes));
         }
@@ -132,6 +141,7 @@ impl<'a> Container<'a> {
         };
         limits::at_most(chunk_count, limits::CHUNKS, "the number of chunks")
             .map_err(|error| error.at_byte(28))?;
+        let result = first(bytes);
         let mut container = Self { bytes, chunk_offsets, parts: [0; _] };
         for (index, entry) in chunk_offsets.iter().enumerate() {
             let start = u32::from_le_bytes(*entry);
@@ -145,7 +155,7 @@ impl<'a> Container<'a> {
                 container.parts[part as usize] = start;
             }
         }
-        Ok(container)
+        Ok((container, result))
     }
 
     #[inline(always)]
@@ -197,7 +207,12 @@ impl<'a> Container<'a> {
 
     /// Compares the stored checksum with that of the content.
     pub fn verify_checksum(&self) -> Result<()> {
-        let (stored, computed) = (self.stored_checksum(), checksum(self.bytes));
+        self.compare_checksum(checksum(self.bytes))
+    }
+
+    #[inline]
+    pub(crate) fn compare_checksum(&self, computed: [u8; 16]) -> Result<()> {
+        let stored = self.stored_checksum();
         if stored == computed {
             return Ok(());
         }
@@ -207,8 +222,7 @@ impl<'a> Container<'a> {
     }
 }
 
-/// Has memory send the first few kilobytes at once. Header, chunks and code each say where the
-/// next one is, so reading them would wait for it three times.
+/// Has memory send the first few kilobytes at once.
 #[inline(always)]
 pub(crate) fn fetch_start(bytes: &[u8]) {
     let lines = bytes[..bytes.len().min(4096)].chunks(64);
