@@ -7,8 +7,10 @@ use std::time::Instant;
 use dxspv::{Options, Shader, Translator};
 
 const SIZES: [usize; 3] = [1_000, 10_000, 100_000];
-/// Each size translates about this many instructions, so that all get the same chance of a quiet run.
-const INSTRUCTIONS_TIMED: usize = 3_000_000;
+/// The sizes take turns, each with about as many instructions, so that a busy spell on the machine
+/// slows them all.
+const ROUNDS: usize = 40;
+const INSTRUCTIONS_IN_ROUND: usize = 250_000;
 
 /// Appends one repeat of a shape. The first argument counts repeats; the second is the size wanted.
 type Shape = fn(&mut String, usize, usize);
@@ -85,20 +87,47 @@ fn program(shape: Shape, size: usize) -> Vec<u8> {
     dxspv::assemble(&text).expect("the shape assembles")
 }
 
-/// Nanoseconds on a warm translator, and the peak bytes of a new one, for each instruction.
-fn measure(dxbc: &[u8]) -> [f64; 2] {
-    let options = Options::new();
-    let instructions =
-        Shader::decode(dxbc, &options).expect("it decodes").program().instructions().count();
-    let mut translator = Translator::new();
-    let mut translate = || drop(translator.translate(dxbc, &options).expect("it translates"));
-    let peak = allocation_counter::measure(&mut translate).bytes_max;
-    let times = (0..INSTRUCTIONS_TIMED / instructions).map(|_| {
-        let start = Instant::now();
-        translate();
-        start.elapsed().as_secs_f64() * 1e9
+/// One size of one shape.
+struct Subject {
+    dxbc: Vec<u8>,
+    instructions: usize,
+    translator: Translator,
+}
+
+impl Subject {
+    fn new(dxbc: Vec<u8>) -> Self {
+        let shader = Shader::decode(&dxbc, &Options::new()).expect("it decodes");
+        Self {
+            instructions: shader.program().instructions().count(),
+            dxbc,
+            translator: Translator::new(),
+        }
+    }
+
+    /// Returns the nanoseconds for each instruction.
+    fn translate(&mut self) -> f64 {
+        let (options, start) = (Options::new(), Instant::now());
+        drop(self.translator.translate(&self.dxbc, &options).expect("it translates"));
+        start.elapsed().as_secs_f64() * 1e9 / self.instructions as f64
+    }
+}
+
+/// For each size: nanoseconds on a warm translator, and the peak bytes of a new one, for each
+/// instruction.
+fn measure(shape: Shape) -> [[f64; 2]; SIZES.len()] {
+    let mut subjects = SIZES.map(|size| Subject::new(program(shape, size)));
+    let mut results = subjects.each_mut().map(|subject| {
+        let peak = allocation_counter::measure(|| _ = subject.translate()).bytes_max;
+        [f64::INFINITY, peak as f64 / subject.instructions as f64]
     });
-    [times.fold(f64::INFINITY, f64::min), peak as f64].map(|total| total / instructions as f64)
+    for _ in 0..ROUNDS {
+        for (subject, [best, _]) in subjects.iter_mut().zip(&mut results) {
+            for _ in 0..INSTRUCTIONS_IN_ROUND / subject.instructions {
+                *best = best.min(subject.translate());
+            }
+        }
+    }
+    results
 }
 
 fn main() {
@@ -112,7 +141,7 @@ fn main() {
     ];
     println!("For each instruction, at {SIZES:?} instructions, and the most over the first:");
     for (name, shape) in shapes {
-        let results = SIZES.map(|size| measure(&program(shape, size)));
+        let results = measure(shape);
         print!("{name:<16}");
         for (which, unit) in ["ns", "bytes"].into_iter().enumerate() {
             let [small, medium, large] = results.map(|result| result[which]);

@@ -1,6 +1,7 @@
 //! Whether two threads scale as two processes do, which they don't if they share anything.
 
 use std::ffi::OsString;
+use std::io::Read;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -24,7 +25,11 @@ fn work(samples: &[Sample]) -> f64 {
     done as f64 / start.elapsed().as_secs_f64()
 }
 
+/// Says that it is ready, and starts when its input ends. Two that started apart would each have
+/// the machine to itself for a while.
 pub fn serve(samples: &[Sample]) -> Result<()> {
+    println!();
+    std::io::stdin().read_line(&mut String::new())?;
     println!("{}", work(samples));
     Ok(())
 }
@@ -37,9 +42,14 @@ pub fn report(samples: &[Sample], paths: &[OsString]) -> Result<()> {
             work(samples) + other.join().expect("the thread panicked")
         });
         let mut worker = Command::new(std::env::current_exe()?);
-        worker.arg(WORKER).args(paths).stdout(Stdio::piped());
+        worker.arg(WORKER).args(paths).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut children = [worker.spawn()?, worker.spawn()?];
+        for output in children.iter_mut().filter_map(|child| child.stdout.as_mut()) {
+            output.read_exact(&mut [0])?;
+        }
+        children.iter_mut().for_each(|child| child.stdin = None);
         let mut processes = 0.0;
-        for child in [worker.spawn()?, worker.spawn()?] {
+        for child in children {
             processes +=
                 String::from_utf8(child.wait_with_output()?.stdout)?.trim().parse::<f64>()?;
         }
