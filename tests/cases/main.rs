@@ -11,6 +11,8 @@ mod format;
 #[cfg(feature = "cli")]
 mod modules;
 mod runner;
+#[cfg(feature = "cli")]
+mod spills;
 
 use std::collections::BTreeMap;
 use std::io::Write;

@@ -155,6 +155,17 @@ fn counts_in_a_program() {
 }
 
 #[test]
+fn tables_of_an_interface() {
+    holds(16383, "tables", |count| {
+        let tables = vec!["ft0"; count].join(", ");
+        listing(compute(&format!(
+            "dcl_function_body fb0; dcl_function_table ft0 = {{fb0}}
+             dcl_interface fp0[1][1] = {{{tables}}}; fcall fp0[0][0]; ret; label fb0"
+        )))
+    });
+}
+
+#[test]
 fn indices_within_indices() {
     // `mov r0.x, x0[x0[… x0[0].x …].x].x`, which no listing can hold past the limit.
     holds(4, "nesting of indices", |depth| {

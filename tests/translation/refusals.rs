@@ -36,6 +36,17 @@ fn a_wrong_checksum_is_refused_and_trailing_bytes_are_not() {
 }
 
 #[test]
+fn a_declaration_of_temps_needs_its_count() {
+    let translate = |declaration: &[u32]| {
+        let words = [&[0x50, 2 + declaration.len() as u32], declaration].concat();
+        let code: Vec<u8> = words.into_iter().flat_map(u32::to_le_bytes).collect();
+        dxspv::translate(&write_container(&[(*b"SHEX", &code)]), &Options::new())
+    };
+    translate(&[0x0200_0068, 1]).unwrap();
+    assert_eq!(translate(&[0x0100_0068]).unwrap_err().message(), "the declaration is too short");
+}
+
+#[test]
 fn a_fault_in_the_code_names_its_instruction() {
     use ErrorKind::{LimitExceeded, Malformed};
     let deep = "if_nz r0.x;".repeat(256);

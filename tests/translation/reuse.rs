@@ -66,6 +66,24 @@ fn earlier_calls_leave_no_trace() {
     assert_no_trace(&shaders);
 }
 
+/// It is the one function that is written before any main program or phase.
+#[test]
+fn a_subroutine_before_the_phases_sees_no_earlier_register() {
+    let vertex = "vs_5_0; mov r0.x, v0.x; mov o0.x, r0.x";
+    let hull = "hs_5_0; hs_decls; dcl_input_control_point_count 1
+        dcl_output_control_point_count 1; dcl_tessellator_domain domain_tri
+        label l0; add r0.x, r0.x, l(1.0); mov o0.x, r0.x; ret
+        hs_fork_phase; dcl_output o0.x; call l0; ret";
+    let [vertex, hull] =
+        [vertex, hull].map(|text| dxspv::assemble(text.replace(';', "\n")).unwrap());
+    let (mut translator, options) = (Translator::new(), Options::new());
+    translator.translate(&vertex, &options).unwrap();
+    assert!(
+        translator.translate(&hull, &options).unwrap()
+            == dxspv::translate(&hull, &options).unwrap()
+    );
+}
+
 #[test]
 fn a_warm_translator_allocates_only_its_result() {
     assert_only_results_are_allocated(&own_shaders());
