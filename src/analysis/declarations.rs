@@ -148,7 +148,7 @@ impl Arrays {
     }
 }
 
-/// The entry for `id` in a table that grows to hold it.
+/// The entry for `id`, of at most `highest`, in a table that grows to hold it.
 pub(super) fn entry<'a, T: Default>(
     table: &'a mut Vec<T>,
     id: u32,
@@ -215,12 +215,8 @@ impl Analysis {
             }
             D::IndexableTemp { id, vectors } => {
                 at_most(vectors, limits::INDEXABLE_TEMP_VECTORS, "the array's size")?;
-                let size = entry(
-                    &mut self.arrays.indexable_temps,
-                    id,
-                    limits::INDEXABLE_TEMPS - 1,
-                    "the array's number",
-                )?;
+                let sizes = &mut self.arrays.indexable_temps;
+                let size = entry(sizes, id, limits::INDEXABLE_TEMPS - 1, "the array's number")?;
                 *size = vectors.max(*size).max(1);
             }
             D::SharedMemory { id, stride, bytes } => {
@@ -228,12 +224,9 @@ impl Analysis {
                 info.shared_memory_bytes =
                     at_most(total, limits::SHARED_MEMORY_BYTES, "the size of all g# in bytes")?;
                 let stride = stride.map(check_stride).transpose()?;
-                *entry(
-                    &mut self.arrays.shared,
-                    id,
-                    limits::SHARED_MEMORIES - 1,
-                    "the register number",
-                )? = SharedMemory { words: bytes.div_ceil(4).max(1), stride, is_used: false };
+                let memories = &mut self.arrays.shared;
+                *entry(memories, id, limits::SHARED_MEMORIES - 1, "the register number")? =
+                    SharedMemory { words: bytes.div_ceil(4).max(1), stride, is_used: false };
             }
             D::ImmediateConstants(words) => {
                 let vectors = words.len() as u32 / 4;

@@ -116,6 +116,7 @@ impl Analysis {
         Ok(())
     }
 
+    /// Out of line, since only hull shaders have many.
     #[inline(never)]
     fn declare_late(&mut self, subject: Subject, statement: &Instruction) -> Result<()> {
         self.declare(subject, statement)

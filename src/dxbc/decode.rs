@@ -91,7 +91,7 @@ fn decode_statements(
         let count = statements.len() as u32 + 1;
         limits::at_most(count, limits::STATEMENTS, "the number of instructions and declarations")?;
         let (position, first_operand) = ((tokens.len() - all.len()) as u32, operands.len() as u32);
-        // Operands are read from all that follows, so that reading them takes one check, not many.
+        // `head_words` is set once the operands are known.
         let (mut words, operand_count) = match Opcode::unprefixed(token & (EXTENDED | 0x7ff)) {
             Some((opcode, operand_count)) => {
                 statements.push(Instruction {
@@ -108,6 +108,7 @@ fn decode_statements(
             }
             None => push_long_head(all, position, first_operand, statements)?,
         };
+        // Operands are read from all that follows, so that reading them takes one check, not many.
         for _ in 0..operand_count {
             if let Some((operand, count)) = words.first_chunk().and_then(plain_register) {
                 operands.push(operand);

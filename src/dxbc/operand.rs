@@ -36,6 +36,7 @@ pub enum Selection {
 
 /// A register or an immediate value, with its indices, components and modifiers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// In this order, the decoder writes two fields at a time.
 #[repr(C, align(16))]
 pub struct Operand {
     pub(crate) token: u32,

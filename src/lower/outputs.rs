@@ -14,6 +14,7 @@ impl Lowering<'_> {
     /// Stores the outputs that `is_due` picks. A hull shader's go to one `vertex`.
     pub(super) fn store_outputs(&mut self, vertex: Option<Id>, is_due: impl Fn(&Varying) -> bool) {
         let options = self.options;
+        // Most need nothing of `store_output` but a store. What `output_lanes` changes is listed here.
         let may_alter = options.flip_y
             || !options.output_swizzles.is_empty()
             || options.uses(Workaround::ZeroNanOutputs);
@@ -25,10 +26,8 @@ impl Lowering<'_> {
             if is_whole && !may_alter && vertex.is_none() && self.homes[slot] == Home::Ssa {
                 let lanes = Lanes::masked(&self.registers.lanes[slot], output.mask());
                 let value = self.gather(&lanes, output.component_type.into());
-                self.spv.statement(
-                    Op::Store,
-                    [self.varying_variable(StorageClass::Output, index), value],
-                );
+                let variable = self.varying_variable(StorageClass::Output, index);
+                self.spv.statement(Op::Store, [variable, value]);
             } else {
                 let register = self.read_slot(slot);
                 self.store_output(index, vertex, register);

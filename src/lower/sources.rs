@@ -93,21 +93,18 @@ impl Lowering<'_> {
         positions: u8,
         pick: impl FnOnce(&[Lane; 4]) -> T,
     ) -> T {
+        let slot = self.registers.plain_slot(operand).or_else(|| self.ssa_slot(operand));
         let other;
-        pick(
-            if let Some(slot) =
-                self.registers.plain_slot(operand).or_else(|| self.ssa_slot(operand))
-            {
-                &self.registers.lanes[slot]
-            } else {
-                other = match operand.kind {
-                    OperandKind::Immediate32 => operand.values.map(Lane::literal),
-                    OperandKind::ConstantBuffer => self.read_constants(operand, positions),
-                    _ => self.read_rare(operand, positions),
-                };
-                &other
-            },
-        )
+        pick(if let Some(slot) = slot {
+            &self.registers.lanes[slot]
+        } else {
+            other = match operand.kind {
+                OperandKind::Immediate32 => operand.values.map(Lane::literal),
+                OperandKind::ConstantBuffer => self.read_constants(operand, positions),
+                _ => self.read_rare(operand, positions),
+            };
+            &other
+        })
     }
 
     /// The slot of an `r#` or `v#` that lives in SSA.

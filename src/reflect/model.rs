@@ -238,6 +238,7 @@ impl Capture {
 
 /// An input or output of the module: some components of one register.
 #[derive(Clone, Debug, PartialEq, Eq)]
+// With the name first, it is copied in aligned halves.
 #[repr(C)]
 pub struct Varying {
     pub(crate) semantic: Name,

@@ -49,6 +49,7 @@ struct Entry {
 /// Where a key that was not found belongs.
 pub struct Vacancy(usize);
 
+/// The busiest fields come first, as in [`super::Builder`].
 #[repr(C)]
 pub struct Cache {
     entries: Vec<Entry>,

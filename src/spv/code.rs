@@ -27,6 +27,7 @@ struct Splice {
     end: u32,
 }
 
+/// The busiest fields come first, as in [`Builder`].
 #[derive(Default)]
 #[repr(C)]
 pub struct Code {
