@@ -77,18 +77,14 @@ impl Part {
 
     #[inline(always)]
     fn of(tag: &Tag) -> Option<Self> {
-        // As numbers, tags are compared whole, not letter by letter.
-        let is = |tags: &[&Tag]| {
-            tags.iter().any(|it| u32::from_le_bytes(**it) == u32::from_le_bytes(*tag))
-        };
-        Some(match () {
-            () if is(&[b"ISGN", b"ISG1"]) => Self::InputSignature,
-            () if is(&[b"OSGN", b"OSG1", b"OSG5"]) => Self::OutputSignature,
-            () if is(&[b"PCSG", b"PSG1"]) => Self::PatchConstantSignature,
-            () if is(&[b"SHDR", b"SHEX"]) => Self::Code,
-            () if is(&[b"SFI0"]) => Self::FeatureFlags,
-            () if is(&[b"RDEF"]) => Self::Resources,
-            () => return None,
+        Some(match tag {
+            b"ISGN" | b"ISG1" => Self::InputSignature,
+            b"OSGN" | b"OSG1" | b"OSG5" => Self::OutputSignature,
+            b"PCSG" | b"PSG1" => Self::PatchConstantSignature,
+            b"SHDR" | b"SHEX" => Self::Code,
+            b"SFI0" => Self::FeatureFlags,
+            b"RDEF" => Self::Resources,
+            _ => return None,
         })
     }
 }
