@@ -112,7 +112,16 @@ pub struct Section {
     pub is_used: bool,
     /// Whether it returns anywhere but at its end.
     pub returns_early: bool,
+    ends_in_ret: bool,
     inlined: calls::Inlined,
+}
+
+impl Section {
+    /// Its statements but for a last `ret`, which does what running off the end does.
+    #[inline]
+    pub fn body(&self) -> Range<usize> {
+        self.statements.start..self.statements.end - usize::from(self.ends_in_ret)
+    }
 }
 
 #[derive(Default)]

@@ -135,6 +135,7 @@ impl Analysis {
             instances: 1,
             is_used: !is_subroutine,
             returns_early: false,
+            ends_in_ret: false,
             inlined: Inlined::default(),
         });
     }
@@ -145,7 +146,10 @@ impl Analysis {
                 .program
                 .locate(error!(Malformed, "it is never closed"), open.start));
         }
-        self.current_section().statements.end = end;
+        let section = self.current_section();
+        section.statements.end = end;
+        let last = subject.program.statements[section.statements.clone()].last();
+        section.ends_in_ret = last.is_some_and(|last| last.opcode == Opcode::Ret);
         Ok(())
     }
 

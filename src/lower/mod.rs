@@ -254,7 +254,7 @@ impl<'a> Lowering<'a> {
     #[inline(never)]
     fn lower_statements(&mut self) -> Result<()> {
         let has_hooks = self.has_statement_hooks();
-        let (program, range) = (self.program, self.section.statements.clone());
+        let (program, range) = (self.program, self.section.body());
         let notes = range.clone().zip(&self.analysis.notes[range.clone()]);
         for ((index, note), statement) in notes.zip(&program.statements[range]) {
             if note.is_dead {

@@ -12,8 +12,8 @@ use flow::{Frame, TOTAL_PHI_BUDGET};
 use super::sets::{Set, Sets};
 use super::{Analysis, ConstructKind, Home, Phase, Subject, WriteHint, slot};
 use crate::dxbc::{
-    DataType, Group, Instruction, Opcode, Operand, OperandKind, Plain, Reads, RegisterClass, Role,
-    Stage, first_components,
+    DataType, Group, Instruction, Operand, OperandKind, Plain, Reads, RegisterClass, Role, Stage,
+    first_components,
 };
 use crate::error::Result;
 use crate::limits;
@@ -55,10 +55,10 @@ impl Analysis {
         let mut next_construct = 0;
         for index in 0..self.sections.len() {
             let section = self.sections[index].clone();
-            let (phase, statements) = (section.phase, section.statements);
+            let phase = section.phase;
             self.liveness.sets.reset(self.homes.len());
             while let Some(construct) = self.constructs.get(next_construct)
-                && construct.start < statements.end
+                && construct.start < section.statements.end
             {
                 next_construct += 1;
                 if construct.kind == ConstructKind::Loop && !construct.is_in_loop && section.is_used
@@ -71,10 +71,7 @@ impl Analysis {
             if section.is_used {
                 let mut sweep = Sweep::<false>::new(self, subject, phase);
                 sweep.leave_function(false);
-                // That stands for a last `ret` too.
-                let last = subject.program.statements[statements.clone()].last();
-                let is_ret = last.is_some_and(|last| last.opcode == Opcode::Ret);
-                sweep.run(statements.start..statements.end - usize::from(is_ret))?;
+                sweep.run(section.body())?;
             }
         }
         if self.has_spills {
