@@ -7,10 +7,9 @@ use std::time::Instant;
 use dxspv::{Options, Shader, Translator};
 
 const SIZES: [usize; 3] = [1_000, 10_000, 100_000];
-/// The sizes take turns, each with about as many instructions, so that a busy spell on the machine
-/// slows them all.
-const ROUNDS: usize = 40;
-const INSTRUCTIONS_IN_ROUND: usize = 250_000;
+/// The sizes take turns, and each is timed over as many instructions as the largest has. Timed
+/// alone, a short program would find quiet moments on a busy machine that a long one can't.
+const ROUNDS: usize = 100;
 
 /// Appends one repeat of a shape. The first argument counts repeats; the second is the size wanted.
 type Shape = fn(&mut String, usize, usize);
@@ -105,10 +104,12 @@ impl Subject {
     }
 
     /// Returns the nanoseconds for each instruction.
-    fn translate(&mut self) -> f64 {
+    fn translate(&mut self, times: usize) -> f64 {
         let (options, start) = (Options::new(), Instant::now());
-        drop(self.translator.translate(&self.dxbc, &options).expect("it translates"));
-        start.elapsed().as_secs_f64() * 1e9 / self.instructions as f64
+        for _ in 0..times {
+            self.translator.translate(&self.dxbc, &options).expect("it translates");
+        }
+        start.elapsed().as_secs_f64() * 1e9 / (times * self.instructions) as f64
     }
 }
 
@@ -117,14 +118,13 @@ impl Subject {
 fn measure(shape: Shape) -> [[f64; 2]; SIZES.len()] {
     let mut subjects = SIZES.map(|size| Subject::new(program(shape, size)));
     let mut results = subjects.each_mut().map(|subject| {
-        let peak = allocation_counter::measure(|| _ = subject.translate()).bytes_max;
+        let peak = allocation_counter::measure(|| _ = subject.translate(1)).bytes_max;
         [f64::INFINITY, peak as f64 / subject.instructions as f64]
     });
+    let [.., most] = subjects.each_ref().map(|subject| subject.instructions);
     for _ in 0..ROUNDS {
         for (subject, [best, _]) in subjects.iter_mut().zip(&mut results) {
-            for _ in 0..INSTRUCTIONS_IN_ROUND / subject.instructions {
-                *best = best.min(subject.translate());
-            }
+            *best = best.min(subject.translate(most / subject.instructions));
         }
     }
     results
