@@ -1,4 +1,4 @@
-//! Ways to fill a `Vec` that cost less than the usual ones.
+//! Ways to fill the lists that a translator keeps between calls.
 
 /// Appends an item, and lends it. `Vec::push` would build a large one on the stack and copy it.
 #[inline(always)]
@@ -6,6 +6,12 @@ pub fn push_with<T>(list: &mut Vec<T>, make: impl FnOnce() -> T) -> &mut T {
     let index = list.len();
     list.extend(std::iter::once_with(make));
     &mut list[index]
+}
+
+/// Makes a list `length` defaults.
+pub fn refill<T: Clone + Default>(list: &mut Vec<T>, length: usize) {
+    list.clear();
+    list.resize(length, T::default());
 }
 
 /// Makes a list `length` copies of `value`. Up to `SHORT` are written as that many and cut, which

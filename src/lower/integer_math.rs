@@ -118,7 +118,7 @@ impl Lowering<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn int_lane(&mut self, op: IntOp, a: Lane, b: Lane) -> Lane {
+    fn int_lane(&mut self, op: IntOp, a: Lane, b: Lane) -> Lane {
         match (a.as_literal(), b.as_literal()) {
             (Some(a), Some(b)) => Lane::literal(op.fold(a, b)),
             (None, Some(b)) if op.keeps(a, b) => a,

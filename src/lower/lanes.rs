@@ -345,6 +345,12 @@ impl Lanes {
         !self.all[0].is_literal() & (self.differences(&[0; 4]) & (VALUE | CODE & !3) == 0)
     }
 
+    /// Whether they are all lanes of one value of this type.
+    #[inline(always)]
+    pub fn share_a_value_of(&self, scalar: Scalar) -> bool {
+        self.first().is(scalar) & self.share_a_value()
+    }
+
     /// Whether they are the first lanes of one value, in order.
     #[inline(always)]
     pub fn start_a_value(&self) -> bool {

@@ -36,6 +36,7 @@ use crate::analysis::{Analysis, Home, Note, Phase, Section, Subject};
 use crate::dxbc::{Group, Instruction, Opcode, Operand, Program, Stage};
 use crate::error::Result;
 use crate::limits;
+use crate::lists::refill;
 use crate::options::{Feature, Options};
 use crate::reflect::{Descriptors, Reflection, Reflector, Varying};
 use crate::spv::{Builder, Cache, Exactness, Id, Position, Type};
@@ -187,11 +188,6 @@ fn exactness(stage: Stage, analysis: &Analysis, reflection: &Reflection) -> [Exa
         (false, true) => [Exactness::NoContraction; 2],
         (false, false) => [Exactness::NoContraction, Exactness::Unmarked],
     }
-}
-
-fn refill<T: Clone + Default>(table: &mut Vec<T>, length: usize) {
-    table.clear();
-    table.resize(length, T::default());
 }
 
 impl Globals {

@@ -45,7 +45,7 @@ impl Lowering<'_> {
             self.reads_varying |= lanes.first().is_varying();
             return self.gather_one(lanes.first(), scalar);
         }
-        if !(lanes.first().is(scalar) & lanes.share_a_value()) {
+        if !lanes.share_a_value_of(scalar) {
             return other(self, operand, positions);
         }
         self.reads_varying |= lanes.is_varying();

@@ -83,7 +83,7 @@ impl Lowering<'_> {
 
     #[inline(always)]
     pub(super) fn gather_vector(&mut self, lanes: &Lanes, scalar: Scalar) -> Id {
-        if lanes.first().is(scalar) & lanes.share_a_value() {
+        if lanes.share_a_value_of(scalar) {
             self.gather_parts(lanes, scalar)
         } else {
             self.gather_anew(lanes, scalar)

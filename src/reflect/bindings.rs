@@ -9,7 +9,7 @@ use crate::container::TYPED_UAV_LOAD_ADDITIONAL_FORMATS;
 use crate::dxbc::{ComponentType, Content, Dimension, RegisterClass, View};
 use crate::error::{Result, bail};
 use crate::limits;
-use crate::lists::push_with;
+use crate::lists::{push_with, refill};
 use crate::options::{BindingSource, BufferKind, Feature, HostValue, PushConstantRule};
 
 const VECTOR_BYTES: u32 = 16;
@@ -61,8 +61,7 @@ impl Reflector {
     pub(super) fn list_bindings(&mut self, source: Source) -> Result<()> {
         let Source { analysis, subject, .. } = source;
         let options = subject.options;
-        self.descriptors.ranges.clear();
-        self.descriptors.ranges.resize(analysis.ranges.all.len(), RangeDescriptors::default());
+        refill(&mut self.descriptors.ranges, analysis.ranges.all.len());
         for (index, info) in analysis.ranges.all.iter().enumerate() {
             if !info.uses.is_empty() && !info.is_unbound {
                 self.add_range(source, index, info)?;
