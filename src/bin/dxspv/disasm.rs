@@ -7,6 +7,7 @@ use dxspv::Shader;
 use crate::failure::Outcome;
 use crate::flags::ChecksumFlag;
 use crate::io;
+use crate::shader_file::with_shader;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,6 +29,6 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { input, output, checksum }: Arguments) -> Outcome {
-    let shader = io::with_shader(&input, |dxbc| Shader::decode(dxbc, &checksum.options()))?;
+    let shader = with_shader(&input, |dxbc| Shader::decode(dxbc, &checksum.options()))?;
     io::write(&output, dxspv::disassemble(&shader))
 }

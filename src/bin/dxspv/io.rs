@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use dxspv::Error;
-use dxspv::unstable::{batch, decode_text, looks_like_listing, place_in_listing};
+use dxspv::unstable::{batch, decode_text};
 
 use crate::failure::{Failure, Outcome, name_of};
 
@@ -32,18 +32,6 @@ pub fn parse<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T, Error>) -> O
 /// Whether it is text. If not, the library's reader of containers says what else it is.
 pub fn is_text(bytes: &[u8]) -> bool {
     !bytes.starts_with(b"DXBC") && !decode_text(bytes).trim_end_matches(['\0', '\n']).contains('\0')
-}
-
-/// What `work` makes of the container in a file, or of the one that its listing assembles to.
-pub fn with_shader<T>(path: &Path, work: impl FnOnce(&[u8]) -> Result<T, Error>) -> Outcome<T> {
-    let is_named_so = path.extension().is_some_and(|found| found.eq_ignore_ascii_case("asm"));
-    parse(path, |bytes| {
-        if !bytes.starts_with(b"DXBC") && (is_named_so || looks_like_listing(&decode_text(bytes))) {
-            let result = work(&dxspv::assemble(bytes)?);
-            return result.map_err(|error| place_in_listing(&error, bytes).unwrap_or(error));
-        }
-        work(bytes)
-    })
 }
 
 /// Replaces a file in one step, so that a failure keeps the earlier one.

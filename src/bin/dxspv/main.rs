@@ -12,6 +12,7 @@ mod merge;
 mod reflect;
 mod rootsig;
 mod run;
+mod shader_file;
 mod translate;
 
 use std::io::{IsTerminal, Write};

@@ -7,6 +7,7 @@ use dxspv::{Binding, PushConstantSource, Reflection, Varying};
 use crate::failure::Outcome;
 use crate::flags::OptionFlags;
 use crate::io;
+use crate::shader_file::with_shader;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -29,7 +30,7 @@ pub struct Arguments {
 
 pub fn run(Arguments { input, json, flags }: Arguments) -> Outcome {
     let options = flags.options()?;
-    let reflection = io::with_shader(&input, |dxbc| dxspv::reflect(dxbc, &options))?;
+    let reflection = with_shader(&input, |dxbc| dxspv::reflect(dxbc, &options))?;
     io::print(if json { reflection.to_json() + "\n" } else { describe(&reflection) })
 }
 

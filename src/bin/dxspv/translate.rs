@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use crate::failure::{Failure, Outcome};
 use crate::flags::OptionFlags;
 use crate::io;
+use crate::shader_file::with_shader;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -40,7 +41,7 @@ pub struct Arguments {
 
 pub fn run(Arguments { input, output, emit, flags }: Arguments) -> Outcome {
     let options = flags.options()?;
-    let translation = io::with_shader(&input, |dxbc| dxspv::translate(dxbc, &options))?;
+    let translation = with_shader(&input, |dxbc| dxspv::translate(dxbc, &options))?;
     match emit {
         Emit::Spirv => io::write(&output, translation.to_bytes()),
         Emit::SpirvText => {
