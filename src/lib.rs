@@ -56,8 +56,8 @@ pub use options::{
 #[cfg(feature = "pack")]
 pub use pack::Pack;
 pub use reflect::{
-    Binding, BuiltIn, Capture, DescriptorType, ImageDim, ImageFormat, ImageType, PushConstantRange,
-    PushConstantSource, Reflection, Use, Varying,
+    Binding, BuiltIn, Capture, DescriptorType, ImageDim, ImageFormat, ImageType, PushConstantBlock,
+    PushConstantRange, PushConstantSource, Reflection, Use, Varying,
 };
 pub use root_signature::{
     DescriptorRange, RootBinding, RootConstants, RootContent, RootParameter, RootSignature,

@@ -28,7 +28,8 @@ static void check_file(int succeeded, const char *path)
 
 static void print_interface(const dxspv_module *module)
 {
-    const dxspv_push_constants *range;
+    const dxspv_push_constant_block *block = dxspv_module_push_constant_block(module);
+    const dxspv_push_constants *part;
     const dxspv_binding *b;
     const char *name;
 
@@ -36,8 +37,10 @@ static void print_interface(const dxspv_module *module)
         printf("%c%u%s: set %u, binding %u, VkDescriptorType %u\n", "bstu"[b->source.register_class],
                b->source.index, b->source_kind == DXSPV_SOURCE_COUNTER ? " counter" : "", b->set,
                b->binding, b->descriptor_type);
-    for (size_t i = 0; (range = dxspv_module_push_constants(module, i)); ++i)
-        printf("push constants: %u bytes at %u\n", range->size, range->offset);
+    if (block)
+        printf("VkPushConstantRange: %u bytes at %u\n", block->size, block->offset);
+    for (size_t i = 0; (part = dxspv_module_push_constants(module, i)); ++i)
+        printf("push constants: %u bytes at %u\n", part->size, part->offset);
     for (size_t i = 0; (name = dxspv_module_feature(module, i)); ++i)
         printf("feature: %s\n", name);
     for (size_t i = 0; (name = dxspv_module_extension(module, i)); ++i)

@@ -8,11 +8,13 @@ mod model;
 mod needs;
 mod pieces;
 mod placement;
+mod push_constants;
 mod varyings;
 
 pub use bindings::Descriptors;
 pub use image::*;
 pub use model::*;
+pub use push_constants::*;
 
 use crate::analysis::{Analysis, Subject};
 use crate::dxbc::Stage;

@@ -2,11 +2,11 @@
 
 use smol_str::SmolStr;
 
-use super::ImageType;
+use super::{ImageType, PushConstantRange};
 use crate::container::Name;
 use crate::dxbc::{
-    ComponentType, Dimension, Primitive, Register, Stage, TessDomain, TessPartitioning,
-    TessPrimitive, Topology, token_enum,
+    ComponentType, Dimension, Primitive, Stage, TessDomain, TessPartitioning, TessPrimitive,
+    Topology, token_enum,
 };
 use crate::options::{BindingSource, Features, Target};
 
@@ -160,37 +160,6 @@ impl Binding {
     /// Its name in the HLSL source, with [`crate::Options::with_debug_names`].
     pub fn name(&self) -> Option<&str> {
         self.name.as_deref()
-    }
-}
-
-/// What a range of push constants holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum PushConstantSource {
-    /// A constant buffer.
-    ConstantBuffer(Register),
-    /// An offset into descriptor arrays.
-    DescriptorOffset,
-    /// The rasterizer's sample count.
-    RasterizerSamples,
-}
-
-/// Push constants that the module reads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct PushConstantRange {
-    pub(crate) source: PushConstantSource,
-    pub(crate) offset: u32,
-    pub(crate) size: u32,
-}
-
-impl PushConstantRange {
-    getters! {
-        /// What the host puts there.
-        source: PushConstantSource,
-        /// The offset in bytes.
-        offset: u32,
-        /// The size in bytes.
-        size: u32,
     }
 }
 
@@ -401,11 +370,6 @@ impl Reflection {
     /// The descriptors. Two may share a set and binding where the host's rules say so.
     pub fn bindings(&self) -> &[Binding] {
         &self.bindings
-    }
-
-    /// The push constants, by offset.
-    pub fn push_constants(&self) -> &[PushConstantRange] {
-        &self.push_constants
     }
 
     /// The inputs that come in `v#` or `vpc#` registers.

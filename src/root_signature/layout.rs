@@ -6,7 +6,7 @@ use crate::dxbc::{Register, RegisterClass, Stage};
 use crate::options::{
     BindingLayout, BindingRule, BindingSource, BufferKind, Options, PushConstantRule, ViewKind,
 };
-use crate::reflect::DescriptorType;
+use crate::reflect::{DescriptorType, PushConstantBlock};
 
 /// The bindings that each root descriptor, range and static sampler sets aside.
 const BINDINGS_PER_ENTRY: u32 = 4;
@@ -76,19 +76,13 @@ impl RootBinding {
 /// The stages in the order of Vulkan's stage bits, which Direct3D's deny flags share.
 const STAGES: [Stage; 6] =
     [Stage::Vertex, Stage::Hull, Stage::Domain, Stage::Geometry, Stage::Pixel, Stage::Compute];
-const ALL_STAGES: u32 = 0x3f;
-
-/// The `VkShaderStageFlagBits` of a stage.
-pub(crate) fn stage_flag(stage: Stage) -> u32 {
-    1 << STAGES.iter().take_while(|&&other| other != stage).count()
-}
 
 /// The stages to make a rule for; `None` stands for all.
 fn rule_stages(stage_flags: u32) -> Vec<Option<Stage>> {
-    if stage_flags == ALL_STAGES {
+    if stage_flags == Stage::ALL_FLAGS {
         return vec![None];
     }
-    STAGES.into_iter().filter(|&stage| stage_flags & stage_flag(stage) != 0).map(Some).collect()
+    STAGES.into_iter().filter(|&stage| stage_flags & stage.vulkan_flag() != 0).map(Some).collect()
 }
 
 fn buffer_type(class: RegisterClass, kind: BufferKind) -> DescriptorType {
@@ -130,7 +124,7 @@ impl RootSignature {
         let denied = self.flags >> 1 & 0x1f;
         let sees =
             |&stage: &Stage| [Visibility::All, Visibility::of_stage(stage)].contains(&visibility);
-        STAGES.into_iter().filter(sees).map(stage_flag).sum::<u32>() & !denied
+        STAGES.into_iter().filter(sees).map(Stage::vulkan_flag).sum::<u32>() & !denied
     }
 
     /// The descriptors of the pipeline layout, by binding. Of the options, the kinds of descriptor
@@ -185,7 +179,16 @@ impl RootSignature {
         bindings
     }
 
-    /// The push constants of the pipeline layout: the root constants, one after another from byte 0.
+    /// The pipeline layout's one `VkPushConstantRange`, unless no stage sees any push constant. It
+    /// spans the root constants and whatever else `options` puts into push constants.
+    pub fn push_constant_block(&self, options: &Options) -> Option<PushConstantBlock> {
+        let roots =
+            self.push_constants().into_iter().map(|it| (it.stage_flags, it.offset, it.size));
+        PushConstantBlock::around(roots.chain(options.push_constant_parts()))
+    }
+
+    /// Where the root constants lie in the push constants: one after another from byte 0. For the
+    /// pipeline layout, take [`Self::push_constant_block`].
     pub fn push_constants(&self) -> Vec<RootConstants> {
         let (mut constants, mut offset) = (Vec::new(), 0u32);
         for (parameter, found) in self.parameters.iter().enumerate() {
@@ -212,7 +215,8 @@ pub struct RootConstants {
     pub offset: u32,
     /// The size in bytes.
     pub size: u32,
-    /// The `VkShaderStageFlags` that visibility and the deny flags leave.
+    /// The `VkShaderStageFlags` that visibility and the deny flags leave. `vkCmdPushConstants`
+    /// takes those of [`RootSignature::push_constant_block`] instead.
     pub stage_flags: u32,
 }
 

@@ -11,8 +11,6 @@ mod source;
 mod syntax;
 mod validate;
 
-#[cfg(feature = "capi")]
-pub(crate) use layout::stage_flag;
 pub use layout::{RootBinding, RootConstants};
 pub use model::*;
 pub use sampler::{SamplerState, StaticSampler};

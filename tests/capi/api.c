@@ -99,6 +99,7 @@ static void test_reflection(const dxspv_shader *pixel, const dxspv_shader *compu
     CHECK(texture->image_view_type == VK_IMAGE_VIEW_TYPE_2D && !texture->multisampled);
     CHECK(input->location == 1 && input->components == 2 && input->component_type == DXSPV_TYPE_FLOAT);
     CHECK(dxspv_module_output(module, 0)->location == 0 && !dxspv_module_output(module, 1));
+    CHECK(!dxspv_module_push_constant_block(module) && !dxspv_module_push_constant_block(NULL));
     OK(dxspv_shader_reflect(pixel, NULL, &reflected));
     CHECK(!dxspv_module_code(reflected, NULL) && !strcmp(dxspv_module_json(reflected), dxspv_module_json(module)));
     dxspv_module_destroy(reflected);
@@ -115,6 +116,8 @@ static void test_reflection(const dxspv_shader *pixel, const dxspv_shader *compu
     CHECK(!memcmp(dxspv_module_thread_group_size(module), (uint32_t[]){2, 2, 1}, 12));
     CHECK(buffer->set == 2 && buffer->binding == 9 && buffer->descriptor_type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER);
     CHECK(constants->offset == 16 && constants->size == 8 && constants->stage_flags == VK_SHADER_STAGE_COMPUTE_BIT);
+    const dxspv_push_constant_block *block = dxspv_module_push_constant_block(module);
+    CHECK(block->offset == 16 && block->size == 8 && block->stage_flags == VK_SHADER_STAGE_COMPUTE_BIT);
     dxspv_module_destroy(module);
     dxspv_options_destroy(options);
 }
@@ -135,6 +138,10 @@ static void check_fits(const dxspv_shader *shader, const dxspv_options *options,
         CHECK(slot->descriptor_count >= used->descriptor_count);
     }
     CHECK(i == count && dxspv_module_push_constants(module, 0)->offset == 0);
+    const dxspv_push_constant_block *inner = dxspv_module_push_constant_block(module);
+    const dxspv_push_constant_block *outer = dxspv_layout_push_constant_block(layout);
+    CHECK(outer->stage_flags & inner->stage_flags && outer->offset <= inner->offset);
+    CHECK(outer->offset + outer->size >= inner->offset + inner->size);
     dxspv_module_destroy(module);
 }
 

@@ -198,16 +198,26 @@ typedef struct dxspv_binding {
     const struct dxspv_sampler *static_sampler;
 } dxspv_binding;
 
-// A VkPushConstantRange, and what to put there.
+// A part of the `dxspv_push_constant_block`, and what to put there.
 typedef struct dxspv_push_constants {
     dxspv_source_kind source_kind;
     struct dxspv_register source;
+    // The stages that may read it. vkCmdPushConstants takes the block's instead.
     uint32_t stage_flags;
     uint32_t offset;
     uint32_t size;
     // In the layout of a root signature; else `DXSPV_NONE`.
     uint32_t root_parameter;
 } dxspv_push_constants;
+
+// The one VkPushConstantRange of a pipeline layout. A pipeline takes the stages and the bytes of
+// all its modules' blocks together, and each vkCmdPushConstants takes those `stage_flags`.
+typedef struct dxspv_push_constant_block {
+    // VkShaderStageFlags.
+    uint32_t stage_flags;
+    uint32_t offset;
+    uint32_t size;
+} dxspv_push_constant_block;
 
 // An input or output.
 typedef struct dxspv_varying {
@@ -277,6 +287,9 @@ const struct dxspv_binding *dxspv_module_binding(const struct dxspv_module *modu
 
 const struct dxspv_push_constants *dxspv_module_push_constants(const struct dxspv_module *module,
                                                                size_t index);
+
+// NULL if the module reads no push constants.
+const struct dxspv_push_constant_block *dxspv_module_push_constant_block(const struct dxspv_module *module);
 
 const struct dxspv_varying *dxspv_module_input(const struct dxspv_module *module, size_t index);
 
@@ -370,6 +383,9 @@ const struct dxspv_binding *dxspv_layout_binding(const struct dxspv_layout *layo
 
 const struct dxspv_push_constants *dxspv_layout_push_constants(const struct dxspv_layout *layout,
                                                                size_t index);
+
+// NULL if no stage sees any push constant.
+const struct dxspv_push_constant_block *dxspv_layout_push_constant_block(const struct dxspv_layout *layout);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -4,12 +4,11 @@ use std::ffi::{CString, c_char, c_void};
 use std::ptr::NonNull;
 
 use super::numbers::NONE;
-use super::records::{BindingRecord, PushConstantRecord, VaryingRecord};
+use super::records::{BindingRecord, PushConstantBlockRecord, PushConstantRecord, VaryingRecord};
 use super::{
     Lazy, Status, container, create, lend, lend_text, or_default, required, run, write_digest,
 };
 use crate::capi::{c_string, with_scratch};
-use crate::root_signature::stage_flag;
 use crate::{Options, Reflection, Shader, Translation, Varying};
 
 pub struct Module {
@@ -22,6 +21,7 @@ pub struct Module {
 struct Lists {
     bindings: Vec<BindingRecord>,
     push_constants: Vec<PushConstantRecord>,
+    push_constant_block: Option<PushConstantBlockRecord>,
     /// Each with the string that its record points to.
     inputs: Vec<(VaryingRecord, CString)>,
     outputs: Vec<(VaryingRecord, CString)>,
@@ -49,7 +49,7 @@ impl Module {
     }
 
     fn lists(&self) -> Option<&Lists> {
-        let (all, stage) = (&self.reflection, stage_flag(self.reflection.stage()));
+        let (all, stage) = (&self.reflection, self.reflection.stage().vulkan_flag());
         self.lists.get(|| Lists {
             bindings: all
                 .bindings()
@@ -59,6 +59,7 @@ impl Module {
             push_constants: (all.push_constants().iter())
                 .map(|each| PushConstantRecord::of_module(each, stage))
                 .collect(),
+            push_constant_block: all.push_constant_block().map(Into::into),
             inputs: all.inputs().iter().map(varying).collect(),
             outputs: all.outputs().iter().map(varying).collect(),
             features: all.features().iter().map(|feature| c_string(feature.name())).collect(),
@@ -168,7 +169,7 @@ unsafe extern "C" fn dxspv_module_immediate_constants(
 /// A VkShaderStageFlagBits.
 #[unsafe(no_mangle)]
 extern "C" fn dxspv_module_stage(module: Option<&Module>) -> u32 {
-    module.map_or(0, |module| stage_flag(module.reflection.stage()))
+    module.map_or(0, |module| module.reflection.stage().vulkan_flag())
 }
 
 /// x, y and z of a compute shader, or NULL.
@@ -198,6 +199,14 @@ extern "C" fn dxspv_module_push_constants(
     index: usize,
 ) -> Option<&PushConstantRecord> {
     module?.lists()?.push_constants.get(index)
+}
+
+/// NULL if the module reads no push constants.
+#[unsafe(no_mangle)]
+extern "C" fn dxspv_module_push_constant_block(
+    module: Option<&Module>,
+) -> Option<&PushConstantBlockRecord> {
+    module?.lists()?.push_constant_block.as_ref()
 }
 
 #[unsafe(no_mangle)]

@@ -6,8 +6,8 @@ use super::numbers::NONE;
 use super::numbers::SourceKind::{self, *};
 use super::{Outcome, invalid};
 use crate::{
-    Binding, BindingSource, ImageDim, ImageType, PushConstantRange, PushConstantSource, Register,
-    RegisterClass, RootBinding, RootConstants, SamplerState,
+    Binding, BindingSource, ImageDim, ImageType, PushConstantBlock, PushConstantRange,
+    PushConstantSource, Register, RegisterClass, RootBinding, RootConstants, SamplerState,
 };
 
 /// t3 in space 1 is `{DXSPV_CLASS_T, 1, 3}`.
@@ -170,11 +170,28 @@ impl BindingRecord {
     }
 }
 
-/// A VkPushConstantRange, and what to put there.
+/// The one VkPushConstantRange of a pipeline layout. A pipeline takes the stages and the bytes of
+/// all its modules' blocks together, and each vkCmdPushConstants takes those `stage_flags`.
+#[repr(C)]
+pub struct PushConstantBlockRecord {
+    /// VkShaderStageFlags.
+    stage_flags: u32,
+    offset: u32,
+    size: u32,
+}
+
+impl From<PushConstantBlock> for PushConstantBlockRecord {
+    fn from(block: PushConstantBlock) -> Self {
+        Self { stage_flags: block.stage_flags(), offset: block.offset(), size: block.size() }
+    }
+}
+
+/// A part of the `dxspv_push_constant_block`, and what to put there.
 #[repr(C)]
 pub struct PushConstantRecord {
     source_kind: SourceKind,
     source: RegisterRecord,
+    /// The stages that may read it. vkCmdPushConstants takes the block's instead.
     stage_flags: u32,
     offset: u32,
     size: u32,

@@ -3,7 +3,7 @@
 use std::ffi::{CString, c_char, c_void};
 use std::ptr::NonNull;
 
-use super::records::{BindingRecord, PushConstantRecord, SamplerRecord};
+use super::records::{BindingRecord, PushConstantBlockRecord, PushConstantRecord, SamplerRecord};
 use super::{
     Lazy, Outcome, Status, container, create, invalid, lend, lend_text, or_default, required,
 };
@@ -25,6 +25,7 @@ impl From<RootSignature> for Signature {
 pub struct Layout {
     bindings: Vec<BindingRecord>,
     push_constants: Vec<PushConstantRecord>,
+    push_constant_block: Option<PushConstantBlockRecord>,
     /// What the bindings point to.
     _samplers: Vec<SamplerRecord>,
 }
@@ -108,6 +109,7 @@ unsafe extern "C" fn dxspv_layout_create(
         let samplers: Vec<_> =
             model.static_samplers().iter().map(|each| each.vulkan_state().into()).collect();
         let bindings = or_default(options, |options| model.bindings(options));
+        let block = or_default(options, |options| model.push_constant_block(options));
         Ok(Layout {
             bindings: bindings
                 .iter()
@@ -118,6 +120,7 @@ unsafe extern "C" fn dxspv_layout_create(
                 .into_iter()
                 .map(PushConstantRecord::of_layout)
                 .collect(),
+            push_constant_block: block.map(Into::into),
             _samplers: samplers,
         })
     })
@@ -142,4 +145,12 @@ extern "C" fn dxspv_layout_push_constants(
     index: usize,
 ) -> Option<&PushConstantRecord> {
     layout?.push_constants.get(index)
+}
+
+/// NULL if no stage sees any push constant.
+#[unsafe(no_mangle)]
+extern "C" fn dxspv_layout_push_constant_block(
+    layout: Option<&Layout>,
+) -> Option<&PushConstantBlockRecord> {
+    layout?.push_constant_block.as_ref()
 }

@@ -66,6 +66,7 @@ records! {
         outputs: Vec<VaryingRecord>,
         warnings: Vec<String>,
         @optional {
+            push_constant_block: PushConstantBlockRecord,
             thread_group_size: [u32; 3],
             shared_memory_bytes: u32,
             input_primitive: Named<Primitive>,
@@ -131,6 +132,11 @@ records! {
         size: u32,
     }
 
+    struct PushConstantBlockRecord {
+        offset: u32,
+        size: u32,
+    }
+
     struct VaryingRecord {
         semantic: String,
         semantic_index: u32,
@@ -179,6 +185,8 @@ impl From<&Reflection> for ReflectionFile {
             inputs: reflection.inputs().iter().map(Into::into).collect(),
             outputs: reflection.outputs().iter().map(Into::into).collect(),
             warnings: reflection.warnings.clone(),
+            push_constant_block: (reflection.push_constant_block())
+                .map(|it| PushConstantBlockRecord { offset: it.offset(), size: it.size() }),
             thread_group_size: info.thread_group_size,
             shared_memory_bytes: unless_default(info.shared_memory_bytes),
             input_primitive: info.input_primitive.map(Named),

@@ -51,6 +51,7 @@ unsafe extern "C" {
     fn dxspv_module_json(module: Handle) -> *const c_char;
     fn dxspv_module_binding(module: Handle, index: usize) -> *const c_char;
     fn dxspv_module_push_constants(module: Handle, index: usize) -> *const c_char;
+    fn dxspv_module_push_constant_block(module: Handle) -> *const [u32; 3];
     fn dxspv_module_input(module: Handle, index: usize) -> *const c_char;
     fn dxspv_module_output(module: Handle, index: usize) -> *const c_char;
     fn dxspv_module_feature(module: Handle, index: usize) -> *const c_char;
@@ -72,6 +73,7 @@ unsafe extern "C" {
     fn dxspv_layout_destroy(layout: Handle);
     fn dxspv_layout_binding(layout: Handle, index: usize) -> *const c_char;
     fn dxspv_layout_push_constants(layout: Handle, index: usize) -> *const c_char;
+    fn dxspv_layout_push_constant_block(layout: Handle) -> *const [u32; 3];
 }
 
 unsafe fn succeeds(status: Status) -> bool {
@@ -179,13 +181,19 @@ unsafe fn read_signature(signature: Handle, options: Handle) {
     for entry in [dxspv_layout_binding, dxspv_layout_push_constants] {
         black_box(entries(layout, entry).map(|record| *record).max());
     }
+    check_block(dxspv_layout_push_constant_block(layout));
     dxspv_layout_destroy(layout);
+}
+
+unsafe fn check_block(block: *const [u32; 3]) {
+    assert!(block.as_ref().is_none_or(|&[stage_flags, _, size]| stage_flags != 0 && size != 0));
 }
 
 unsafe fn read_module(module: Handle) {
     let json = dxspv_module_json(module);
     assert_eq!([json.is_null(), dxspv_module_stage(module) == 0], [module.is_null(); 2]);
     read_text(json);
+    check_block(dxspv_module_push_constant_block(module));
     black_box(dxspv_module_thread_group_size(module).as_ref().copied());
     black_box(lent(|size| dxspv_module_immediate_constants(module, size)).to_vec());
     for entry in [dxspv_module_binding, dxspv_module_push_constants] {
