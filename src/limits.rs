@@ -79,6 +79,8 @@ pub const SPIRV_CODE_WORDS: u32 = 16 << 20;
 
 /// Characters in a listing. Ours: over 300 for each of 200,000 instructions.
 pub const LISTING_CHARACTERS: usize = 64 << 20;
+/// Warnings that one listing gets; the rest are counted. Ours.
+pub const LISTING_WARNINGS: usize = 100;
 /// Characters in an options file, or in the text or HLSL file of a root signature. Ours.
 pub const TEXT_CHARACTERS: usize = 4 << 20;
 /// Characters in the names and strings that a root signature's macros expand to. Ours.

@@ -6,6 +6,7 @@
 use crate::container::{HEADER_BYTES, MAGIC};
 
 /// Takes an array's bytes, and a function from an offset in them to that element's in the text.
+/// It knows the first element, those that may start a container, and, at the array's length, the last.
 pub type Sink<'a> = dyn FnMut(&[u8], &dyn Fn(u64) -> u64) + 'a;
 
 /// More than the longest spelling of a 32-bit number.
@@ -27,6 +28,7 @@ pub struct ArrayReader {
     within: Within,
     word: Vec<u8>,
     word_start: u64,
+    last_element_start: u64,
     awaits_comma: bool,
     has_words: bool,
     bytes: Vec<u8>,
@@ -101,11 +103,12 @@ impl ArrayReader {
             self.starts.push((self.bytes.len() as u64, self.word_start));
         }
         self.bytes.extend(&number.to_le_bytes()[..if self.has_words { 4 } else { 1 }]);
-        self.awaits_comma = true;
+        (self.awaits_comma, self.last_element_start) = (true, self.word_start);
     }
 
     fn end_array(&mut self, sink: &mut Sink) {
         if self.bytes.len() >= HEADER_BYTES {
+            self.starts.push((self.bytes.len() as u64, self.last_element_start));
             let starts = &self.starts;
             sink(&self.bytes, &|at| starts[starts.partition_point(|start| start.0 <= at) - 1].1);
         }

@@ -1,13 +1,11 @@
 //! Reads a whole listing, and builds its container.
 
-use nom::bytes::complete::{tag_no_case, take_while};
-use nom::character::complete::{char, digit1, hex_digit1};
-use nom::combinator::opt;
-
-use super::cursor::{Cursor, Parsed, is_blank};
+use super::cursor::{Cursor, Parsed};
+use super::operand::OperandReader;
+use super::preamble::{find_version, skip_numbering};
 use super::statement::{self, StatementReader, Version};
 use super::tables::{Tables, check_element_count, has_signature};
-use super::{decode_text, decode_within, derive, looked_up};
+use super::{custom_data, decode_text, decode_within, derive, looked_up};
 use crate::container::signature::{self, SignatureKind};
 use crate::container::{self, Container, Tag, rdef};
 use crate::dxbc::{Opcode, Program, Stage, global_flags};
@@ -18,6 +16,7 @@ use crate::limits;
 ///
 /// The listing is a string, or the bytes of a file in UTF-8 or UTF-16. Signatures come from its
 /// comment tables, or else from its declarations. A mistake has a [place](Error::text_position).
+/// A slip whose meaning is plain, such as a semicolon after a statement, is logged as a warning.
 ///
 /// ```
 /// let dxbc = dxspv::assemble("ps_5_0\ndcl_output o0.xyzw\nmov o0.xyzw, l(1.0)\nret")?;
@@ -26,8 +25,14 @@ use crate::limits;
 /// # Ok::<(), dxspv::Error>(())
 /// ```
 pub fn assemble(listing: impl AsRef<[u8]>) -> Result<Vec<u8>, Error> {
-    let text = decode_within(listing.as_ref(), limits::LISTING_CHARACTERS, "the listing")?;
-    let (container, _) = build(Cursor::new(&text)).map_err(|mistake| mistake.into_error(&text))?;
+    assemble_from_line(listing.as_ref(), 1)
+}
+
+/// As [`assemble`], for a part of a file. Warnings count its lines from `first_line`.
+pub fn assemble_from_line(listing: &[u8], first_line: usize) -> Result<Vec<u8>> {
+    let text = decode_within(listing, limits::LISTING_CHARACTERS, "the listing")?;
+    let (container, code) = build(Cursor::new(&text)).map_err(|it| it.into_error(&text))?;
+    code.operands.slips.log(&text, first_line);
     Ok(container)
 }
 
@@ -41,16 +46,6 @@ pub fn place_in_listing(error: &Error, listing: &[u8]) -> Option<Error> {
     Some(place.refusal(error.kind(), error.message()).into_error(&text))
 }
 
-/// Whether a line of `text` starts with a version such as `ps_5_0`, as no line of HLSL does.
-pub fn looks_like_listing(text: &str) -> bool {
-    let is_version = |line| {
-        let mut cursor = Cursor::new(line);
-        skip_numbering(&mut cursor);
-        cursor.word_as(Version::parse).is_some() && cursor.at_line_end()
-    };
-    text.split(['\n', '\r']).any(is_version)
-}
-
 /// The tag that fxc gives to a code chunk: `SHEX` if Direct3D 10 couldn't run it.
 pub fn usual_code_tag(program: &Program) -> Tag {
     let has_newer_flags = program.declarations().any(|it| {
@@ -62,11 +57,10 @@ pub fn usual_code_tag(program: &Program) -> Tag {
 }
 
 fn build(mut cursor: Cursor) -> Parsed<(Vec<u8>, Code)> {
-    let (version, comments) = find_version(&mut cursor)?;
+    // The tables come before the version, but can't be read without its stage.
+    let version = find_version(&mut { cursor }, |_| Ok(()))?;
     let mut tables = Tables::default();
-    for mut comment in comments {
-        tables.read_line(&mut comment, version.stage)?;
-    }
+    find_version(&mut cursor, |mut comment| tables.read_line(&mut comment, version.stage))?;
     let version_line = cursor;
     let mut code = Code::new(version);
     code.read(&mut cursor)?;
@@ -99,58 +93,10 @@ fn build(mut cursor: Cursor) -> Parsed<(Vec<u8>, Code)> {
     Ok((container, code))
 }
 
-/// Passes over the instruction number and the byte offset of `fxc /Ni /No`.
-fn skip_numbering(cursor: &mut Cursor) {
-    let offset = || opt((tag_no_case("0x"), hex_digit1));
-    let blanks = || take_while(is_blank);
-    if cursor.at_number() {
-        cursor.take((offset(), opt(digit1), blanks(), offset(), blanks(), char(':')));
-    }
-}
-
-/// Goes to the version line, and returns the comments before it.
-///
-/// Direct3D 9 code is passed over, since fxc lists that of a level 9 shader first. So is the banner
-/// that fxc prints before a listing on standard output.
-fn find_version<'a>(cursor: &mut Cursor<'a>) -> Parsed<(Version, Vec<Cursor<'a>>)> {
-    let mut comments = Vec::new();
-    let mut older = None;
-    let missing = "a version, such as ps_5_0";
-    let unsupported = |line: Cursor, version: Version| {
-        let kind = match version.model.0 {
-            ..4 => ErrorKind::LegacyBytecode,
-            6 => ErrorKind::Dxil,
-            _ => ErrorKind::Syntax,
-        };
-        line.refusal(kind, format!("{} is not of Shader Model 4.0 to 5.1", version.name()))
-    };
-    loop {
-        skip_numbering(cursor);
-        if let Some(comment) = cursor.comment() {
-            comments.push(comment);
-        } else if let Some(version) = { *cursor }.word_as(Version::parse) {
-            match version.model {
-                (4 | 5, 0 | 1) => return Ok((version, comments)),
-                (..4, _) => older = older.or(Some((*cursor, version))),
-                _ => return Err(unsupported(*cursor, version)),
-            }
-        } else if cursor.at_open_comment() || older.is_none() && !is_preamble(*cursor) {
-            return Err(cursor.expected(missing));
-        }
-        if !cursor.next_line() {
-            let older = older.map(|(line, version)| unsupported(line, version));
-            return Err(older.unwrap_or_else(|| cursor.expected(missing)));
-        }
-    }
-}
-
-fn is_preamble(mut line: Cursor) -> bool {
-    line.at_line_end() || line.eat('#') || line.eat_word("Microsoft") || line.eat_word("Copyright")
-}
-
 /// The code chunk, as far as it has been read.
 struct Code<'a> {
     reader: StatementReader,
+    operands: OperandReader,
     tokens: Vec<u32>,
     /// For each statement, its first token's index and its text.
     places: Vec<(usize, Cursor<'a>)>,
@@ -162,6 +108,7 @@ impl<'a> Code<'a> {
     fn new(version: Version) -> Self {
         Self {
             reader: StatementReader::new(version),
+            operands: OperandReader::new(version),
             tokens: vec![version.token(), 0],
             places: Vec::new(),
             tag: None,
@@ -188,6 +135,11 @@ impl<'a> Code<'a> {
                 self.read_line(cursor)?;
             } else if cursor.eat_word("endif") {
                 // The rest of a header from `fxc /Fh` is the container as a C array.
+                if cursor.rest().contains('{') {
+                    let message = "the header's listing is read, whose floats are rounded, \
+                        and not the byte array below";
+                    self.operands.slips.note(*cursor, message);
+                }
                 break;
             } else if !cursor.eat_word("line") {
                 return Err(cursor.expected("`line`, the only directive that a listing has"));
@@ -199,11 +151,30 @@ impl<'a> Code<'a> {
     fn read_line(&mut self, cursor: &mut Cursor<'a>) -> Parsed<()> {
         skip_numbering(cursor);
         let start = *cursor;
-        let mut draft = if cursor.at_line_end() { None } else { Some(self.reader.parse(cursor)?) };
+        if let Some(words) = custom_data::parse_undecipherable(cursor)? {
+            return self.push(start, words);
+        }
+        if is_comment_border(start) {
+            self.operands.slips.note(start, "this is left from a comment, and is passed over");
+            return Ok(());
+        }
+        let earlier_slips = self.operands.slips.count();
+        let mut draft = match cursor.at_statement_end() {
+            true => None,
+            false => Some(self.reader.parse(cursor, &mut self.operands)?),
+        };
+        if !cursor.at_line_end() {
+            let (stray, symbol) = (*cursor, cursor.peek().unwrap_or_default());
+            while cursor.eat(';') || cursor.eat(',') {}
+            let message = format_args!("the `{symbol}` at the end of the line is passed over");
+            self.operands.slips.note(stray, message);
+        }
         let mut exact = None;
         if let Some(comment) = cursor.comment() {
             let cursor = &mut { comment };
             if cursor.eat_annotation("tokens") {
+                // The tokens leave no doubt about what the line means.
+                self.operands.slips.truncate(earlier_slips);
                 exact = Some((comment, cursor.numbers()?));
                 cursor.expect_line_end()?;
             } else if let Some(draft) = draft.as_mut().filter(|_| cursor.eat_annotation("pad")) {
@@ -223,7 +194,21 @@ impl<'a> Code<'a> {
             (_, Some((_, words))) | (Some(words), None) => words,
             (None, None) => return Ok(()),
         };
-        self.places.push((self.tokens.len(), start));
+        self.push(start, words)
+    }
+
+    /// Adds a statement. The decoder has these limits too, but would come only after the last line.
+    fn push(&mut self, place: Cursor<'a>, words: Vec<u32>) -> Parsed<()> {
+        if words.is_empty() {
+            return Ok(());
+        }
+        let (count, what) = (
+            self.places.len() as u32 + 1,
+            "the number of instructions and declarations, up to here,",
+        );
+        limits::at_most(count, limits::STATEMENTS, what).map_err(|error| place.blame(&error))?;
+        place.check_length(self.tokens.len() + words.len())?;
+        self.places.push((self.tokens.len(), place));
         self.tokens.extend(words);
         Ok(())
     }
@@ -269,6 +254,12 @@ impl<'a> Code<'a> {
     fn place_of(&self, offset: usize) -> Option<Cursor<'a>> {
         self.places.iter().rfind(|place| place.0 <= offset / 4).map(|place| place.1)
     }
+}
+
+/// Whether the line is like `~~~~*/`, which ends the listing within 3Dmigoto's HLSL files.
+fn is_comment_border(mut line: Cursor) -> bool {
+    matches!(line.peek(), Some('~' | '*'))
+        && line.rest_of_line().trim_end().chars().all(|symbol| "~*/".contains(symbol))
 }
 
 fn chunk_bytes(version_token: u32, statements: &[u32]) -> Vec<u8> {

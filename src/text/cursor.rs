@@ -8,6 +8,7 @@ use nom::sequence::{delimited, preceded};
 
 use super::joined;
 use crate::error::{Error, ErrorKind};
+use crate::limits;
 
 /// What is wrong, and where.
 #[derive(Debug)]
@@ -19,8 +20,16 @@ pub struct Mistake {
 }
 
 impl Mistake {
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    pub fn offset_in(&self, text: &str) -> usize {
+        self.address - text.as_ptr().addr()
+    }
+
     pub fn into_error(self, text: &str) -> Error {
-        Error::new(self.kind, self.message).in_text(text, self.address - text.as_ptr().addr())
+        Error::new(self.kind, &self.message).in_text(text, self.offset_in(text))
     }
 }
 
@@ -144,8 +153,16 @@ impl<'a> Cursor<'a> {
         let mut numbers = Vec::new();
         while self.at_number() {
             numbers.push(self.number()?);
+            self.check_length(numbers.len())?;
         }
         Ok(numbers)
+    }
+
+    /// Stops here if so many words can't be in a program.
+    pub fn check_length(self, words: usize) -> Parsed<()> {
+        let what = "the program's length in words, up to here,";
+        let checked = limits::at_most(words as u32, limits::PROGRAM_WORDS, what);
+        checked.map(drop).map_err(|error| self.blame(&error))
     }
 
     /// A number after a prefix, as in `fb3`.
@@ -171,6 +188,7 @@ impl<'a> Cursor<'a> {
         self.skip_lines();
         while !self.eat('}') {
             items.push(item(self)?);
+            self.check_length(items.len() * size_of::<T>() / size_of::<u32>())?;
             self.skip_lines();
             if !self.eat(',') && self.peek() != Some('}') {
                 return Err(self.expected("`,` or `}`"));
@@ -209,8 +227,19 @@ impl<'a> Cursor<'a> {
         self.peek().is_none_or(is_line_break) || self.rest.starts_with("//")
     }
 
+    /// Whether the line ends after any commas and semicolons.
+    pub fn at_statement_end(&self) -> bool {
+        let mut ahead = *self;
+        while ahead.eat(';') || ahead.eat(',') {}
+        ahead.at_line_end()
+    }
+
     pub fn expect_line_end(&mut self) -> Parsed<()> {
         if self.at_line_end() { Ok(()) } else { Err(self.expected("the end of the line")) }
+    }
+
+    pub fn rest(self) -> &'a str {
+        self.rest
     }
 
     pub fn rest_of_line(mut self) -> &'a str {

@@ -1,7 +1,10 @@
-//! The custom data that has a syntax: the immediate constant buffer, `printf` and `errorf`.
+//! The custom data that has a syntax: the immediate constant buffer, `printf` and `errorf`, and
+//! the line that stands for all other kinds.
 
-use nom::bytes::complete::tag;
-use nom::character::complete::char;
+use nom::bytes::complete::{tag, tag_no_case};
+use nom::character::complete::{char, hex_digit1};
+use nom::combinator::opt;
+use nom::sequence::preceded;
 
 use super::cursor::{Cursor, Parsed};
 use super::number::{format_word, parse_word};
@@ -63,7 +66,7 @@ fn print_message(out: &mut String, words: &[u32], program: &Program) -> Option<(
 }
 
 /// Reads the statement at the cursor, if it is custom data.
-pub fn parse(cursor: &mut Cursor, reader: OperandReader) -> Parsed<Option<StatementDraft>> {
+pub fn parse(cursor: &mut Cursor, reader: &mut OperandReader) -> Parsed<Option<StatementDraft>> {
     let mut draft = StatementDraft::new(Opcode::CustomData);
     (draft.controls, draft.trailing) = if cursor.eat_word(CONSTANTS) {
         (custom_data_class::IMMEDIATE_CONSTANTS, cursor.braced(parse_vector)?.concat())
@@ -75,6 +78,33 @@ pub fn parse(cursor: &mut Cursor, reader: OperandReader) -> Parsed<Option<Statem
     Ok(Some(draft))
 }
 
+/// Reads `undecipherable custom data`, which Microsoft's disassembler writes for a block that
+/// doesn't affect what the shader does. Returns the block's words, which 3Dmigoto may add, or none.
+pub fn parse_undecipherable(cursor: &mut Cursor) -> Parsed<Option<Vec<u32>>> {
+    let mut ahead = *cursor;
+    if !["undecipherable", "custom", "data"].iter().all(|word| ahead.eat_word(word)) {
+        return Ok(None);
+    }
+    *cursor = ahead;
+    let mut words = Vec::new();
+    while !cursor.at_line_end() {
+        let start = *cursor;
+        let digits = cursor.take(preceded(opt(tag_no_case("0x")), hex_digit1));
+        let word = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
+        words.push(word.ok_or_else(|| start.expected("a word in hexadecimal"))?);
+        cursor.check_length(words.len())?;
+    }
+    match words[..] {
+        [] => Ok(Some(words)),
+        [token, length, ..]
+            if token & 0x7ff == Opcode::CustomData as u32 && length as usize == words.len() =>
+        {
+            Ok(Some(words))
+        }
+        _ => Err(ahead.mistake("these words are not one block of custom data")),
+    }
+}
+
 fn parse_vector(cursor: &mut Cursor) -> Parsed<[u32; 4]> {
     let start = *cursor;
     let values = cursor.braced(|cursor| parse_word(cursor, DataType::Bits))?;
@@ -82,7 +112,7 @@ fn parse_vector(cursor: &mut Cursor) -> Parsed<[u32; 4]> {
 }
 
 /// fxc doesn't escape quotes, so the string ends at the last one on its line.
-fn parse_message(cursor: &mut Cursor, id: u32, reader: OperandReader) -> Parsed<Vec<u32>> {
+fn parse_message(cursor: &mut Cursor, id: u32, reader: &mut OperandReader) -> Parsed<Vec<u32>> {
     let start = *cursor;
     cursor.expect('"')?;
     let quoted = cursor.rest_of_line().rsplit_once('"').map(|(string, _)| string);
@@ -90,8 +120,9 @@ fn parse_message(cursor: &mut Cursor, id: u32, reader: OperandReader) -> Parsed<
     cursor.adjacent((tag(quoted), char('"')));
     let mut string = unescape(quoted.as_bytes());
     let (mut count, mut encoded) = (0, Vec::new());
-    while cursor.eat(',') {
+    while !cursor.at_statement_end() && cursor.eat(',') {
         reader.parse(cursor, Place::Source(DataType::Bits))?.encode(&mut encoded);
+        cursor.check_length(encoded.len())?;
         count += 1;
     }
     let mut words = vec![id, PRINTF_FORMAT, string.len() as u32, count, encoded.len() as u32];

@@ -6,6 +6,7 @@ use super::cursor::{Cursor, Parsed};
 use super::instruction::{format_return_types, parse_return_types, parse_suffix};
 use super::number::{format_word, parse_word};
 use super::operand::{self, OperandReader, Place, Style};
+use super::preamble::refuse_named_register;
 use super::{flag_names, joined, looked_up, named, put};
 use crate::dxbc::encode::{OperandDraft, StatementDraft, return_types_word};
 use crate::dxbc::{
@@ -206,11 +207,16 @@ fn print_slot(
 }
 
 /// Reads what follows the mnemonic.
-pub fn parse(cursor: &mut Cursor, opcode: Opcode, reader: OperandReader) -> Parsed<StatementDraft> {
+pub fn parse(
+    cursor: &mut Cursor,
+    opcode: Opcode,
+    reader: &mut OperandReader,
+) -> Parsed<StatementDraft> {
     let mut draft = StatementDraft::new(opcode);
     for field in fields(opcode) {
         draft.controls |= parse_field(cursor, *field, &mut draft, reader)?;
     }
+    reader.dimensions.declare(&draft);
     Ok(draft)
 }
 
@@ -219,7 +225,7 @@ fn parse_field(
     cursor: &mut Cursor,
     field: Field,
     draft: &mut StatementDraft,
-    reader: OperandReader,
+    reader: &mut OperandReader,
 ) -> Parsed<u32> {
     let words = &mut draft.trailing;
     let mut controls = 0;
@@ -261,7 +267,7 @@ fn parse_field(
             cursor.expect(',')?;
             words.push(cursor.keyword(SystemValue::ALL, SystemValue::name)? as u32);
         }
-        Field::GlobalFlags if cursor.at_line_end() => {}
+        Field::GlobalFlags if cursor.at_statement_end() || cursor.eat_word("none") => {}
         Field::GlobalFlags => {
             while controls == 0 || cursor.eat('|') {
                 controls |= cursor.keyword(GLOBAL_FLAGS, |row| row.1)?.0;
@@ -318,7 +324,7 @@ fn parse_field(
 /// Takes a comma, unless it is the one before `space`.
 fn starts_option(cursor: &mut Cursor) -> bool {
     let mut ahead = *cursor;
-    ahead.eat(',') && !ahead.eat_word("space") && cursor.eat(',')
+    !cursor.at_statement_end() && ahead.eat(',') && !ahead.eat_word("space") && cursor.eat(',')
 }
 
 fn parse_list(cursor: &mut Cursor, prefix: &'static str) -> Parsed<Vec<u32>> {
@@ -345,7 +351,7 @@ fn parse_shape(cursor: &mut Cursor, opcode: Opcode) -> Parsed<u32> {
 fn parse_slot(
     cursor: &mut Cursor,
     kind: OperandKind,
-    reader: OperandReader,
+    reader: &mut OperandReader,
     words: &mut Vec<u32>,
 ) -> Parsed<OperandDraft> {
     let is_constants = kind == OperandKind::ConstantBuffer;
@@ -353,6 +359,7 @@ fn parse_slot(
     let selection =
         if has_swizzle { Selection::Swizzle(IDENTITY_SWIZZLE) } else { Selection::None };
     let mut operand = OperandDraft::new(kind, selection);
+    refuse_named_register(*cursor, kind.name())?;
     operand.indices.push(cursor.numbered(kind.name())?.into());
     if reader.has_ranges {
         if !cursor.eat('[') {

@@ -7,7 +7,7 @@ use nom::sequence::preceded;
 use super::components::{mask_letters, mask_of};
 use super::cursor::{Cursor, Parsed, is_word_character};
 use super::operand::{self, OperandReader, Place, Style};
-use super::{flag_names, joined, looked_up, named, put};
+use super::{flag_names, joined, looked_up, named, put, short_swizzle};
 use crate::dxbc::encode::StatementDraft;
 use crate::dxbc::{
     DataType, Dimension, Group, Instruction, Opcode, Operand, OperandKind, Program, ReturnType,
@@ -64,15 +64,10 @@ pub fn print(out: &mut String, program: &Program, instruction: &Instruction) {
     if opcode.has(opcode_flags::TESTS) {
         *out += if instruction.tests_nonzero() { "_nz" } else { "_z" };
     }
-    print_extensions(out, program, instruction);
+    *out += if instruction.saturates() { "_sat" } else { "" };
+    print_precise_and_extensions(out, program, instruction);
     for suffix in flag_names(own_suffixes(opcode), instruction.controls()) {
         put!(out, "_{suffix}");
-    }
-    *out += if instruction.saturates() { "_sat" } else { "" };
-    match instruction.precise_mask() {
-        0 => {}
-        0xf => *out += " [precise]",
-        mask => put!(out, " [precise({})]", mask_letters(mask)),
     }
     let operands = program.operands(instruction);
     for (at, (operand, role)) in operands.iter().zip(opcode.roles()).enumerate() {
@@ -101,13 +96,19 @@ fn style(opcode: Opcode, role: Role, operands: &[Operand]) -> Style {
     }
 }
 
-fn print_extensions(out: &mut String, program: &Program, instruction: &Instruction) {
+/// fxc puts `[precise]` between the extensions' suffixes and their parentheses.
+fn print_precise_and_extensions(out: &mut String, program: &Program, instruction: &Instruction) {
     let extensions = program.extensions(instruction);
     let extension = |kind| extensions.iter().find(|&token| token & 0x3f == kind);
     let has_offset = extension(extension_type::TEXEL_OFFSET).is_some();
     let dimension = program.stated_dimension(instruction);
     *out += if has_offset { "_aoffimmi" } else { "" };
     *out += if dimension.is_some() { "_indexable" } else { "" };
+    match instruction.precise_mask() {
+        0 => {}
+        0xf => *out += " [precise]",
+        mask => put!(out, " [precise({})]", mask_letters(mask)),
+    }
     if has_offset {
         let offset = program.texel_offset(instruction).map(|texels| texels.to_string());
         put!(out, "({})", joined(offset, ","));
@@ -122,7 +123,11 @@ fn print_extensions(out: &mut String, program: &Program, instruction: &Instructi
 }
 
 /// Reads what follows the mnemonic.
-pub fn parse(cursor: &mut Cursor, opcode: Opcode, reader: OperandReader) -> Parsed<StatementDraft> {
+pub fn parse(
+    cursor: &mut Cursor,
+    opcode: Opcode,
+    reader: &mut OperandReader,
+) -> Parsed<StatementDraft> {
     let mut draft = StatementDraft::new(opcode);
     if opcode.has(opcode_flags::TESTS) {
         // Old versions of fxc list `discard_nz` as `discard`.
@@ -137,13 +142,12 @@ pub fn parse(cursor: &mut Cursor, opcode: Opcode, reader: OperandReader) -> Pars
         } else if cursor.eat('(') {
             parse_extension(cursor, &mut draft)?;
             cursor.expect(')')?;
+        } else if cursor.eat('[') {
+            draft.controls |= u32::from(parse_precise(cursor)?) << PRECISE_SHIFT;
+            cursor.expect(']')?;
         } else {
             break;
         }
-    }
-    if cursor.eat('[') {
-        draft.controls |= u32::from(parse_precise(cursor)?) << PRECISE_SHIFT;
-        cursor.expect(']')?;
     }
     parse_operands(cursor, &mut draft, reader)?;
     Ok(draft)
@@ -158,6 +162,8 @@ fn apply_suffix(draft: &mut StatementDraft, suffix: &str) -> bool {
     let opcode = draft.opcode;
     match suffix.to_ascii_lowercase().as_str() {
         "sat" if opcode.has(opcode_flags::SATURATES) => draft.controls |= SATURATE,
+        // Microsoft's disassembler takes this flag's bit for that of `_sat`.
+        "sat" if opcode == Opcode::Sync => draft.controls |= sync_flags::UAV_GROUP,
         "z" if opcode.has(opcode_flags::TESTS) => draft.controls &= !NONZERO,
         "nz" if opcode.has(opcode_flags::TESTS) => {}
         // They only announce the parentheses.
@@ -214,7 +220,7 @@ fn parse_precise(cursor: &mut Cursor) -> Parsed<u8> {
 fn parse_operands(
     cursor: &mut Cursor,
     draft: &mut StatementDraft,
-    reader: OperandReader,
+    reader: &mut OperandReader,
 ) -> Parsed<()> {
     let opcode = draft.opcode;
     let miscount = |cursor: &Cursor| {
@@ -222,8 +228,9 @@ fn parse_operands(
         let plural = if count == 1 { "" } else { "s" };
         cursor.mistake(format!("{} takes {count} operand{plural}", opcode.mnemonic()))
     };
+    let mut short_swizzles = Vec::new();
     for (at, role) in opcode.roles().iter().enumerate() {
-        if cursor.at_line_end() {
+        if cursor.at_statement_end() {
             return Err(miscount(cursor));
         }
         if at > 0 {
@@ -238,6 +245,7 @@ fn parse_operands(
         };
         let start = *cursor;
         let mut operand = reader.parse(cursor, place)?;
+        short_swizzles.extend(reader.has_short_swizzle.then_some((at, start)));
         if (opcode == Opcode::FCall) != (operand.kind == OperandKind::Interface) {
             return Err(start.mistake("an interface is called as in `fcall fp0[0][0]`"));
         }
@@ -248,5 +256,12 @@ fn parse_operands(
         }
         draft.operands.push(operand);
     }
-    if cursor.peek() == Some(',') { Err(miscount(cursor)) } else { Ok(()) }
+    if cursor.peek() == Some(',') && !cursor.at_statement_end() {
+        return Err(miscount(cursor));
+    }
+    for (at, place) in short_swizzles {
+        let positions = reader.dimensions.positions_used(draft, at);
+        short_swizzle::check(draft.operands[at].selection, positions, place, &mut reader.slips);
+    }
+    Ok(())
 }

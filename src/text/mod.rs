@@ -14,17 +14,21 @@ mod encoding;
 mod instruction;
 mod number;
 mod operand;
+mod preamble;
+mod short_swizzle;
 mod signature_row;
+mod slips;
 mod statement;
 mod tables;
 pub mod vocabulary;
 
-pub use assemble::{assemble, looks_like_listing, place_in_listing};
+pub use assemble::{assemble, place_in_listing};
 pub use components::mask_letters;
 #[cfg(feature = "json")]
 pub use components::{components, mask_of};
 pub use disassemble::disassemble;
 pub use encoding::{decode_text, decode_within};
+pub use preamble::looks_like_listing;
 
 /// Appends formatted text to a `String`, which can't fail.
 macro_rules! put {

@@ -7,6 +7,9 @@ use nom::character::complete::{alpha1, char, digit1};
 use super::components::{LETTERS, components, mask_letters, mask_of};
 use super::cursor::{Cursor, Parsed};
 use super::number::{format_double, format_word, parse_double, parse_word};
+use super::short_swizzle::{self, Dimensions};
+use super::slips::Slips;
+use super::statement::Version;
 use super::{joined, named, put};
 use crate::dxbc::encode::{Index, OperandDraft};
 use crate::dxbc::{
@@ -167,17 +170,35 @@ fn implied_selection(kind: OperandKind, place: Place) -> Selection {
 }
 
 /// Reads operands. From Shader Model 5.1 on, resources have one more index.
-#[derive(Clone, Copy)]
 pub struct OperandReader {
     pub has_ranges: bool,
+    /// Whether the last operand had a swizzle of two or three letters.
+    pub has_short_swizzle: bool,
+    pub dimensions: Dimensions,
+    pub slips: Slips,
 }
 
 impl OperandReader {
-    pub fn parse(self, cursor: &mut Cursor, place: Place) -> Parsed<OperandDraft> {
+    pub fn new(version: Version) -> Self {
+        Self {
+            has_ranges: version.model >= (5, 1),
+            has_short_swizzle: false,
+            dimensions: Dimensions::default(),
+            slips: Slips::default(),
+        }
+    }
+
+    pub fn parse(&mut self, cursor: &mut Cursor, place: Place) -> Parsed<OperandDraft> {
+        self.has_short_swizzle = false;
         self.parse_nested(cursor, place, 0)
     }
 
-    fn parse_nested(self, cursor: &mut Cursor, place: Place, depth: u32) -> Parsed<OperandDraft> {
+    fn parse_nested(
+        &mut self,
+        cursor: &mut Cursor,
+        place: Place,
+        depth: u32,
+    ) -> Parsed<OperandDraft> {
         let start = *cursor;
         if depth > limits::RELATIVE_DEPTH {
             let limit = limits::RELATIVE_DEPTH;
@@ -199,7 +220,12 @@ impl OperandReader {
         Ok(operand)
     }
 
-    fn parse_bare(self, cursor: &mut Cursor, place: Place, depth: u32) -> Parsed<OperandDraft> {
+    fn parse_bare(
+        &mut self,
+        cursor: &mut Cursor,
+        place: Place,
+        depth: u32,
+    ) -> Parsed<OperandDraft> {
         let start = *cursor;
         let kind =
             cursor.take(alpha1).and_then(|name| named(OperandKind::ALL, OperandKind::name, name));
@@ -209,7 +235,7 @@ impl OperandReader {
                 let Place::Source(data_type) = place else {
                     return Err(start.mistake("an immediate can't stand here"));
                 };
-                return parse_immediate(cursor, kind, data_type);
+                return parse_immediate(cursor, kind, data_type, &mut self.slips);
             }
             kind => kind,
         };
@@ -230,14 +256,14 @@ impl OperandReader {
             return Err(start.mistake("only fcall takes an interface"));
         }
         if cursor.adjacent(char('.')).is_some() {
-            operand.selection = parse_selection(cursor, place)?;
+            operand.selection = self.parse_selection(cursor, place, depth)?;
         }
         Ok(operand)
     }
 
     /// A number, a register, or their sum in either order.
-    fn parse_index(self, cursor: &mut Cursor, depth: u32) -> Parsed<Index> {
-        let register = |cursor: &mut Cursor| {
+    fn parse_index(&mut self, cursor: &mut Cursor, depth: u32) -> Parsed<Index> {
+        let mut register = |cursor: &mut Cursor| {
             self.parse_nested(cursor, Place::Source(DataType::Uint), depth + 1)
         };
         if cursor.at_number() {
@@ -254,27 +280,58 @@ impl OperandReader {
         };
         Ok(Index { constant, register })
     }
+
+    fn parse_selection(
+        &mut self,
+        cursor: &mut Cursor,
+        place: Place,
+        depth: u32,
+    ) -> Parsed<Selection> {
+        if matches!(place, Place::Destination | Place::Declared) {
+            return parse_mask(cursor, &mut self.slips).map(Selection::Mask);
+        }
+        let start = *cursor;
+        match cursor.word_as(components).as_deref() {
+            Some(&[component]) => Ok(Selection::Select(component)),
+            Some(components @ &[.., last]) => {
+                let at = |position| components.get(position).unwrap_or(&last) << (2 * position);
+                let swizzle = Selection::Swizzle((0..4usize).map(at).sum());
+                match (components.len(), depth) {
+                    (4, _) => {}
+                    (_, 0) => self.has_short_swizzle = true,
+                    // An index uses the first position.
+                    _ => short_swizzle::check(swizzle, 1, start, &mut self.slips),
+                }
+                Ok(swizzle)
+            }
+            _ => Err(cursor.expected("a swizzle: one to four of xyzw")),
+        }
+    }
 }
 
-fn parse_selection(cursor: &mut Cursor, place: Place) -> Parsed<Selection> {
-    if matches!(place, Place::Destination | Place::Declared) {
-        let mask = cursor.word_as(mask_of).map(Selection::Mask);
-        return mask.ok_or_else(|| cursor.expected("a mask: some of xyzw, in that order"));
+/// A mask may end in repeats, as in `r0.xyzx`, where it was copied from a source.
+fn parse_mask(cursor: &mut Cursor, slips: &mut Slips) -> Parsed<u8> {
+    if let Some(mask) = cursor.word_as(mask_of) {
+        return Ok(mask);
     }
-    match cursor.word_as(components).as_deref() {
-        Some(&[component]) => Ok(Selection::Select(component)),
-        Some(components @ &[.., last]) => {
-            let at = |position| components.get(position).unwrap_or(&last) << (2 * position);
-            Ok(Selection::Swizzle((0..4usize).map(at).sum()))
-        }
-        _ => Err(cursor.expected("a swizzle: one to four of xyzw")),
-    }
+    let start = *cursor;
+    let with_repeats = |letters: &str| {
+        let components = components(letters)?;
+        let mask = (1..letters.len()).rev().find_map(|length| mask_of(&letters[..length]))?;
+        components.iter().all(|component| mask >> component & 1 != 0).then_some(mask)
+    };
+    let mask = cursor.word_as(with_repeats);
+    let mask = mask.ok_or_else(|| start.expected("a mask: some of xyzw, in that order"))?;
+    let letters = mask_letters(mask);
+    slips.note(start, format_args!("this mask repeats a letter, and is read as .{letters}"));
+    Ok(mask)
 }
 
 fn parse_immediate(
     cursor: &mut Cursor,
     kind: OperandKind,
     data_type: DataType,
+    slips: &mut Slips,
 ) -> Parsed<OperandDraft> {
     let start = *cursor;
     let mut operand = OperandDraft::new(kind, Selection::Scalar);
@@ -290,6 +347,15 @@ fn parse_immediate(
         // `fxc /Lx` lists two doubles as their four words.
         1 | 4 if values.iter().all(|bits| bits >> 32 == 0) => {
             values.iter().map(|&bits| bits as u32).collect()
+        }
+        count @ (2 | 3) if kind == OperandKind::Immediate32 => {
+            // 3Dmigoto repeats the last value too.
+            let words: Vec<_> = (0..4).map(|at| values[at.min(count - 1)] as u32).collect();
+            let read = joined(words.iter().map(|&bits| format_word(bits, data_type)), ", ");
+            let message =
+                format_args!("this immediate has {count} of four values, and is read as l({read})");
+            slips.note(start, message);
+            words
         }
         _ => {
             return Err(start.mistake("an immediate has one or four values, or one or two doubles"));

@@ -36,6 +36,8 @@ impl Version {
 
     /// It may be of any shader model. Profiles such as `ps_2_x` have minor version 0.
     pub fn parse(word: &str) -> Option<Self> {
+        // The level 9 code of a library function is listed as `lib_4_0_ps_2_x`.
+        let word = word.strip_prefix("lib_4_0_").filter(|it| it.contains("s_2_")).unwrap_or(word);
         let mut parts = word.splitn(4, '_');
         let (name, major, minor) = (parts.next()?, parts.next()?.parse().ok()?, parts.next()?);
         let stage = named(Stage::ALL, Stage::name, name);
@@ -71,7 +73,7 @@ pub struct StatementReader {
     /// In small letters.
     mnemonics: HashMap<String, Opcode>,
     longest_mnemonic: usize,
-    operands: OperandReader,
+    version: Version,
 }
 
 impl StatementReader {
@@ -83,7 +85,7 @@ impl StatementReader {
         Self {
             longest_mnemonic: mnemonics.keys().map(String::len).max().unwrap_or(0),
             mnemonics,
-            operands: OperandReader { has_ranges: version.model >= (5, 1) },
+            version,
         }
     }
 
@@ -99,28 +101,35 @@ impl StatementReader {
         }
     }
 
-    /// Reads up to the end of the line, or the comment there.
-    pub fn parse(&self, cursor: &mut Cursor) -> Parsed<StatementDraft> {
+    /// Reads up to the end of the line, or to the comment or the stray punctuation there.
+    pub fn parse(
+        &self,
+        cursor: &mut Cursor,
+        operands: &mut OperandReader,
+    ) -> Parsed<StatementDraft> {
         let word = { *cursor }.word().ok_or_else(|| cursor.expected("an instruction"))?;
         let draft = if let Some((opcode, length)) = self.opcode(word) {
             cursor.take(take(length));
             let parse =
                 if opcode.is_declaration() { declaration::parse } else { instruction::parse };
-            parse(cursor, opcode, self.operands)?
-        } else if let Some(draft) = custom_data::parse(cursor, self.operands)? {
+            parse(cursor, opcode, operands)?
+        } else if let Some(draft) = custom_data::parse(cursor, operands)? {
             draft
         } else if Version::parse(word).is_some() {
             return Err(cursor.mistake("a second shader starts here, but a listing holds one"));
         } else {
             return Err(cursor.mistake(format!("unknown instruction `{word:.60}`")));
         };
-        cursor.expect_line_end()?;
+        if !cursor.at_statement_end() {
+            return Err(cursor.expected("the end of the line"));
+        }
         Ok(draft)
     }
 
     /// What the text of one statement, and nothing more, assembles to.
     pub fn read_back(&self, text: &str) -> Option<StatementDraft> {
         let mut cursor = Cursor::new(text);
-        self.parse(&mut cursor).ok().filter(|_| cursor.peek().is_none())
+        let draft = self.parse(&mut cursor, &mut OperandReader::new(self.version));
+        draft.ok().filter(|_| cursor.peek().is_none())
     }
 }

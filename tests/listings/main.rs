@@ -10,9 +10,13 @@ mod encoding;
 #[cfg(feature = "exec")]
 mod faults;
 mod generate;
+#[cfg(feature = "cli")]
+mod headers;
+mod lengths;
 mod mistakes;
 mod outside;
 mod properties;
 mod signatures;
+mod slips;
 mod support;
 mod syntax;

@@ -40,7 +40,14 @@ fn in_statements() {
         ("mov ^l(1), r1", "an immediate can't"),
         ("mov r0, ^q1", "a register or an immediate"),
         ("mov r0, ^cb0.x", "cb0[0]"),
-        ("mov r0, l^(1, 2)", "one or four values"),
+        ("mov r0.^xxyz, r1", "a mask"),
+        ("dmov r0, d^(1.0, 2.0, 3.0)", "one or two doubles"),
+        ("add r0, r1^;", "add takes 3 operands"),
+        ("undecipherable custom data ^0100003e", "not one block of custom data"),
+        ("undecipherable custom data ^00001035 00000003", "not one block of custom data"),
+        ("undecipherable custom data ^here", "hexadecimal"),
+        ("dcl_sampler ^sharp (s0), mode_default", "RenderDoc's form"),
+        ("dcl_constantbuffer ^Frame (cb1)[4], immediateIndexed", "RenderDoc's form"),
         ("mov r0, l(^4294967296)", "32 bits"),
         ("mov r0, l(^1e39)", "32 bits"),
         ("mov r0, |r1^", "expected `|`"),
@@ -77,6 +84,14 @@ fn before_the_code() {
         "ps_3_0 is not of Shader Model 4.0 to 5.1",
     );
     refused_as(ErrorKind::Dxil, "^cs_6_0", "cs_6_0 is not");
+    refused(
+        "^Shader hash 01234567-89abcdef-01234567-89abcdef\n\nps_5_0\n  0: ret",
+        "RenderDoc's form",
+    );
+    let hlsl =
+        "// Edited.\n^void main(out float4 o0 : SV_Target) { o0 = 1; }\n/*~~\nps_5_0\nret\n~~*/";
+    refused_as(ErrorKind::HlslSource, hlsl, "this is HLSL source");
+    refused("^Notes\n// cbuffer b { float4 c; } (old)\nps_5_0\nret", "expected a version");
     refused("ps_5_1\ndcl_sampler s0^, mode_default", "a range of registers");
     refused("ps_5_1\nbufinfo r0, ^t0", "t0[0] in Shader Model 5.1");
     refused("// Input signature:\n// A 0 xy 0 NONE ^half xy\nvs_4_0", "one of float, uint");

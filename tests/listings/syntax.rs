@@ -48,6 +48,48 @@ fn fxc_may_add_numbers_offsets_and_source_lines() {
     same_container(&format!("#if 0\n{PLAIN}#endif\n\nconst BYTE g_main[] =\n{{\n 68, 88\n}};\n"));
     let level_9 = "// Level9 shader bytecode:\n    ps_2_x\n    mov oC0, c0\n\nps_4_0\n";
     same_container(&PLAIN.replace("ps_4_0\n", level_9));
+    let function = assembled("    lib_4_0_ps_2_x\n    mov oC0, c0\nlib_4_0\nret");
+    assert_eq!(function, assembled("lib_4_0\nret"));
+}
+
+#[test]
+fn precise_stands_before_the_parentheses() {
+    let types = "(float,float,float,float)";
+    for (microsoft, first_release, operands) in [
+        (
+            format!("sample_indexable [precise](texture2d){types}"),
+            format!("sample_indexable(texture2d){types} [precise]"),
+            "r0.xyzw, r1.xyxx, t0.xyzw, s0",
+        ),
+        (
+            format!("ld_aoffimmi_indexable [precise(xz)](1,-2,0)(texture2d){types}"),
+            format!("ld_aoffimmi_indexable(1,-2,0)(texture2d){types} [precise(xz)]"),
+            "r0.xz, r1.xyzw, t0.xyzw",
+        ),
+        (
+            format!("resinfo_indexable [precise(y)](texture2d){types}_uint"),
+            format!("resinfo_indexable(texture2d){types}_uint [precise(y)]"),
+            "r0.y, l(0), t0.xyzw",
+        ),
+        (
+            format!("sample_sat_indexable [precise](texture2d){types}"),
+            format!("sample_indexable(texture2d){types}_sat [precise]"),
+            "r0.xyzw, r1.xyzw, t0.xyzw, s0",
+        ),
+    ] {
+        let listing = format!("ps_5_0\n{microsoft} {operands}\n");
+        assert_ne!(tokens(&listing)[0] >> 19 & 0xf, 0, "{microsoft}");
+        assert_eq!(tokens(&listing), tokens(&format!("ps_5_0\n{first_release} {operands}")));
+        assert!(disassemble(&decoded(&assembled(&listing))).ends_with(&listing), "{microsoft}");
+    }
+}
+
+#[test]
+fn undecipherable_custom_data_is_kept_only_with_its_words() {
+    same_container(&PLAIN.replace("ps_4_0\n", "ps_4_0\nundecipherable custom data\n"));
+    same_container(&format!("{PLAIN}undecipherable custom data // last"));
+    let words = tokens("ps_4_0\nundecipherable custom data 00001035 00000003 deadbeef\nret");
+    assert_eq!(words, [0x1035, 3, 0xdead_beef, 0x0100_003e]);
 }
 
 #[test]
@@ -66,6 +108,9 @@ fn short_forms_mean_the_long_ones() {
         ),
         ("dmov r0, d(-1.#INF00l, 1.5l)", "dmov r0, d(-inf, 1.5)"),
         ("printf /* \" */ \"a\", r0.x", "printf \"a\", r0.x"),
+        ("sync_sat_ugroup_t", "sync_ugroup_t"),
+        ("sync_sat_uglobal", "sync_uglobal_ugroup"),
+        ("dcl_globalFlags none", "dcl_globalFlags"),
         ("discard r0.x", "discard_nz r0.x"),
         ("ld2dms r0, r1, t0, l(0)", "ldms r0.xyzw, r1.xyzw, t0.xyzw, l(0)"),
         ("sample(1,-2) r0, r1, t0, s0", "sample_aoffimmi(1,-2,0) r0, r1, t0, s0"),

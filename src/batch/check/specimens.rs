@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::judge::{Fault, Outcome};
 use crate::batch::guard::guarded;
+use crate::batch::header::container_of_text;
 use crate::batch::inputs::Input;
 use crate::batch::scan::{Found, OutOfScope, classify};
 use crate::container::Container;
@@ -36,7 +37,7 @@ impl Content {
     }
 
     fn of_listing(listing: &[u8], options: &Options) -> Self {
-        match guarded(|| crate::assemble(listing)) {
+        match guarded(|| container_of_text(listing)) {
             Ok(Ok(container)) => Self::of_container(&container, options),
             Ok(Err(error)) if error.kind() == ErrorKind::LegacyBytecode => {
                 Self::OutOfScope(OutOfScope::Legacy)

@@ -2,6 +2,10 @@
 
 use std::path::PathBuf;
 
+use dxspv::Error;
+use dxspv::unstable::batch::container_in_header;
+use dxspv::unstable::{Container, decode_text};
+
 use crate::failure::{Failure, Outcome};
 use crate::io;
 
@@ -14,7 +18,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// A listing from `dxspv disasm` or from fxc
+    /// A listing from `dxspv disasm` or from fxc, or a header from `fxc /Fh`
     #[arg(value_name = "IN")]
     input: PathBuf,
     /// Where the container goes
@@ -27,5 +31,17 @@ pub fn run(Arguments { input, output }: Arguments) -> Outcome {
     if listing.starts_with(b"DXBC") {
         return Err(Failure::about(&input, "this is a container already; see `dxspv disasm`"));
     }
-    io::write(&output, dxspv::assemble(listing).map_err(|error| Failure::in_file(&input, &error))?)
+    let container = container_of(&decode_text(&listing));
+    io::write(&output, container.map_err(|error| Failure::in_file(&input, &error))?)
+}
+
+fn container_of(text: &str) -> Result<Vec<u8>, Error> {
+    let Some(container) = container_in_header(text)? else {
+        return dxspv::assemble(text);
+    };
+    Container::parse(&container)?.verify_checksum()?;
+    log::warn!(
+        "this is a C header, so its byte array is taken; to assemble its listing, delete the array"
+    );
+    Ok(container)
 }
