@@ -8,6 +8,7 @@ mod generator;
 mod random;
 mod real_shaders;
 mod rules;
+mod textures;
 mod tree;
 
 use dxspv::{Options, Shader};

@@ -5,12 +5,13 @@ use super::float::{self, ONE, Relation};
 use super::machine::Machine;
 use super::pixel::Gradients;
 use super::texture::{
-    FIXED_POINT_STEP, Footprint, blend, hull, is_fixed_point, onto_face, with_breakpoints,
+    FIXED_POINT_STEP, Footprint, blend, hull, is_fixed_point, missing_channels, onto_face,
+    with_breakpoints,
 };
 use super::thread::Thread;
 use super::value::{Span, UNDEFINED, Value, Vector, ZERO};
 use crate::dxbc::{ComponentType, Opcode, Role, opcode_flags};
-use crate::exec::{Filter, Sampler};
+use crate::exec::{Filter, Sampler, Texture};
 use crate::options::Comparison;
 
 /// How far a level of detail from derivatives may be off. Both interfaces allow approximations.
@@ -99,6 +100,16 @@ fn clamp_level(footprint: &Footprint, sampler: &Sampler, lod: Option<Span>, leas
     clamp(lod, 0.0, footprint.texture.mips.saturating_sub(1).into())
 }
 
+/// The greatest clamp from a shader that leaves a mip. Even a fraction past the last mip leaves
+/// none (5.8.5). A clamp of 0 stands for no clamp, whatever the sampler says.
+fn coarsest_level(texture: &Texture, sampler: &Sampler) -> f64 {
+    f64::from(sampler.max_lod).clamp(0.0, texture.mips.saturating_sub(1).into())
+}
+
+fn either(a: Vector, b: Vector) -> Vector {
+    std::array::from_fn(|channel| a[channel].join(b[channel]))
+}
+
 fn filter_mips(
     footprint: &Footprint,
     sampler: &Sampler,
@@ -178,8 +189,20 @@ impl<'a> Machine<'a> {
         let prepare = |texel: Vector| {
             reference.map_or(texel, |reference| [compare(&sampler, reference, texel[0]); 4])
         };
-        let lod = clamp_level(&footprint, &sampler, lod, least);
-        Some(filter_mips(&footprint, &sampler, lod, &prepare)?.map(Value::within))
+        let filtered = || {
+            let lod = clamp_level(&footprint, &sampler, lod, least);
+            Some(filter_mips(&footprint, &sampler, lod, &prepare)?.map(Value::within))
+        };
+        let coarsest = coarsest_level(texture, &sampler);
+        if least.high <= coarsest {
+            return filtered();
+        }
+        // A clamp that leaves no mip reads as an access out of bounds (5.9.4.5.4). Whether a
+        // comparison then gives that 0, or compares with it as a gather does (5.8.6.3), is left open.
+        let outside = missing_channels(texture.format);
+        let outside =
+            if reference.is_some() { either([ZERO; 4], prepare(outside)) } else { outside };
+        Some(if least.low > coarsest { outside } else { either(filtered()?, outside) })
     }
 
     pub fn gather(&self, thread: &Thread, step: &Step) -> Option<Vector> {

@@ -132,16 +132,20 @@ impl<'a> Footprint<'a> {
         };
         let size = f64::from(self.texture.mip_size(mip)[axis]);
         let repeats = matches!(self.address, Address::Wrap | Address::Mirror);
-        let shift = f64::from(self.offset[axis]) - if filter == Filter::Linear { 0.5 } else { 0.0 };
+        let offset = f64::from(self.offset[axis]);
+        let shift = offset - if filter == Filter::Linear { 0.5 } else { 0.0 };
         let scale = |bound: f64| {
             let texels = bound * size + shift;
             if repeats { texels } else { texels.clamp(-2.0, size + 2.0) }
         };
         let mut texels = Span { low: scale(span.low), high: scale(span.high) };
         // A device may mirror before it rounds down, which takes the other texel at a boundary.
-        let is_reversed = self.address == Address::Mirror && !(0.0..1.0).contains(&span.low);
+        let is_outside = |offset: f64| !(0.0..size).contains(&(span.low * size + offset));
+        let is_reversed =
+            self.address == Address::Mirror && (is_outside(0.0) || is_outside(offset));
         if is_reversed || !is_fixed_point(texels) {
-            texels = texels.widen(FIXED_POINT_STEP + 2.0 * ULP * texels.magnitude());
+            let error = 2.0 * ULP * (texels.magnitude() + offset.abs());
+            texels = texels.widen(FIXED_POINT_STEP + error);
         }
         if span.magnitude() * size > 32768.0 || texels.high - texels.low > MAX_TEXELS_SPANNED {
             return None;
