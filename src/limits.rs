@@ -90,6 +90,13 @@ pub const MACRO_DEPTH: usize = 64;
 /// Parameters, ranges and static samplers together. Direct3D 12 has 64 parameters and 2,032
 /// samplers. Tables may share their ranges, so a chunk's size doesn't bound them.
 pub const ROOT_ENTRIES: usize = 8192;
+/// Words that the inputs of a case expand to, over all its directives. Ours: a few characters can
+/// repeat a value millions of times.
+#[cfg(feature = "exec")]
+pub const CASE_WORDS: usize = 1 << 28;
+/// Words in the UAVs of a job that the interpreter runs. Ours: it keeps 28 bytes for each.
+#[cfg(feature = "exec")]
+pub const INTERPRETED_UAV_WORDS: usize = 1 << 25;
 /// Bytes in a file that the command reads whole. Ours: it stops `/dev/zero`.
 #[cfg(feature = "cli")]
 pub const FILE_BYTES: u64 = 256 << 20;

@@ -56,15 +56,20 @@ impl Resource {
     }
 }
 
+fn within(what: &dyn std::fmt::Display, result: Result<(), String>) -> Result<(), Failure> {
+    result.map_err(|problem| Failure::Failed(format!("{what}: {problem}")))
+}
+
 impl Job {
     pub fn check(&self) -> Result<(), Failure> {
-        let within = |what: &dyn std::fmt::Display, result: Result<(), String>| {
-            result.map_err(|problem| Failure::Failed(format!("{what}: {problem}")))
-        };
+        self.check_work()?;
+        let mut resources = self.resources.iter();
+        resources.try_for_each(|(register, it)| within(register, it.check(register.class())))
+    }
+
+    /// Checks all but the resources.
+    pub(super) fn check_work(&self) -> Result<(), Failure> {
         within(&"the shaders", self.check_stages())?;
-        for (register, resource) in &self.resources {
-            within(register, resource.check(register.class()))?;
-        }
         let fits = self.dispatch.groups.iter().all(|&groups| groups <= 0xffff);
         within(&"the dispatch", ensure(fits, "an axis has more than 65535 groups"))?;
         let Vertices { count, instances, first_vertex, .. } = self.draw.vertices;

@@ -13,7 +13,7 @@ mod resource;
 mod staging;
 mod vulkan;
 
-pub use case::{Case, Executor, Expectation, Judgement, Listing, Report, Run};
+pub use case::{Case, Executor, Expectation, Judgement, Listing, Report, Run, Script};
 pub use compare::{Verdict, compare, count_written, differences};
 pub use interpreter::{Prediction, Value, interpret, predict};
 pub use job::*;

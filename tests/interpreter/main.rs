@@ -8,6 +8,7 @@ mod generator;
 mod random;
 mod real_shaders;
 mod rules;
+mod scripts;
 mod textures;
 mod tree;
 

@@ -11,7 +11,7 @@ use crate::batch::inputs::Input;
 use crate::batch::scan::{Found, OutOfScope, classify};
 use crate::container::Container;
 use crate::error::ErrorKind;
-use crate::exec::{Case, Listing};
+use crate::exec::{Listing, Script};
 use crate::options::{BindingLayout, Options};
 use crate::text::decode_text;
 
@@ -71,13 +71,13 @@ pub fn read<T: Send>(
         return whole(content.unwrap_or_else(Content::refused)).into_iter().collect();
     }
     if extension == "case" {
-        let listings = match input.bytes().map(|text| guarded(|| Case::parse(&decode_text(&text))))
-        {
-            Ok(Ok(Ok(case))) => Ok(case.listings),
-            Ok(Ok(Err(error))) => Err(Content::Unusable(Fault::refusal(&error))),
-            Ok(Err(panic)) => Err(Content::Unusable(Fault::new(Outcome::Crashed, panic))),
-            Err(message) => Err(Content::refused(message)),
-        };
+        let listings =
+            match input.bytes().map(|text| guarded(|| Script::parse(&decode_text(&text)))) {
+                Ok(Ok(Ok(case))) => Ok(case.listings),
+                Ok(Ok(Err(error))) => Err(Content::Unusable(Fault::refusal(&error))),
+                Ok(Err(panic)) => Err(Content::Unusable(Fault::new(Outcome::Crashed, panic))),
+                Err(message) => Err(Content::refused(message)),
+            };
         let specimen = |(index, listing): (usize, Listing)| Specimen {
             suffix: format!("#{}-{}", index + 1, listing.stage),
             content: Content::of_container(&listing.container, &blend(listing.options, options)),

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use dxspv::unstable::decode_text;
-use dxspv::unstable::exec::{self, Case, Executor, Judgement, Output, Report, Run, Vulkan};
+use dxspv::unstable::exec::{self, Executor, Judgement, Output, Report, Run, Script, Vulkan};
 
 use crate::failure::{Failure, Outcome, name_of, tell};
 use crate::io;
@@ -80,8 +80,8 @@ pub fn run(arguments: Arguments) -> Outcome {
     }
     for path in &files {
         // A bad case leaves the others to run, but a failure to write ends it all.
-        match io::parse(path, |text| Case::parse(&decode_text(text))) {
-            Ok(case) => case.runs.iter().try_for_each(|run| runner.run_once(path, run))?,
+        match io::parse(path, |text| Script::parse(&decode_text(text))) {
+            Ok(case) => case.try_for_each_run(|run| runner.run_once(path, run))?,
             Err(failure) => report(failure),
         }
     }

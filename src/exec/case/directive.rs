@@ -1,7 +1,9 @@
 //! The directives that change the job.
 
+use std::collections::BTreeMap;
+
 use super::fields::Fields;
-use super::{Executor, Listing, Source, values};
+use super::{Executor, Listing, Source, list};
 use crate::dxbc::{ComponentType, Dimension, Register, RegisterClass, Stage, Topology};
 use crate::error::Result;
 use crate::exec::{
@@ -15,32 +17,33 @@ use crate::shader::Shader;
 pub struct State {
     pub job: Job,
     pub only: Option<Executor>,
-    /// The checksums and containers of the shaders that have not run yet.
-    pub unused_listings: Vec<([u8; 16], Vec<u8>)>,
+    /// The containers of the shaders that have not run yet, by checksum.
+    unused_listings: BTreeMap<[u8; 16], Vec<Vec<u8>>>,
 }
 
 impl State {
     /// The job's shaders that run for the first time.
     pub fn take_listings(&mut self) -> Vec<Listing> {
-        let mut listings = Vec::new();
-        for (shader, options) in self.job.stages() {
-            let unused = self.unused_listings.iter().position(|it| it.0 == shader.checksum());
-            if let (Some(at), Some(stage)) = (unused, shader.program().stage()) {
-                listings.push(Listing {
-                    stage,
-                    container: self.unused_listings.remove(at).1,
-                    options,
-                });
-            }
+        let unused = &mut self.unused_listings;
+        let is_unused =
+            |shader: &Shader| unused.get(&shader.checksum()).is_some_and(|all| !all.is_empty());
+        // Each stage gets a copy of the options, which most runs can do without.
+        if !self.job.shaders.iter().any(is_unused) {
+            return Vec::new();
         }
-        listings
+        let take = |(shader, options): (&Shader, Options)| {
+            let stage = shader.program().stage()?;
+            Some(Listing { stage, container: unused.get_mut(&shader.checksum())?.pop()?, options })
+        };
+        self.job.stages().into_iter().filter_map(take).collect()
     }
 
     pub fn apply(&mut self, source: Source, name: &str, rest: &str) -> Result<()> {
         let job = &mut self.job;
         if name == "shader" {
             let added = add_shader(job, rest).map_err(|error| source.relocate(rest, &error));
-            self.unused_listings.push(added?);
+            let (checksum, container) = added?;
+            self.unused_listings.entry(checksum).or_default().push(container);
             return Ok(());
         }
         if name == "options" {
@@ -147,7 +150,7 @@ fn input_register(word: &str) -> Option<u32> {
 }
 
 fn vectors(source: Source, text: &str) -> Result<Vec<[u32; 4]>> {
-    match values::words(source, text)?.as_chunks() {
+    match list::words(source, text)?.as_chunks() {
         (vectors, []) => Ok(vectors.to_vec()),
         _ => Err(source.mistake(text.trim_start(), "the values must come in fours")),
     }
@@ -188,7 +191,7 @@ fn targets(source: Source, fields: &mut Fields) -> Result<Targets> {
     fields.set("depth", &mut depth)?;
     targets.clear_depth = depth.to_bits();
     if let Some(word) = fields.setting("clear") {
-        targets.clear = match values::words(source, word)?[..] {
+        targets.clear = match list::words(source, word)?[..] {
             [all] => [all; 4],
             [r, g, b, a] => [r, g, b, a],
             _ => return Err(source.mistake(word, "write one value, or four with commas")),
@@ -222,13 +225,13 @@ fn resource(source: Source, class: RegisterClass, fields: &mut Fields) -> Result
         if unmapped {
             return Err(source.mistake(text, "only textures can be unmapped"));
         }
-        let mut words = values::words(source, text)?;
+        let mut words = list::words(source, text)?;
         if class == RegisterClass::ConstantBuffer {
             words.resize(words.len().next_multiple_of(4), 0);
         }
         let mut buffer = Buffer { words, format: view.map(|(_, format)| format), counter: 0 };
         if let Some(word) = fields.setting("counter") {
-            let [counter] = values::words(source, word)?[..] else {
+            let [counter] = list::words(source, word)?[..] else {
                 return Err(source.mistake(word, "a counter is one word"));
             };
             buffer.counter = counter;
@@ -246,8 +249,11 @@ fn resource(source: Source, class: RegisterClass, fields: &mut Fields) -> Result
     texture.check_shape().map_err(|problem| source.mistake(size, problem))?;
     texture.unmapped = unmapped;
     texture.words = match unmapped {
-        true => vec![0; texture.word_count()],
-        false => values::words(source, fields.values()?)?,
+        true => {
+            source.spend(size, texture.word_count())?;
+            vec![0; texture.word_count()]
+        }
+        false => list::words(source, fields.values()?)?,
     };
     Ok(Resource::Texture(texture))
 }

@@ -1,5 +1,6 @@
 //! Takes a directive apart: `WORD… KEY=VALUE… = VALUES`.
 
+use std::collections::VecDeque;
 use std::str::FromStr;
 
 use super::Source;
@@ -22,7 +23,8 @@ pub fn first_word(text: &str) -> (&str, &str) {
 pub struct Fields<'a> {
     source: Source<'a>,
     text: &'a str,
-    words: Vec<&'a str>,
+    words: VecDeque<&'a str>,
+    settings: VecDeque<&'a str>,
     values: Option<&'a str>,
 }
 
@@ -30,14 +32,14 @@ impl<'a> Fields<'a> {
     pub fn new(source: Source<'a>, text: &'a str) -> Self {
         let equals = words(text).find(|&word| word == "=");
         let at = equals.map(|word| source.offset(word) - source.offset(text));
-        let words = words(&text[..at.unwrap_or(text.len())]).collect();
-        Self { source, text, words, values: at.map(|at| &text[at + 1..]) }
+        let head = &text[..at.unwrap_or(text.len())];
+        let (settings, words) = words(head).partition(|word| word.contains('='));
+        Self { source, text, words, settings, values: at.map(|at| &text[at + 1..]) }
     }
 
     /// The next word that is no setting.
     pub fn optional_word(&mut self) -> Option<&'a str> {
-        let at = self.words.iter().position(|word| !word.contains('='))?;
-        Some(self.words.remove(at))
+        self.words.pop_front()
     }
 
     pub fn word(&mut self, what: &str) -> Result<&'a str> {
@@ -47,13 +49,13 @@ impl<'a> Fields<'a> {
 
     pub fn flag(&mut self, name: &str) -> bool {
         let at = self.words.iter().position(|&word| word == name);
-        at.map(|at| self.words.remove(at)).is_some()
+        at.and_then(|at| self.words.remove(at)).is_some()
     }
 
     pub fn setting(&mut self, key: &str) -> Option<&'a str> {
         let value = |word: &'a str| word.strip_prefix(key)?.strip_prefix('=');
-        let at = self.words.iter().position(|&word| value(word).is_some())?;
-        value(self.words.remove(at))
+        let at = self.settings.iter().position(|&word| value(word).is_some())?;
+        value(self.settings.remove(at)?)
     }
 
     pub fn parse<T: FromStr<Err: std::fmt::Display>>(&self, word: &str) -> Result<T> {
@@ -104,7 +106,9 @@ impl<'a> Fields<'a> {
     }
 
     pub fn finish(self) -> Result<()> {
-        match self.words.first().copied().or(self.values.map(|values| first_word(values).0)) {
+        let left = self.words.iter().chain(&self.settings).copied();
+        let first = left.min_by_key(|word| self.source.offset(word));
+        match first.or(self.values.map(|values| first_word(values).0)) {
             Some(word) => Err(self.source.mistake(word, format!("{word:?} has no meaning here"))),
             None => Ok(()),
         }

@@ -87,14 +87,16 @@ impl History {
 struct Words {
     initial: Vec<Value>,
     values: Vec<Value>,
-    histories: Vec<History>,
+    /// Of the words that were accessed.
+    histories: BTreeMap<usize, History>,
     /// The writes whose address is unknown, and all reads.
     anywhere: History,
 }
 
 impl Words {
     fn rivals(&self, word: usize, actor: Actor, area: Area) -> impl Iterator<Item = &Write> {
-        let writes = self.histories[word].writes.iter().chain(&self.anywhere.writes);
+        let histories = self.histories.get(&word).into_iter().chain([&self.anywhere]);
+        let writes = histories.flat_map(|history| &history.writes);
         writes.filter(move |write| write.actor.races(actor, area))
     }
 }
@@ -111,7 +113,7 @@ impl Memory {
     pub fn new(job: &Job, code: &Code) -> Self {
         let mut areas = BTreeMap::new();
         let mut add = |area, initial: Vec<Value>| {
-            let histories = vec![History::default(); initial.len()];
+            let histories = BTreeMap::new();
             areas.insert(
                 area,
                 Words { initial, values: Vec::new(), histories, anywhere: History::default() },
@@ -141,7 +143,7 @@ impl Memory {
     pub fn restart(&mut self) {
         for words in self.areas.values_mut() {
             words.values.clone_from(&words.initial);
-            let histories = words.histories.iter_mut().chain([&mut words.anywhere]);
+            let histories = words.histories.values_mut().chain([&mut words.anywhere]);
             histories.for_each(|history| history.reader = None);
         }
         self.stale_reads = false;
@@ -176,7 +178,7 @@ impl Memory {
         let actor = self.actor(area, thread);
         let words = self.areas.get_mut(&area)?;
         let value = *words.values.get(word)?;
-        words.histories[word].note_read(actor, area);
+        words.histories.entry(word).or_default().note_read(actor, area);
         words.anywhere.note_read(actor, area);
         let rivals = words.rivals(word, actor, area);
         Some(rivals.fold(value, |value, rival| value.join(rival.value).join(rival.overwritten)))
@@ -206,7 +208,7 @@ impl Memory {
         });
         // What an atomic leaves for a moment depends on the order.
         let value = if commutative.is_some() { Value::Undefined } else { value };
-        let history = &mut words.histories[word];
+        let history = words.histories.entry(word).or_default();
         self.stale_reads |= history.log(Write { actor, value, overwritten, commutative })
             && history.reader.is_some_and(|reader| reader.races(actor, area));
         true

@@ -22,8 +22,9 @@ mod value;
 
 use std::collections::BTreeMap;
 
-use super::{Failure, Job, Outcome, Output};
-use crate::dxbc::Stage;
+use super::{Failure, Job, Outcome, Output, Resource};
+use crate::dxbc::{RegisterClass, Stage};
+use crate::limits;
 use crate::options::Workaround;
 use code::Code;
 use machine::Machine;
@@ -65,6 +66,10 @@ pub fn predict(job: &Job, step_limit: u64) -> Result<Prediction, Failure> {
         return skipped("the interpreter has no options that change inputs or outputs");
     }
     job.check()?;
+    if uav_words(job) > limits::INTERPRETED_UAV_WORDS {
+        let limit = limits::INTERPRETED_UAV_WORDS;
+        return skipped(&format!("the interpreter holds at most {limit} words of UAVs"));
+    }
     let code = Code::new(shader)?;
     let mut machine = Machine::new(job, &code);
     for _ in 0..PASS_LIMIT {
@@ -76,6 +81,16 @@ pub fn predict(job: &Job, step_limit: u64) -> Result<Prediction, Failure> {
         }
     }
     skipped("the effects of a race do not settle")
+}
+
+fn uav_words(job: &Job) -> usize {
+    let uavs = job.resources.iter().filter(|(register, _)| register.class() == RegisterClass::Uav);
+    uavs.map(|(_, resource)| match resource {
+        Resource::Buffer(buffer) => buffer.words.len(),
+        Resource::Texture(texture) => texture.words.len(),
+        Resource::Sampler(_) => 0,
+    })
+    .sum()
 }
 
 fn changes_the_interface(job: &Job) -> bool {
