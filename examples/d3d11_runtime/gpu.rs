@@ -1,10 +1,12 @@
-//! The least Vulkan 1.3 that draws the picture. Nothing here is particular to dxspv.
+//! The least Vulkan 1.3 that draws the picture. Layouts and pipelines follow from reflection.
 //!
 //! It waits for each command, and leaves its objects to the end of the process. That is why every
 //! `unsafe` block is sound: handles stay valid, and the device is idle between calls.
 
 use ash::vk;
-use dxspv::DescriptorType;
+use dxspv::{Binding, PushConstantBlock, Translation};
+
+use crate::device::Device;
 
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -22,54 +24,40 @@ pub struct Texture {
 #[derive(Clone, Copy)]
 pub enum Resource {
     Constants(vk::Buffer),
+    /// A constant buffer of one vector, which needs no memory.
+    Pushed([f32; 4]),
     Texture(Texture),
 }
 
+/// A module, and what it reads.
+pub struct Stage {
+    pub flag: vk::ShaderStageFlags,
+    pub module: Translation,
+    /// For each of the reflection's bindings, all of which are in set 0.
+    pub resources: Vec<Resource>,
+    /// For each part of the reflection's push constants.
+    pub pushed: Vec<[f32; 4]>,
+}
+
 pub struct Gpu {
-    device: ash::Device,
-    memory: vk::PhysicalDeviceMemoryProperties,
+    device: Device,
     commands: vk::CommandBuffer,
     queue: vk::Queue,
 }
 
 impl Gpu {
-    pub fn new() -> Result<Self> {
+    pub fn new(device: Device) -> Result<Self> {
+        let (api, family) = (&device.api, device.queue_family);
         // SAFETY: see the module's comment, here and below.
         unsafe {
-            let entry = Box::leak(Box::new(ash::Entry::load()?));
-            let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
-            let info = vk::InstanceCreateInfo::default().application_info(&application);
-            let instance = entry.create_instance(&info, None)?;
-            let physical = *instance.enumerate_physical_devices()?.first().ok_or("no device")?;
-            let families = instance.get_physical_device_queue_family_properties(physical);
-            let draws =
-                |it: &vk::QueueFamilyProperties| it.queue_flags.contains(vk::QueueFlags::GRAPHICS);
-            let family = families.iter().position(draws).ok_or("no graphics queue")? as u32;
-            let queues = [vk::DeviceQueueCreateInfo::default()
-                .queue_family_index(family)
-                .queue_priorities(&[1.0])];
-            let mut v11 =
-                vk::PhysicalDeviceVulkan11Features::default().shader_draw_parameters(true);
-            let mut v13 = vk::PhysicalDeviceVulkan13Features::default()
-                .dynamic_rendering(true)
-                .synchronization2(true);
-            let info = vk::DeviceCreateInfo::default()
-                .queue_create_infos(&queues)
-                .push_next(&mut v11)
-                .push_next(&mut v13);
-            let device = instance.create_device(physical, &info, None)?;
             let info = vk::CommandPoolCreateInfo::default()
                 .flags(vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER)
                 .queue_family_index(family);
-            let pool = device.create_command_pool(&info, None)?;
+            let pool = api.create_command_pool(&info, None)?;
             let info =
                 vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
-            Ok(Self {
-                memory: instance.get_physical_device_memory_properties(physical),
-                commands: device.allocate_command_buffers(&info)?[0],
-                queue: device.get_device_queue(family, 0),
-                device,
-            })
+            let commands = api.allocate_command_buffers(&info)?[0];
+            Ok(Self { commands, queue: api.get_device_queue(family, 0), device })
         }
     }
 
@@ -81,7 +69,7 @@ impl Gpu {
             .src_access_mask(vk::AccessFlags2::MEMORY_WRITE)
             .dst_stage_mask(all | vk::PipelineStageFlags2::HOST)
             .dst_access_mask(vk::AccessFlags2::MEMORY_READ | vk::AccessFlags2::MEMORY_WRITE)];
-        let (device, commands) = (&self.device, [self.commands]);
+        let (device, commands) = (&self.device.api, [self.commands]);
         unsafe {
             device.begin_command_buffer(self.commands, &Default::default())?;
             record(device, self.commands);
@@ -90,6 +78,7 @@ impl Gpu {
                 &vk::DependencyInfo::default().memory_barriers(&barriers),
             );
             device.end_command_buffer(self.commands)?;
+            self.device.check()?;
             let submit = vk::SubmitInfo::default().command_buffers(&commands);
             device.queue_submit(self.queue, &[submit], vk::Fence::null())?;
             Ok(device.queue_wait_idle(self.queue)?)
@@ -103,12 +92,12 @@ impl Gpu {
     ) -> Result<vk::DeviceMemory> {
         let fits = |&index: &u32| {
             needs.memory_type_bits >> index & 1 != 0
-                && self.memory.memory_types[index as usize].property_flags.contains(flags)
+                && self.device.memory.memory_types[index as usize].property_flags.contains(flags)
         };
-        let index = (0..self.memory.memory_type_count).find(fits).ok_or("no such memory")?;
+        let index = (0..self.device.memory.memory_type_count).find(fits).ok_or("no such memory")?;
         let info =
             vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index);
-        Ok(unsafe { self.device.allocate_memory(&info, None)? })
+        Ok(unsafe { self.device.api.allocate_memory(&info, None)? })
     }
 
     fn mapped_buffer(&self, bytes: usize) -> Result<(vk::Buffer, *mut u8)> {
@@ -116,13 +105,13 @@ impl Gpu {
         let info = vk::BufferCreateInfo::default().size(bytes as u64).usage(usage);
         let flags = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
         unsafe {
-            let buffer = self.device.create_buffer(&info, None)?;
+            let buffer = self.device.api.create_buffer(&info, None)?;
             let memory =
-                self.allocate(self.device.get_buffer_memory_requirements(buffer), flags)?;
-            self.device.bind_buffer_memory(buffer, memory, 0)?;
+                self.allocate(self.device.api.get_buffer_memory_requirements(buffer), flags)?;
+            self.device.api.bind_buffer_memory(buffer, memory, 0)?;
             Ok((
                 buffer,
-                self.device.map_memory(memory, 0, vk::WHOLE_SIZE, Default::default())?.cast(),
+                self.device.api.map_memory(memory, 0, vk::WHOLE_SIZE, Default::default())?.cast(),
             ))
         }
     }
@@ -149,10 +138,10 @@ impl Gpu {
             .level_count(1)
             .layer_count(1);
         unsafe {
-            let image = self.device.create_image(&info, None)?;
-            let needs = self.device.get_image_memory_requirements(image);
+            let image = self.device.api.create_image(&info, None)?;
+            let needs = self.device.api.get_image_memory_requirements(image);
             let memory = self.allocate(needs, vk::MemoryPropertyFlags::DEVICE_LOCAL)?;
-            self.device.bind_image_memory(image, memory, 0)?;
+            self.device.api.bind_image_memory(image, memory, 0)?;
             let barriers = [vk::ImageMemoryBarrier2::default()
                 .dst_stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
                 .image(image)
@@ -167,45 +156,57 @@ impl Gpu {
                 .subresource_range(range);
             Ok(Texture {
                 image,
-                view: self.device.create_image_view(&info, None)?,
+                view: self.device.api.create_image_view(&info, None)?,
                 extent,
                 samples,
             })
         }
     }
 
-    /// A descriptor is a binding of set 0, its type and its resource.
-    fn descriptor_set(
+    fn layout_and_set(
         &self,
-        descriptors: &[(u32, DescriptorType, Resource)],
+        stages: &[Stage],
+        block: Option<PushConstantBlock>,
     ) -> Result<(vk::PipelineLayout, vk::DescriptorSet)> {
+        let mut descriptors: Vec<(vk::ShaderStageFlags, &Binding, Resource)> = Vec::new();
+        for Stage { flag, module, resources, .. } in stages {
+            let used = module.reflection().bindings().iter().zip(resources);
+            descriptors.extend(used.map(|(binding, &resource)| (*flag, binding, resource)));
+        }
         let (bindings, sizes): (Vec<_>, Vec<_>) = (descriptors.iter())
-            .map(|&(number, kind, _)| {
-                let ty = vk::DescriptorType::from_raw(kind as i32);
+            .map(|&(flag, used, _)| {
+                let ty = vk::DescriptorType::from_raw(used.descriptor_type() as i32);
+                let descriptor_count =
+                    used.descriptor_count().expect("SM 5.0 has no runtime arrays");
                 let binding = vk::DescriptorSetLayoutBinding::default()
-                    .binding(number)
+                    .binding(used.binding())
                     .descriptor_type(ty)
-                    .descriptor_count(1)
-                    .stage_flags(vk::ShaderStageFlags::ALL_GRAPHICS);
-                (binding, vk::DescriptorPoolSize { ty, descriptor_count: 1 })
+                    .descriptor_count(descriptor_count)
+                    .stage_flags(flag);
+                (binding, vk::DescriptorPoolSize { ty, descriptor_count })
             })
             .unzip();
+        let range = block.map(|block| vk::PushConstantRange {
+            stage_flags: vk::ShaderStageFlags::from_raw(block.stage_flags()),
+            offset: block.offset(),
+            size: block.size(),
+        });
         unsafe {
             let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
-            let layouts = [self.device.create_descriptor_set_layout(&info, None)?];
+            let layouts = [self.device.api.create_descriptor_set_layout(&info, None)?];
             let info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
-            let pool = self.device.create_descriptor_pool(&info, None)?;
+            let pool = self.device.api.create_descriptor_pool(&info, None)?;
             let info = vk::DescriptorSetAllocateInfo::default()
                 .descriptor_pool(pool)
                 .set_layouts(&layouts);
-            let set = self.device.allocate_descriptor_sets(&info)?[0];
-            for (&(number, _, resource), size) in descriptors.iter().zip(&sizes) {
+            let set = self.device.api.allocate_descriptor_sets(&info)?[0];
+            for (&(_, used, resource), size) in descriptors.iter().zip(&sizes) {
                 let write = vk::WriteDescriptorSet::default()
                     .dst_set(set)
-                    .dst_binding(number)
+                    .dst_binding(used.binding())
                     .descriptor_type(size.ty);
                 let update = |write: vk::WriteDescriptorSet| {
-                    self.device.update_descriptor_sets(&[write], &[])
+                    self.device.api.update_descriptor_sets(&[write], &[])
                 };
                 match resource {
                     Resource::Constants(buffer) => {
@@ -213,36 +214,34 @@ impl Gpu {
                             vk::DescriptorBufferInfo { buffer, offset: 0, range: vk::WHOLE_SIZE };
                         update(write.buffer_info(&[info]));
                     }
+                    Resource::Pushed(_) => return Err("pushed constants have no descriptor".into()),
                     Resource::Texture(Texture { view, .. }) => {
                         let info = vk::DescriptorImageInfo::default().image_view(view);
                         update(write.image_info(&[info.image_layout(LAYOUT)]));
                     }
                 }
             }
-            let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&layouts);
-            Ok((self.device.create_pipeline_layout(&info, None)?, set))
+            let info = vk::PipelineLayoutCreateInfo::default()
+                .set_layouts(&layouts)
+                .push_constant_ranges(range.as_slice());
+            Ok((self.device.api.create_pipeline_layout(&info, None)?, set))
         }
     }
 
     fn pipeline(
         &self,
-        modules: [&[u32]; 2],
+        stages: &[Stage],
         layout: vk::PipelineLayout,
         area: vk::Rect2D,
         samples: u32,
     ) -> Result<vk::Pipeline> {
-        let mut stages = Vec::new();
-        for (words, stage) in
-            modules.into_iter().zip([vk::ShaderStageFlags::VERTEX, vk::ShaderStageFlags::FRAGMENT])
-        {
-            let info = vk::ShaderModuleCreateInfo::default().code(words);
-            let module = unsafe { self.device.create_shader_module(&info, None)? };
-            stages.push(
-                vk::PipelineShaderStageCreateInfo::default()
-                    .stage(stage)
-                    .module(module)
-                    .name(c"main"),
-            );
+        let mut infos = Vec::new();
+        for stage in stages {
+            let info = vk::ShaderModuleCreateInfo::default().code(stage.module.words());
+            let module = unsafe { self.device.api.create_shader_module(&info, None) };
+            self.device.check()?;
+            let info = vk::PipelineShaderStageCreateInfo::default().stage(stage.flag);
+            infos.push(info.module(module?).name(c"main"));
         }
         // A negative height makes y point up, as in Direct3D.
         let (x, side) = (area.offset.x as f32, area.extent.height as f32);
@@ -258,14 +257,16 @@ impl Gpu {
             .topology(vk::PrimitiveTopology::TRIANGLE_LIST);
         let raster = vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0);
         let multisample = vk::PipelineMultisampleStateCreateInfo::default()
-            .rasterization_samples(vk::SampleCountFlags::from_raw(samples));
+            .rasterization_samples(vk::SampleCountFlags::from_raw(samples))
+            .sample_shading_enable(stages.iter().any(|it| it.module.reflection().runs_per_sample()))
+            .min_sample_shading(1.0);
         let targets = [vk::PipelineColorBlendAttachmentState::default()
             .color_write_mask(vk::ColorComponentFlags::RGBA)];
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&targets);
         let mut rendering =
             vk::PipelineRenderingCreateInfo::default().color_attachment_formats(&[FORMAT]);
         let info = vk::GraphicsPipelineCreateInfo::default()
-            .stages(&stages)
+            .stages(&infos)
             .vertex_input_state(&input)
             .input_assembly_state(&assembly)
             .viewport_state(&viewport)
@@ -275,22 +276,19 @@ impl Gpu {
             .layout(layout)
             .push_next(&mut rendering);
         let created =
-            unsafe { self.device.create_graphics_pipelines(Default::default(), &[info], None) };
+            unsafe { self.device.api.create_graphics_pipelines(Default::default(), &[info], None) };
+        self.device.check()?;
         Ok(created.map_err(|(_, error)| error)?[0])
     }
 
     /// Clears the square of `target` that starts at `left`, and draws three vertices into it.
-    pub fn draw(
-        &self,
-        target: Texture,
-        left: u32,
-        modules: [&[u32]; 2],
-        descriptors: &[(u32, DescriptorType, Resource)],
-    ) -> Result<()> {
+    pub fn draw(&self, target: Texture, left: u32, stages: &[Stage]) -> Result<()> {
         let extent = target.extent.width(target.extent.height);
         let area = vk::Rect2D { offset: vk::Offset2D { x: left as i32, y: 0 }, extent };
-        let (layout, set) = self.descriptor_set(descriptors)?;
-        let pipeline = self.pipeline(modules, layout, area, target.samples)?;
+        let blocks = stages.iter().filter_map(|it| it.module.reflection().push_constant_block());
+        let block = blocks.reduce(PushConstantBlock::join);
+        let (layout, set) = self.layout_and_set(stages, block)?;
+        let pipeline = self.pipeline(stages, layout, area, target.samples)?;
         let color = vk::ClearColorValue { float32: [0.0, 0.1, 0.25, 1.0] };
         let attachments = [vk::RenderingAttachmentInfo::default()
             .image_view(target.view)
@@ -306,6 +304,11 @@ impl Gpu {
             device.cmd_begin_rendering(commands, &info);
             device.cmd_bind_pipeline(commands, graphics, pipeline);
             device.cmd_bind_descriptor_sets(commands, graphics, layout, 0, &[set], &[]);
+            if let Some(block) = block {
+                let flags = vk::ShaderStageFlags::from_raw(block.stage_flags());
+                let bytes = pushed_bytes(stages, block);
+                device.cmd_push_constants(commands, layout, flags, block.offset(), &bytes);
+            }
             device.cmd_draw(commands, 3, 1, 0, 0);
             device.cmd_end_rendering(commands);
         })
@@ -327,4 +330,16 @@ impl Gpu {
             Ok(std::slice::from_raw_parts(mapped, bytes).to_vec())
         }
     }
+}
+
+fn pushed_bytes(stages: &[Stage], block: PushConstantBlock) -> Vec<u8> {
+    let mut bytes = vec![0; block.size() as usize];
+    for stage in stages {
+        for (part, vector) in stage.module.reflection().push_constants().iter().zip(&stage.pushed) {
+            let place = &mut bytes[(part.offset() - block.offset()) as usize..];
+            place[..part.size() as usize]
+                .copy_from_slice(vector.map(f32::to_ne_bytes).as_flattened());
+        }
+    }
+    bytes
 }

@@ -1,22 +1,27 @@
 //! Does with dxspv what a Direct3D 11 runtime does, and saves the picture.
 //!
 //! Shaders are decoded when the application creates them, and translated one by one at a draw, when
-//! the bound state is known. Each stage has its own slots: both shaders here have a `b0`. One pixel
-//! shader reads a `Texture2DMS` that has one sample on the left and four on the right.
+//! the bound state is known. Each stage has its own slots: both shaders here have a `b0`, and the
+//! pixel shader's goes into push constants. One pixel shader reads a `Texture2DMS` that has one
+//! sample on the left and four on the right.
 //!
 //!     cargo run --example d3d11_runtime -- picture.png
 
 #![allow(unsafe_code)]
 
+mod device;
 mod gpu;
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
+use ash::vk::ShaderStageFlags;
+use device::{Device, KNOWN_FEATURES};
 use dxspv::{
-    BindingSource, Dimension, Features, Options, Register, Shader, Translation, Translator,
+    BindingSource, Dimension, Options, PushConstantRule, PushConstantSource, Reflection, Register,
+    Shader, Translation, Translator,
 };
-use gpu::{Gpu, Resource, Result, Texture};
+use gpu::{Gpu, Resource, Result, Stage, Texture};
 
 const VERTEX: &str = "vs_5_0
     dcl_constantbuffer cb0[3], dynamicIndexed  // the corners
@@ -72,9 +77,13 @@ struct Runtime {
 impl Runtime {
     /// The module for a shader and what is bound to it.
     fn variant(&mut self, shader: &Shader, slots: Slots) -> Result<Translation> {
-        // A real runtime lists what its device has. These shaders need no more than this.
-        let features = Features::none().with(dxspv::Feature::DrawParameters);
-        let mut options = Options::new().with_features(features);
+        let mut options = Options::new().with_features(KNOWN_FEATURES);
+        for &(register, resource) in slots {
+            if let Resource::Pushed(vector) = resource {
+                let size = size_of_val(&vector) as u32;
+                options = options.with_push_constants(PushConstantRule::new(register, 0, size));
+            }
+        }
         // Direct3D lets a Texture2DMS have one sample. Vulkan then wants a plain 2D image.
         for binding in self.translator.reflect(shader, &options)?.bindings() {
             if let (BindingSource::Register(register), Some(Dimension::Texture2dMs)) =
@@ -100,9 +109,11 @@ impl Runtime {
         left: u32,
         stages: [(&Shader, Slots); 2],
     ) -> Result<()> {
-        let (mut modules, mut descriptors) = (Vec::new(), Vec::new());
-        for (shader, slots) in stages {
+        let mut ready = Vec::new();
+        let flags = [ShaderStageFlags::VERTEX, ShaderStageFlags::FRAGMENT];
+        for ((shader, slots), flag) in stages.into_iter().zip(flags) {
             let module = self.variant(shader, slots)?;
+            let (mut resources, mut pushed) = (Vec::new(), Vec::new());
             // The default layout keeps the stages' bindings apart, all in set 0.
             for binding in module.reflection().bindings() {
                 let register = binding.source().register().ok_or("a binding has no register")?;
@@ -112,11 +123,18 @@ impl Runtime {
                     "{stage} {register}: binding {number}, {}{image}",
                     binding.descriptor_type()
                 );
-                descriptors.push((number, binding.descriptor_type(), bound(slots, register)?));
+                resources.push(bound(slots, register)?);
             }
-            modules.push(module);
+            for part in module.reflection().push_constants() {
+                if let PushConstantSource::ConstantBuffer(register) = part.source()
+                    && let Resource::Pushed(vector) = bound(slots, register)?
+                {
+                    pushed.push(vector);
+                }
+            }
+            ready.push(Stage { flag, module, resources, pushed });
         }
-        gpu.draw(target, left, [modules[0].words(), modules[1].words()], &descriptors)
+        gpu.draw(target, left, &ready)
     }
 }
 
@@ -125,25 +143,28 @@ fn bound(slots: Slots, register: Register) -> Result<Resource> {
     Ok(slot.ok_or_else(|| format!("nothing is bound to {register}"))?.1)
 }
 
-/// Two panels of RGBA bytes, side by side.
-fn render() -> Result<Vec<u8>> {
+/// Two panels of RGBA bytes, side by side. `open` creates the device for the shaders.
+fn render(open: fn(&[Reflection]) -> Result<Device>) -> Result<Vec<u8>> {
     // An application would hand over compiled containers.
     let create = |listing| Shader::decode(&dxspv::assemble(listing)?, &Options::new());
     let (vertex, fill, resolve) = (create(VERTEX)?, create(FILL)?, create(RESOLVE)?);
     let (b0, t0): (Register, Register) = ("b0".parse()?, "t0".parse()?);
 
-    let (gpu, mut runtime) = (Gpu::new()?, Runtime::default());
+    let mut runtime = Runtime::default();
+    let options = Options::new().with_features(KNOWN_FEATURES);
+    let mut reflect = |shader| runtime.translator.reflect(shader, &options);
+    let gpu = Gpu::new(open(&[reflect(&vertex)?, reflect(&fill)?, reflect(&resolve)?])?)?;
     let corners = |xy: [[f32; 2]; 3]| gpu.constants(&xy.map(|[x, y]| [x, y, 0.0, 1.0]));
     let triangle = [(b0, corners([[0.1, 0.9], [0.85, -0.6], [-0.8, -0.85]])?)];
     let everything = [(b0, corners([[-1.0, 1.0], [3.0, 1.0], [-1.0, -3.0]])?)];
-    let orange = [(b0, gpu.constants(&[[1.0, 0.6, 0.0, 1.0]])?)];
+    let orange = [(b0, Resource::Pushed([1.0, 0.6, 0.0, 1.0]))];
     let picture = gpu.texture([2 * PANEL, PANEL], 1)?;
     for (samples, left) in [(1, 0), (4, PANEL)] {
         let scene = gpu.texture([SCENE, SCENE], samples)?;
         runtime.draw(&gpu, scene, 0, [(&vertex, &triangle), (&fill, &orange)])?;
 
         let scale = SCENE as f32 / PANEL as f32;
-        let mapping = gpu.constants(&[[scale, scale, -(left as f32) * scale, 0.0]])?;
+        let mapping = Resource::Pushed([scale, scale, -(left as f32) * scale, 0.0]);
         let slots = [(b0, mapping), (t0, Resource::Texture(scene))];
         runtime.draw(&gpu, picture, left, [(&vertex, &everything), (&resolve, &slots)])?;
     }
@@ -152,7 +173,7 @@ fn render() -> Result<Vec<u8>> {
 
 fn main() -> Result<()> {
     let path = std::env::args_os().nth(1).unwrap_or("d3d11_runtime.png".into());
-    let pixels = render()?;
+    let pixels = render(Device::for_shaders)?;
     let mut encoder = png::Encoder::new(std::fs::File::create(&path)?, 2 * PANEL, PANEL);
     encoder.set_color(png::ColorType::Rgba);
     encoder.write_header()?.write_image_data(&pixels)?;
@@ -163,7 +184,7 @@ fn main() -> Result<()> {
 #[test]
 #[ignore = "needs Vulkan; run tools/test"]
 fn only_the_panel_with_four_samples_has_smooth_edges() {
-    let pixels = render().unwrap();
+    let pixels = render(Device::for_shaders).unwrap();
     let levels_of_red = |panel| {
         let rows = pixels.chunks(4 * PANEL as usize).skip(panel).step_by(2);
         let quarters = rows.flat_map(|row| row.iter().step_by(4)).map(|&red| (red / 2 + 16) / 32);
@@ -171,4 +192,11 @@ fn only_the_panel_with_four_samples_has_smooth_edges() {
     };
     assert_eq!(levels_of_red(0), [0, 4]);
     assert_eq!(levels_of_red(1), [0, 1, 2, 3, 4]);
+}
+
+#[test]
+#[ignore = "needs Vulkan; run tools/test"]
+fn a_device_without_the_vertex_shaders_features_is_noticed() {
+    let error = render(|shaders| Device::for_shaders(&shaders[1..])).unwrap_err();
+    assert!(error.to_string().contains("DrawParameters"), "{error}");
 }

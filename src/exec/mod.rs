@@ -20,4 +20,4 @@ pub use job::*;
 pub use outcome::*;
 pub use picture::target_to_png;
 pub use resource::*;
-pub use vulkan::Vulkan;
+pub use vulkan::{Needs, Vulkan};

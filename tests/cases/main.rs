@@ -10,6 +10,7 @@ mod common;
 mod format;
 #[cfg(feature = "cli")]
 mod modules;
+mod needs;
 mod runner;
 #[cfg(feature = "cli")]
 mod spills;

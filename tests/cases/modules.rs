@@ -62,7 +62,7 @@ fn translations() -> Vec<(String, Options, Translation)> {
     let (mut seen, mut all) = (std::collections::HashSet::new(), Vec::new());
     for (place, run) in runs().filter(|(_, run)| run.error.is_none()) {
         for job in vary(run, &old_device).iter().chain([&run.job]) {
-            for (shader, options) in job.stages() {
+            for (shader, options) in job.passes().into_iter().flatten() {
                 if seen.insert((shader.checksum(), format!("{options:?}"))) {
                     let translation = translator.translate_shader(shader, &options);
                     let translation =

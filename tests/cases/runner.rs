@@ -51,3 +51,14 @@ fn a_pipeline_is_made_from_words_and_bindings() {
         vulkan.time_compute_pipeline(&words, &bindings).unwrap_err();
     }
 }
+
+#[test]
+#[ignore = "needs Vulkan; run tools/test"]
+fn a_rule_is_reported_however_often_it_is_broken() {
+    let mut vulkan = Vulkan::validating().unwrap();
+    let wrong = &Case::parse(READS_A_SAMPLE).unwrap().runs[0].job;
+    for _ in 0..if vulkan.is_validating() { 12 } else { 0 } {
+        let Err(Failure::Failed(message)) = vulkan.run(wrong) else { panic!("it ran") };
+        assert!(message.contains("VUID-RuntimeSpirv-samples"), "{message}");
+    }
+}

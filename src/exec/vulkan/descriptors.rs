@@ -1,4 +1,4 @@
-//! Turns the bindings that reflection lists into descriptor sets and push constants.
+//! Turns the bindings that reflection lists into descriptor sets.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -8,13 +8,15 @@ use ash::vk;
 use super::Result;
 use super::image::{Image, vulkan_format};
 use super::lavapipe;
-use super::pipeline::{LayoutEntry, stage_flag};
+use super::layout::Layout;
+use super::pipeline::stage_flag;
+use super::push_constants::{Push, descriptor_offset, pushes};
 use super::recording::{Buffer, Recording};
 use super::stages::{Module, require, require_that};
 use crate::dxbc::{Dimension, Register, RegisterClass};
 use crate::exec::{Address, Failure, Filter, Job, Resource, Sampler};
 use crate::options::{BindingSource, Comparison, Feature, Features};
-use crate::reflect::{Binding, DescriptorType, ImageDim, PushConstantSource, Reflection, Use};
+use crate::reflect::{Binding, DescriptorType, ImageDim, PushConstantBlock, Reflection, Use};
 
 /// The job's resources on the device, made when a binding first needs them.
 #[derive(Default)]
@@ -25,6 +27,7 @@ pub struct Bound {
     pub counters: BTreeMap<Register, (Buffer, usize)>,
     /// What views show of images that have both depth and stencil.
     pub aspect: Option<vk::ImageAspectFlags>,
+    pub push_constants: Option<PushConstantBlock>,
 }
 
 /// The fields that the descriptor's type doesn't use are null. If all are, nothing is bound.
@@ -46,25 +49,20 @@ struct Slot {
 pub struct Descriptors {
     /// By set and binding.
     slots: BTreeMap<(u32, u32), Slot>,
-    pub pushed: Vec<u32>,
+    push_constants: Option<PushConstantBlock>,
+    pub pushes: Vec<Push>,
 }
 
 impl Descriptors {
-    pub fn layout(&self) -> Vec<LayoutEntry> {
-        (self.slots.iter())
-            .map(|(&(set, binding), slot)| (set, binding, slot.kind, slot.count, slot.stages))
-            .collect()
+    pub fn layout(&self) -> Layout {
+        let bindings = (self.slots.iter())
+            .map(|(&(set, binding), slot)| (set, binding, slot.kind, slot.count, slot.stages));
+        Layout { bindings: bindings.collect(), push_constants: self.push_constants }
     }
 }
 
 pub fn compare_op(comparison: Comparison) -> vk::CompareOp {
     vk::CompareOp::from_raw(comparison as i32 - 1)
-}
-
-/// What is pushed as the descriptor offset at a byte offset. It is not 0, and differs from its
-/// neighbours, so that a module that reads the wrong one shows.
-fn descriptor_offset(byte_offset: u32) -> u32 {
-    1 + byte_offset / 4 % 7
 }
 
 /// The registers behind a binding that the job has something for, each with its place in the range.
@@ -128,10 +126,10 @@ impl Recording<'_> {
             }
         }
         let counter_words = all_bindings().map(|it| it.counter_word as usize + 1).max();
-        let pushed = vec![0; self.gpu.support.limits.max_push_constants_size as usize / 4];
-        let mut descriptors = Descriptors { slots: BTreeMap::new(), pushed };
+        let push_constants = bound.push_constants;
+        let pushes = pushes(job, modules, push_constants, &self.gpu.support)?;
+        let mut descriptors = Descriptors { slots: BTreeMap::new(), push_constants, pushes };
         for Module { reflection, .. } in modules {
-            push_constants(job, reflection, &mut descriptors.pushed)?;
             for binding in reflection.bindings() {
                 let kind = binding.descriptor_type();
                 let place = (binding.set(), binding.binding());
@@ -143,11 +141,15 @@ impl Recording<'_> {
                 }
                 let shift = binding.pushed_offset.map_or(0, descriptor_offset);
                 slot.stages |= stage_flag(reflection.stage());
-                let least = binding.descriptor_count().unwrap_or(1);
-                slot.count = slot.count.max(least.saturating_add(shift));
+                let count = binding.descriptor_count();
+                slot.count = slot.count.max(count.unwrap_or(1 + shift));
                 for (offset, register) in registers(job, binding) {
                     let element =
                         offset.saturating_add(binding.first_element()).saturating_add(shift);
+                    // Only a runtime array grows with what is bound.
+                    if count.is_some_and(|count| element >= count) {
+                        continue;
+                    }
                     slot.count = slot.count.max(element.saturating_add(1));
                     let descriptor = match (binding.source(), register) {
                         (BindingSource::Counter(_), Some(register)) => {
@@ -406,20 +408,4 @@ impl Recording<'_> {
         }
         Ok(sets)
     }
-}
-
-fn push_constants(job: &Job, reflection: &Reflection, pushed: &mut [u32]) -> Result<()> {
-    for range in reflection.push_constants() {
-        let (start, length) = (range.offset() as usize / 4, range.size() as usize / 4);
-        require_that(start + length <= pushed.len(), "room for so many push constants")?;
-        let words = match range.source() {
-            PushConstantSource::ConstantBuffer(register) => {
-                job.buffer(register).map(|buffer| buffer.words.clone()).unwrap_or_default()
-            }
-            PushConstantSource::DescriptorOffset => vec![descriptor_offset(range.offset())],
-            PushConstantSource::RasterizerSamples => vec![job.draw.targets.samples],
-        };
-        pushed[start..][..length].iter_mut().zip(words).for_each(|(slot, word)| *slot = word);
-    }
-    Ok(())
 }

@@ -9,11 +9,11 @@ use super::descriptors::{Bound, compare_op};
 use super::image::{DEPTH_AND_STENCIL, Image, vulkan_format};
 use super::pipeline::Raster;
 use super::recording::{Buffer, Recording};
-use super::stages::{self, Module, require_that};
+use super::stages::{Module, require_that};
+use crate::SignatureElement;
 use crate::dxbc::{ComponentType, Dimension, Stage, Topology};
 use crate::exec::{Failure, Format, Job, Outcome, Output, Targets, Texture, UNWRITTEN, Vertices};
 use crate::reflect::Reflection;
-use crate::{Feature, Features, SignatureElement};
 
 /// What a geometry shader or the tessellator may put out in one job.
 const AMPLIFIED_VERTICES: usize = 8192;
@@ -220,21 +220,21 @@ impl Recording<'_> {
         let (support, targets) = (&self.gpu.support, &job.draw.targets);
         let stream = job.options.stream_output.as_ref().map_or(Some(0), |it| it.rasterized_stream);
         let stream = stream.filter(|_| attachments.is_some());
-        require_that(stream <= Some(0) || support.rasterizes_any_stream, "a choice of stream")?;
+        require_that(stream <= Some(0) || support.rasterizes_any_stream(), "a choice of stream")?;
         if let Some(geometry) = find(modules, Stage::Geometry)
             && geometry.output_topology() != Some(Topology::PointList)
             && geometry.outputs().windows(2).any(|pair| pair[0].stream() != pair[1].stream())
         {
-            require_that(support.streams_of_lines_and_triangles, "streams other than of points")?;
+            require_that(
+                support.has_streams_of_lines_and_triangles(),
+                "streams other than of points",
+            )?;
         }
         let conservative = targets.conservative;
         require_that(
-            !conservative || support.conservative_rasterization,
+            !conservative || support.has_conservative_rasterization(),
             "conservative rasterization",
         )?;
-        if targets.viewports > 1 {
-            stages::require(Features::none().with(Feature::MultiViewport), support)?;
-        }
         let control_points = find(modules, Stage::Hull).and_then(Reflection::input_control_points);
         let colors = attachments.iter().flat_map(|it| &it.colors);
         let depth = (DEPTH_AND_STENCIL, compare_op(targets.depth_test), targets.stencil_reference);
@@ -244,6 +244,7 @@ impl Recording<'_> {
             control_points: control_points.unwrap_or(0),
             attributes: Vec::new(),
             samples: targets.samples,
+            runs_per_sample: find(modules, Stage::Pixel).is_some_and(Reflection::runs_per_sample),
             targets: colors
                 .map(|it| (it.format, vk::ColorComponentFlags::from_raw(it.mask)))
                 .collect(),

@@ -1,197 +1,177 @@
-//! Creates a device with everything on that it has, and says what that is.
+//! Where Vulkan reports each [`Feature`], and where a device is asked for it.
+
+use std::collections::BTreeSet;
+use std::ffi::CStr;
 
 use ash::{ext, khr, vk};
 
-use super::Result;
-use crate::options::{Feature, Features};
+use crate::options::Feature;
 
-pub struct Support {
-    pub features: Features,
-    pub core: vk::PhysicalDeviceFeatures,
-    pub limits: vk::PhysicalDeviceLimits,
-    pub driver: String,
-    pub is_lavapipe: bool,
-    pub conservative_rasterization: bool,
-    /// With `maintenance5`, points need no size.
-    pub default_point_size: bool,
-    pub rasterizes_any_stream: bool,
-    pub streams_of_lines_and_triangles: bool,
+pub type Extensions = BTreeSet<String>;
+
+pub fn name_of(extension: &CStr) -> String {
+    extension.to_string_lossy().into_owned()
 }
 
-pub fn create_device(
-    instance: &ash::Instance,
-    physical: vk::PhysicalDevice,
-    queue_family: u32,
-) -> Result<(ash::Device, Support)> {
-    // SAFETY: the device is of this instance.
-    let offered = unsafe { instance.enumerate_device_extension_properties(physical)? };
-    let mut extensions = Vec::new();
-    let mut enable = |name: &'static std::ffi::CStr| {
-        let present = offered.iter().any(|offer| offer.extension_name_as_c_str() == Ok(name));
-        extensions.extend(present.then_some(name.as_ptr()));
-        present
-    };
+/// The structures that hold features and properties: what a device has, or what it is asked for.
+/// Those of an extension that is left out stay all false.
+#[derive(Clone, Copy, Default)]
+pub struct Flags {
+    pub core: vk::PhysicalDeviceFeatures,
+    pub v11: vk::PhysicalDeviceVulkan11Features<'static>,
+    pub v12: vk::PhysicalDeviceVulkan12Features<'static>,
+    pub v13: vk::PhysicalDeviceVulkan13Features<'static>,
+    pub controls: vk::PhysicalDeviceShaderFloatControls2FeaturesKHR<'static>,
+    pub feedback: vk::PhysicalDeviceTransformFeedbackFeaturesEXT<'static>,
+    pub interlock: vk::PhysicalDeviceFragmentShaderInterlockFeaturesEXT<'static>,
+    pub atomics: vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT<'static>,
+    pub robustness: vk::PhysicalDeviceRobustness2FeaturesEXT<'static>,
+    pub maintenance5: vk::PhysicalDeviceMaintenance5FeaturesKHR<'static>,
+    pub v12_properties: vk::PhysicalDeviceVulkan12Properties<'static>,
+    pub streams: vk::PhysicalDeviceTransformFeedbackPropertiesEXT<'static>,
+    pub coverage: vk::PhysicalDeviceConservativeRasterizationPropertiesEXT<'static>,
+}
 
-    let mut v11 = vk::PhysicalDeviceVulkan11Features::default();
-    let mut v12 = vk::PhysicalDeviceVulkan12Features::default();
-    let mut v13 = vk::PhysicalDeviceVulkan13Features::default();
-    let mut all = vk::PhysicalDeviceFeatures2::default();
-    all = all.push_next(&mut v11).push_next(&mut v12).push_next(&mut v13);
-    macro_rules! chain {
-        ($($name:ident: $type:ident if $extension:expr;)*) => {$(
-            let mut $name = vk::$type::default();
-            if enable($extension) {
-                all = all.push_next(&mut $name);
+pub enum Flag<'a> {
+    /// A device must be asked for it.
+    Switch(&'a mut vk::Bool32),
+    /// It holds without asking.
+    Property(vk::Bool32),
+}
+
+/// Links structures of `$flags` to `$head`, each only if its extension is among `$extensions`.
+macro_rules! chain {
+    ($head:expr, $flags:ident, $extensions:ident: $($field:ident $(if $extension:expr)?,)*) => {{
+        let mut head = $head;
+        $(
+            // An earlier chain has left its link here.
+            $flags.$field.p_next = std::ptr::null_mut();
+            if true $(&& $extensions.contains(&name_of($extension)))? {
+                head = head.push_next(&mut $flags.$field);
             }
-        )*};
-    }
-    chain! {
-        controls: PhysicalDeviceShaderFloatControls2FeaturesKHR if khr::shader_float_controls2::NAME;
-        feedback: PhysicalDeviceTransformFeedbackFeaturesEXT if ext::transform_feedback::NAME;
-        interlock: PhysicalDeviceFragmentShaderInterlockFeaturesEXT if ext::fragment_shader_interlock::NAME;
-        atomics: PhysicalDeviceShaderAtomicFloatFeaturesEXT if ext::shader_atomic_float::NAME;
-        robustness: PhysicalDeviceRobustness2FeaturesEXT if ext::robustness2::NAME;
-        maintenance: PhysicalDeviceMaintenance5FeaturesKHR if khr::maintenance5::NAME;
-    }
-    let has_feedback = offered
-        .iter()
-        .any(|offer| offer.extension_name_as_c_str() == Ok(ext::transform_feedback::NAME));
-    let stencil_export = enable(ext::shader_stencil_export::NAME);
-    let conservative_rasterization = enable(ext::conservative_rasterization::NAME);
-    // Modules for Vulkan 1.0 and 1.1 name this extension's own capability.
-    let layer_extension = enable(ext::shader_viewport_index_layer::NAME);
+        )*
+        head
+    }};
+}
 
-    let mut floats = vk::PhysicalDeviceVulkan12Properties::default();
-    let mut streams = vk::PhysicalDeviceTransformFeedbackPropertiesEXT::default();
-    let mut coverage = vk::PhysicalDeviceConservativeRasterizationPropertiesEXT::default();
-    let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut floats);
-    if has_feedback {
-        properties = properties.push_next(&mut streams);
-    }
-    if conservative_rasterization {
-        properties = properties.push_next(&mut coverage);
+impl Flags {
+    pub fn feature_chain(&mut self, extensions: &Extensions) -> vk::PhysicalDeviceFeatures2<'_> {
+        chain! { vk::PhysicalDeviceFeatures2::default().features(self.core), self, extensions:
+            v11,
+            v12,
+            v13,
+            controls if khr::shader_float_controls2::NAME,
+            feedback if ext::transform_feedback::NAME,
+            interlock if ext::fragment_shader_interlock::NAME,
+            atomics if ext::shader_atomic_float::NAME,
+            robustness if ext::robustness2::NAME,
+            maintenance5 if khr::maintenance5::NAME,
+        }
     }
 
-    let queues = [vk::DeviceQueueCreateInfo::default()
-        .queue_family_index(queue_family)
-        .queue_priorities(&[1.0])];
-    // SAFETY: the chains hold only structures that the device knows, and it is asked for exactly
-    // the features that it reports.
-    let (device, core, limits) = unsafe {
-        instance.get_physical_device_properties2(physical, &mut properties);
-        instance.get_physical_device_features2(physical, &mut all);
-        let core = all.features;
-        let info = vk::DeviceCreateInfo::default()
-            .queue_create_infos(&queues)
-            .enabled_extension_names(&extensions)
-            .push_next(&mut all);
-        (instance.create_device(physical, &info, None)?, core, properties.properties.limits)
-    };
+    pub fn property_chain(&mut self, extensions: &Extensions) -> vk::PhysicalDeviceProperties2<'_> {
+        chain! { vk::PhysicalDeviceProperties2::default(), self, extensions:
+            v12_properties,
+            streams if ext::transform_feedback::NAME,
+            coverage if ext::conservative_rasterization::NAME,
+        }
+    }
 
-    let independent_denormals =
-        floats.denorm_behavior_independence != vk::ShaderFloatControlsIndependence::NONE;
-    let has = |feature: &Feature| {
+    pub fn flag(&mut self, feature: Feature) -> Flag<'_> {
         use Feature::*;
-        vk::TRUE
-            == match feature {
-                GeometryShader => core.geometry_shader,
-                TessellationShader => core.tessellation_shader,
-                SampleRateShading => core.sample_rate_shading,
-                DualSrcBlend => core.dual_src_blend,
-                MultiViewport => core.multi_viewport,
-                VertexPipelineStoresAndAtomics => core.vertex_pipeline_stores_and_atomics,
-                FragmentStoresAndAtomics => core.fragment_stores_and_atomics,
-                TessellationAndGeometryPointSize => {
-                    core.shader_tessellation_and_geometry_point_size
-                }
-                ImageGatherExtended => core.shader_image_gather_extended,
-                ImageCubeArray => core.image_cube_array,
-                StorageImageExtendedFormats => core.shader_storage_image_extended_formats,
-                StorageImageReadWithoutFormat => core.shader_storage_image_read_without_format,
-                StorageImageWriteWithoutFormat => core.shader_storage_image_write_without_format,
-                UniformBufferArrayDynamicIndexing => {
-                    core.shader_uniform_buffer_array_dynamic_indexing
-                }
-                SampledImageArrayDynamicIndexing => {
-                    core.shader_sampled_image_array_dynamic_indexing
-                }
-                StorageBufferArrayDynamicIndexing => {
-                    core.shader_storage_buffer_array_dynamic_indexing
-                }
-                StorageImageArrayDynamicIndexing => {
-                    core.shader_storage_image_array_dynamic_indexing
-                }
-                ClipDistance => core.shader_clip_distance,
-                CullDistance => core.shader_cull_distance,
-                Float64 => core.shader_float64,
-                ResourceResidency => core.shader_resource_residency,
-                ResourceMinLod => core.shader_resource_min_lod,
-                DrawParameters => v11.shader_draw_parameters,
-                RuntimeDescriptorArray => v12.runtime_descriptor_array,
-                UniformTexelBufferArrayDynamicIndexing => {
-                    v12.shader_uniform_texel_buffer_array_dynamic_indexing
-                }
-                StorageTexelBufferArrayDynamicIndexing => {
-                    v12.shader_storage_texel_buffer_array_dynamic_indexing
-                }
-                UniformBufferArrayNonUniformIndexing => {
-                    v12.shader_uniform_buffer_array_non_uniform_indexing
-                }
-                SampledImageArrayNonUniformIndexing => {
-                    v12.shader_sampled_image_array_non_uniform_indexing
-                }
-                StorageBufferArrayNonUniformIndexing => {
-                    v12.shader_storage_buffer_array_non_uniform_indexing
-                }
-                StorageImageArrayNonUniformIndexing => {
-                    v12.shader_storage_image_array_non_uniform_indexing
-                }
-                UniformTexelBufferArrayNonUniformIndexing => {
-                    v12.shader_uniform_texel_buffer_array_non_uniform_indexing
-                }
-                StorageTexelBufferArrayNonUniformIndexing => {
-                    v12.shader_storage_texel_buffer_array_non_uniform_indexing
-                }
-                OutputLayer => v12.shader_output_layer & u32::from(layer_extension),
-                OutputViewportIndex => {
-                    v12.shader_output_viewport_index & u32::from(layer_extension)
-                }
-                DemoteToHelperInvocation => v13.shader_demote_to_helper_invocation,
-                Maintenance4 => v13.maintenance4,
-                FloatControls2 => controls.shader_float_controls2,
-                SignedZeroInfNanPreserveFloat32 => {
-                    floats.shader_signed_zero_inf_nan_preserve_float32
-                }
-                SignedZeroInfNanPreserveFloat64 => {
-                    floats.shader_signed_zero_inf_nan_preserve_float64
-                }
-                DenormFlushToZeroFloat32 => {
-                    floats.shader_denorm_flush_to_zero_float32 & u32::from(independent_denormals)
-                }
-                DenormPreserveFloat64 => floats.shader_denorm_preserve_float64,
-                TransformFeedback => feedback.transform_feedback,
-                GeometryStreams => feedback.geometry_streams,
-                PixelInterlock => interlock.fragment_shader_pixel_interlock,
-                SampleInterlock => interlock.fragment_shader_sample_interlock,
-                StencilExport => stencil_export.into(),
-                FullyCovered => coverage.fully_covered_fragment_shader_input_variable,
-                ImageFloat32Atomics => atomics.shader_image_float32_atomics,
-                RobustBufferAccess2 => robustness.robust_buffer_access2,
-                RobustImageAccess2 => robustness.robust_image_access2,
-                NullDescriptor => robustness.null_descriptor,
+        use Flag::{Property, Switch};
+        let Self { core, v11, v12, v13, v12_properties: floats, .. } = self;
+        let denormals_are_independent =
+            floats.denorm_behavior_independence != vk::ShaderFloatControlsIndependence::NONE;
+        match feature {
+            GeometryShader => Switch(&mut core.geometry_shader),
+            TessellationShader => Switch(&mut core.tessellation_shader),
+            SampleRateShading => Switch(&mut core.sample_rate_shading),
+            DualSrcBlend => Switch(&mut core.dual_src_blend),
+            MultiViewport => Switch(&mut core.multi_viewport),
+            VertexPipelineStoresAndAtomics => Switch(&mut core.vertex_pipeline_stores_and_atomics),
+            FragmentStoresAndAtomics => Switch(&mut core.fragment_stores_and_atomics),
+            TessellationAndGeometryPointSize => {
+                Switch(&mut core.shader_tessellation_and_geometry_point_size)
             }
-    };
-    let support = Support {
-        features: Features::all().iter().filter(has).collect(),
-        driver: floats.driver_info_as_c_str().unwrap_or_default().to_string_lossy().into_owned(),
-        is_lavapipe: floats.driver_id == vk::DriverId::MESA_LLVMPIPE,
-        default_point_size: maintenance.maintenance5 == vk::TRUE,
-        rasterizes_any_stream: streams.transform_feedback_rasterization_stream_select == vk::TRUE,
-        streams_of_lines_and_triangles: streams.transform_feedback_streams_lines_triangles
-            == vk::TRUE,
-        core,
-        limits,
-        conservative_rasterization,
-    };
-    Ok((device, support))
+            ImageGatherExtended => Switch(&mut core.shader_image_gather_extended),
+            ImageCubeArray => Switch(&mut core.image_cube_array),
+            StorageImageExtendedFormats => Switch(&mut core.shader_storage_image_extended_formats),
+            StorageImageReadWithoutFormat => {
+                Switch(&mut core.shader_storage_image_read_without_format)
+            }
+            StorageImageWriteWithoutFormat => {
+                Switch(&mut core.shader_storage_image_write_without_format)
+            }
+            UniformBufferArrayDynamicIndexing => {
+                Switch(&mut core.shader_uniform_buffer_array_dynamic_indexing)
+            }
+            SampledImageArrayDynamicIndexing => {
+                Switch(&mut core.shader_sampled_image_array_dynamic_indexing)
+            }
+            StorageBufferArrayDynamicIndexing => {
+                Switch(&mut core.shader_storage_buffer_array_dynamic_indexing)
+            }
+            StorageImageArrayDynamicIndexing => {
+                Switch(&mut core.shader_storage_image_array_dynamic_indexing)
+            }
+            ClipDistance => Switch(&mut core.shader_clip_distance),
+            CullDistance => Switch(&mut core.shader_cull_distance),
+            Float64 => Switch(&mut core.shader_float64),
+            ResourceResidency => Switch(&mut core.shader_resource_residency),
+            ResourceMinLod => Switch(&mut core.shader_resource_min_lod),
+            DrawParameters => Switch(&mut v11.shader_draw_parameters),
+            RuntimeDescriptorArray => Switch(&mut v12.runtime_descriptor_array),
+            UniformTexelBufferArrayDynamicIndexing => {
+                Switch(&mut v12.shader_uniform_texel_buffer_array_dynamic_indexing)
+            }
+            StorageTexelBufferArrayDynamicIndexing => {
+                Switch(&mut v12.shader_storage_texel_buffer_array_dynamic_indexing)
+            }
+            UniformBufferArrayNonUniformIndexing => {
+                Switch(&mut v12.shader_uniform_buffer_array_non_uniform_indexing)
+            }
+            SampledImageArrayNonUniformIndexing => {
+                Switch(&mut v12.shader_sampled_image_array_non_uniform_indexing)
+            }
+            StorageBufferArrayNonUniformIndexing => {
+                Switch(&mut v12.shader_storage_buffer_array_non_uniform_indexing)
+            }
+            StorageImageArrayNonUniformIndexing => {
+                Switch(&mut v12.shader_storage_image_array_non_uniform_indexing)
+            }
+            UniformTexelBufferArrayNonUniformIndexing => {
+                Switch(&mut v12.shader_uniform_texel_buffer_array_non_uniform_indexing)
+            }
+            StorageTexelBufferArrayNonUniformIndexing => {
+                Switch(&mut v12.shader_storage_texel_buffer_array_non_uniform_indexing)
+            }
+            OutputLayer => Switch(&mut v12.shader_output_layer),
+            OutputViewportIndex => Switch(&mut v12.shader_output_viewport_index),
+            DemoteToHelperInvocation => Switch(&mut v13.shader_demote_to_helper_invocation),
+            Maintenance4 => Switch(&mut v13.maintenance4),
+            FloatControls2 => Switch(&mut self.controls.shader_float_controls2),
+            SignedZeroInfNanPreserveFloat32 => {
+                Property(floats.shader_signed_zero_inf_nan_preserve_float32)
+            }
+            SignedZeroInfNanPreserveFloat64 => {
+                Property(floats.shader_signed_zero_inf_nan_preserve_float64)
+            }
+            DenormFlushToZeroFloat32 => Property(
+                floats.shader_denorm_flush_to_zero_float32 & u32::from(denormals_are_independent),
+            ),
+            DenormPreserveFloat64 => Property(floats.shader_denorm_preserve_float64),
+            TransformFeedback => Switch(&mut self.feedback.transform_feedback),
+            GeometryStreams => Switch(&mut self.feedback.geometry_streams),
+            PixelInterlock => Switch(&mut self.interlock.fragment_shader_pixel_interlock),
+            SampleInterlock => Switch(&mut self.interlock.fragment_shader_sample_interlock),
+            // An extension without a flag of its own.
+            StencilExport => Property(vk::TRUE),
+            FullyCovered => Property(self.coverage.fully_covered_fragment_shader_input_variable),
+            ImageFloat32Atomics => Switch(&mut self.atomics.shader_image_float32_atomics),
+            RobustBufferAccess2 => Switch(&mut self.robustness.robust_buffer_access2),
+            RobustImageAccess2 => Switch(&mut self.robustness.robust_image_access2),
+            NullDescriptor => Switch(&mut self.robustness.null_descriptor),
+        }
+    }
 }

@@ -10,7 +10,7 @@ use super::descriptors::Bound;
 use super::draw::{Attachments, ColorTarget};
 use super::image::Image;
 use super::recording::{Buffer, Recording};
-use super::stages::{self, Module};
+use super::stages::Module;
 use crate::dxbc::{ComponentType, Register, RegisterClass, SystemValue, Topology};
 use crate::exec::{self, Draw, Failure, Job, Resource, Vertices};
 use crate::reflect::{BuiltIn, Reflection};
@@ -82,10 +82,16 @@ fn cover(pixel: &Reflection, draw: &Draw, flip_y: bool) -> Result<(Shader, Verti
 }
 
 impl Recording<'_> {
+    /// Translates one of the runner's shaders, with no more features than the job has enabled.
+    fn own_module(&self, shader: &Shader) -> Result<Module> {
+        let options = Options::new().with_features(self.gpu.enabled.features);
+        Module::new(shader, &options)
+    }
+
     /// Puts a vertex shader before a lone pixel shader, and gives the vertices to draw.
     pub fn add_cover(&self, job: &Job, modules: &mut Vec<Module>) -> Result<Vertices> {
         let (shader, vertices) = cover(&modules[0].reflection, &job.draw, job.options.flip_y)?;
-        modules.insert(0, Module::new(&shader, &Options::new(), &self.gpu.support)?);
+        modules.insert(0, self.own_module(&shader)?);
         Ok(vertices)
     }
 
@@ -110,7 +116,7 @@ impl Recording<'_> {
         pixel.signatures[1][0].component_type = format.component as u32;
         let mut job = Job::new(pixel);
         (job.draw.targets.size, job.draw.targets.samples) = ([width, height], samples);
-        let mut modules = stages::translate(&job, &self.gpu.support)?;
+        let mut modules = vec![self.own_module(&job.shaders[0])?];
         let vertices = self.add_cover(&job, &mut modules)?;
         for (words, layer) in words.chunks(words.len() / layers as usize).zip(0..) {
             let source = exec::Buffer { words: words.to_vec(), ..Default::default() };
@@ -159,7 +165,7 @@ impl Recording<'_> {
         let mut bound = Bound { aspect: Some(aspect), ..Bound::default() };
         bound.images.insert(T0, image.clone());
         bound.buffers.insert(U0, buffer);
-        let modules = stages::translate(&job, &self.gpu.support)?;
+        let modules = [self.own_module(&job.shaders[0])?];
         self.dispatch(&job, &modules, &mut bound)
     }
 }

@@ -7,22 +7,38 @@ use super::recording::{Buffer, Recording};
 use super::stages::require_that;
 use crate::dxbc::{ComponentType, Dimension};
 use crate::exec::{Format, Texture};
+use crate::reflect::ImageFormat;
 
 pub const DEPTH_AND_STENCIL: vk::Format = vk::Format::D32_SFLOAT_S8_UINT;
 
+/// Every format that a job can have, as Vulkan and SPIR-V name it.
+pub const FORMATS: [(vk::Format, ImageFormat); 9] = [
+    (vk::Format::R32_UINT, ImageFormat::R32ui),
+    (vk::Format::R32_SINT, ImageFormat::R32i),
+    (vk::Format::R32_SFLOAT, ImageFormat::R32f),
+    (vk::Format::R32G32_UINT, ImageFormat::Rg32ui),
+    (vk::Format::R32G32_SINT, ImageFormat::Rg32i),
+    (vk::Format::R32G32_SFLOAT, ImageFormat::Rg32f),
+    (vk::Format::R32G32B32A32_UINT, ImageFormat::Rgba32ui),
+    (vk::Format::R32G32B32A32_SINT, ImageFormat::Rgba32i),
+    (vk::Format::R32G32B32A32_SFLOAT, ImageFormat::Rgba32f),
+];
+
+fn names_of(format: Format) -> (vk::Format, ImageFormat) {
+    let within_size = match format.component {
+        ComponentType::Uint => 0,
+        ComponentType::Int => 1,
+        ComponentType::Float => 2,
+    };
+    FORMATS[3 * format.channels.ilog2() as usize + within_size]
+}
+
 pub fn vulkan_format(format: Format) -> vk::Format {
-    use {ComponentType::*, vk::Format as F};
-    match (format.channels, format.component) {
-        (1, Uint) => F::R32_UINT,
-        (1, Int) => F::R32_SINT,
-        (1, Float) => F::R32_SFLOAT,
-        (2, Uint) => F::R32G32_UINT,
-        (2, Int) => F::R32G32_SINT,
-        (2, Float) => F::R32G32_SFLOAT,
-        (_, Uint) => F::R32G32B32A32_UINT,
-        (_, Int) => F::R32G32B32A32_SINT,
-        (_, Float) => F::R32G32B32A32_SFLOAT,
-    }
+    names_of(format).0
+}
+
+pub fn image_format(format: Format) -> ImageFormat {
+    names_of(format).1
 }
 
 #[derive(Clone)]
@@ -83,7 +99,7 @@ impl Recording<'_> {
             other => (vk::ImageType::from_raw(i32::from(other.axes()) - 1), Default::default()),
         };
         if tiled || shape.unmapped {
-            let core = &gpu.support.core;
+            let core = &gpu.support.flags.core;
             let sparse = match kind {
                 vk::ImageType::TYPE_2D if shape.samples == 1 => core.sparse_residency_image2_d,
                 vk::ImageType::TYPE_2D if shape.samples == 4 => core.sparse_residency4_samples,
@@ -108,7 +124,7 @@ impl Recording<'_> {
         let limits = unsafe {
             let (api, tiling) = (&gpu.instance.api, vk::ImageTiling::OPTIMAL);
             api.get_physical_device_image_format_properties(
-                gpu.physical,
+                gpu.support.physical,
                 format,
                 kind,
                 tiling,
@@ -126,7 +142,7 @@ impl Recording<'_> {
         let has_tiles = || unsafe {
             let (api, tiling) = (&gpu.instance.api, vk::ImageTiling::OPTIMAL);
             !api.get_physical_device_sparse_image_format_properties(
-                gpu.physical,
+                gpu.support.physical,
                 format,
                 kind,
                 samples,

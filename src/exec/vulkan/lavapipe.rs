@@ -1,8 +1,8 @@
 //! Two faults of lavapipe 26.2, each seen with a module of one sparse instruction.
 
 use super::Result;
-use super::features::Support;
 use super::stages::require_that;
+use super::support::Support;
 use crate::dxbc::{Opcode, OperandKind};
 use crate::exec::{Job, Texture};
 use crate::reflect::{Binding, DescriptorType, Use};
@@ -11,7 +11,7 @@ use crate::reflect::{Binding, DescriptorType, Use};
 /// not sparse. So it gets a sparse resource with every tile mapped.
 pub fn needs_tiles(support: &Support, binding: &Binding) -> bool {
     use DescriptorType::{StorageImage, StorageTexelBuffer};
-    support.is_lavapipe
+    support.is_lavapipe()
         && binding.has_use(Use::Feedback)
         && !matches!(binding.descriptor_type(), StorageImage | StorageTexelBuffer)
 }

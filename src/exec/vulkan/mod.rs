@@ -10,11 +10,16 @@ mod draw;
 mod features;
 mod helpers;
 mod image;
+mod instance;
 mod lavapipe;
+mod layout;
 mod objects;
 mod pipeline;
+mod push_constants;
 mod recording;
+mod request;
 mod stages;
+mod support;
 
 use std::time::Duration;
 
@@ -23,9 +28,10 @@ use ash::vk;
 use super::{Failure, Job, Outcome};
 use crate::options::Features;
 use crate::reflect::DescriptorType;
-use device::Gpu;
-use pipeline::Pipelines;
+use device::{Device, Devices};
 use recording::Recording;
+pub use request::Needs;
+use request::Request;
 
 type Result<T> = std::result::Result<T, Failure>;
 
@@ -35,11 +41,10 @@ impl From<vk::Result> for Failure {
     }
 }
 
-/// One device, for any number of jobs. `DXSPV_DEVICE` picks it by a part of its name; otherwise a
+/// One physical device, for any number of jobs. `DXSPV_DEVICE` picks it by a part of its name; otherwise a
 /// real GPU comes first.
 pub struct Vulkan {
-    gpu: Gpu,
-    pipelines: Pipelines,
+    devices: Devices,
 }
 
 impl Vulkan {
@@ -51,7 +56,7 @@ impl Vulkan {
     /// Fails without the validation layer, unless `DXSPV_VALIDATION=0` turns that off.
     pub fn validating() -> Result<Self> {
         let vulkan = Self::new()?;
-        if !vulkan.is_validating() && !device::validation_is_turned_off() {
+        if !vulkan.is_validating() && !instance::validation_is_turned_off() {
             let advice = "tools/test installs it, and DXSPV_VALIDATION=0 does without";
             return Err(Failure::Failed(format!("the validation layer is missing; {advice}")));
         }
@@ -63,31 +68,58 @@ impl Vulkan {
     }
 
     fn open(validate: bool) -> Result<Self> {
-        Ok(Self { gpu: Gpu::open(validate)?, pipelines: Pipelines::default() })
+        Ok(Self { devices: Devices::open(validate)? })
     }
 
     /// The device and its driver.
     pub fn name(&self) -> &str {
-        &self.gpu.name
+        &self.devices.support.name
     }
 
     pub fn features(&self) -> Features {
-        self.gpu.support.features
+        self.devices.support.features
     }
 
     pub fn is_validating(&self) -> bool {
-        self.gpu.instance.is_validating()
+        self.devices.instance.is_validating()
+    }
+
+    /// How many logical devices the jobs so far have taken.
+    pub fn devices_created(&self) -> usize {
+        self.devices.created
     }
 
     /// Translates and runs a job. Any message of the validation layer fails it.
     pub fn run(&mut self, job: &Job) -> Result<Outcome> {
+        self.run_with(job, |_| {})
+    }
+
+    /// Runs a job as a host would that takes other needs than reflection gives. An invalid call
+    /// reaches the driver unless the validation layer is on.
+    pub fn run_with(&mut self, job: &Job, change: impl FnOnce(&mut Needs)) -> Result<Outcome> {
         job.check()?;
-        if self.gpu.is_lost.get() {
+        if self.devices.is_lost() {
             *self = Self::open(self.is_validating())?;
         }
-        self.pipelines.trim(&self.gpu);
-        let outcome = Recording::begin(&self.gpu, &mut self.pipelines).and_then(|it| it.run(job));
-        self.gpu.instance.take_complaints().and(outcome)
+        let passes = stages::translate(job, &self.devices.support)?;
+        let mut needs = Needs::of(passes.iter().flatten());
+        change(&mut needs);
+        let mut outcome = Outcome::new();
+        for modules in passes {
+            let request = Request::for_job(job, &modules, &needs, &self.devices.support)?;
+            let Device { gpu, pipelines } = self.devices.get(&request)?;
+            pipelines.trim(gpu);
+            let part = Recording::begin(gpu, pipelines)
+                .and_then(|recording| recording.run(job, modules, needs.push_constants));
+            outcome.extend(gpu.instance.take_complaints().and(part)?);
+        }
+        Ok(outcome)
+    }
+
+    /// What reflection lists for the job on this device.
+    pub fn needs(&self, job: &Job) -> Result<Needs> {
+        job.check()?;
+        Ok(Needs::of(stages::translate(job, &self.devices.support)?.iter().flatten()))
     }
 
     /// The time that the driver takes to create a module and a compute pipeline from `words`.
@@ -97,12 +129,7 @@ impl Vulkan {
         words: &[u32],
         bindings: &[(u32, u32, DescriptorType, u32)],
     ) -> Result<Duration> {
-        pipeline::time_compute(&self.gpu, words, bindings)
-    }
-}
-
-impl Drop for Vulkan {
-    fn drop(&mut self) {
-        self.pipelines.clear(&self.gpu);
+        let request = Request::everything(&self.devices.support);
+        pipeline::time_compute(&self.devices.get(&request)?.gpu, words, bindings)
     }
 }

@@ -8,16 +8,14 @@ use ash::vk;
 
 use super::Result;
 use super::device::Gpu;
+use super::layout::{Layout, create_layout};
 use super::objects::Objects;
-use super::stages::{Module, require_that};
+use super::stages::Module;
 use crate::dxbc::Stage;
 use crate::exec::Failure;
 use crate::reflect::DescriptorType;
 
 const KEPT_PIPELINES: usize = 16;
-
-/// (set, binding, type, count, stages).
-pub type LayoutEntry = (u32, u32, DescriptorType, u32, vk::ShaderStageFlags);
 
 /// The fixed state of a graphics pipeline. Viewports are dynamic.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -30,6 +28,7 @@ pub struct Raster {
     pub stream: Option<u32>,
     pub conservative: bool,
     pub samples: u32,
+    pub runs_per_sample: bool,
     pub targets: Vec<(vk::Format, vk::ColorComponentFlags)>,
     /// Target 0 gets the product of the two sources.
     pub dual_source: bool,
@@ -48,12 +47,12 @@ struct StageKey {
 #[derive(PartialEq, Eq, Hash)]
 pub struct PipelineKey {
     stages: Vec<StageKey>,
-    layout: Vec<LayoutEntry>,
+    layout: Layout,
     raster: Option<Raster>,
 }
 
 impl PipelineKey {
-    pub fn new(modules: &[Module], layout: Vec<LayoutEntry>, raster: Option<Raster>) -> Self {
+    pub fn new(modules: &[Module], layout: Layout, raster: Option<Raster>) -> Self {
         let key = |module: &Module| StageKey {
             stage: module.reflection.stage(),
             words: module.words.clone(),
@@ -106,14 +105,7 @@ impl Pipelines {
 }
 
 pub fn stage_flag(stage: Stage) -> vk::ShaderStageFlags {
-    match stage {
-        Stage::Pixel => vk::ShaderStageFlags::FRAGMENT,
-        Stage::Vertex => vk::ShaderStageFlags::VERTEX,
-        Stage::Geometry => vk::ShaderStageFlags::GEOMETRY,
-        Stage::Hull => vk::ShaderStageFlags::TESSELLATION_CONTROL,
-        Stage::Domain => vk::ShaderStageFlags::TESSELLATION_EVALUATION,
-        Stage::Compute => vk::ShaderStageFlags::COMPUTE,
-    }
+    vk::ShaderStageFlags::from_raw(stage.vulkan_flag())
 }
 
 pub fn time_compute(
@@ -125,8 +117,9 @@ pub fn time_compute(
     let entry_point = "main".to_owned();
     let stage =
         StageKey { stage: Stage::Compute, words: words.to_vec(), entry_point, samples_id: None };
-    let layout = bindings.iter().map(|&(set, at, kind, count)| (set, at, kind, count, stages));
-    let key = PipelineKey { stages: vec![stage], layout: layout.collect(), raster: None };
+    let bindings = bindings.iter().map(|&(set, at, kind, count)| (set, at, kind, count, stages));
+    let layout = Layout { bindings: bindings.collect(), push_constants: None };
+    let key = PipelineKey { stages: vec![stage], layout, raster: None };
     let mut objects = Objects::default();
     let time = create_layout(gpu, &key.layout, &mut objects).and_then(|(layout, _)| {
         let start = Instant::now();
@@ -134,41 +127,6 @@ pub fn time_compute(
     });
     objects.destroy(gpu);
     gpu.instance.take_complaints().and(time)
-}
-
-fn create_layout(
-    gpu: &Gpu,
-    entries: &[LayoutEntry],
-    objects: &mut Objects,
-) -> Result<(vk::PipelineLayout, Vec<vk::DescriptorSetLayout>)> {
-    let limits = &gpu.support.limits;
-    let last_set = entries.iter().map(|&(set, ..)| set).max();
-    require_that(last_set < Some(limits.max_bound_descriptor_sets), "enough descriptor sets")?;
-    let mut set_layouts = Vec::new();
-    for set in last_set.into_iter().flat_map(|last| 0..=last) {
-        let bindings: Vec<_> = (entries.iter().filter(|entry| entry.0 == set))
-            .map(|&(_, binding, kind, count, stages)| {
-                vk::DescriptorSetLayoutBinding::default()
-                    .binding(binding)
-                    .descriptor_type(vk::DescriptorType::from_raw(kind as i32))
-                    .descriptor_count(count)
-                    .stage_flags(stages)
-            })
-            .collect();
-        let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
-        // SAFETY: the structure and what it points to live through the call.
-        let layout = unsafe { gpu.device.create_descriptor_set_layout(&info, None)? };
-        set_layouts.push(objects.own(layout));
-    }
-    let pushed = [vk::PushConstantRange::default()
-        .stage_flags(vk::ShaderStageFlags::ALL)
-        .size(limits.max_push_constants_size)];
-    let info = vk::PipelineLayoutCreateInfo::default()
-        .set_layouts(&set_layouts)
-        .push_constant_ranges(&pushed);
-    // SAFETY: as above.
-    let layout = unsafe { gpu.device.create_pipeline_layout(&info, None)? };
-    Ok((objects.own(layout), set_layouts))
 }
 
 fn create_pipeline(
@@ -255,7 +213,9 @@ fn create_graphics(
         rasterization = rasterization.push_next(&mut conservative);
     }
     let multisample = vk::PipelineMultisampleStateCreateInfo::default()
-        .rasterization_samples(vk::SampleCountFlags::from_raw(raster.samples));
+        .rasterization_samples(vk::SampleCountFlags::from_raw(raster.samples))
+        .sample_shading_enable(raster.runs_per_sample)
+        .min_sample_shading(1.0);
 
     let (depth_format, test, reference) = raster.depth.unwrap_or_default();
     let stencil = vk::StencilOpState::default()

@@ -10,9 +10,11 @@ use super::device::Gpu;
 use super::image::Image;
 use super::objects::Objects;
 use super::pipeline::{PipelineKey, Pipelines, Raster};
-use super::stages::{self, Module};
+use super::push_constants::Push;
+use super::stages::Module;
 use crate::dxbc::{RegisterClass, Stage};
 use crate::exec::{Failure, Job, Outcome, Output, Resource};
+use crate::reflect::PushConstantBlock;
 
 /// A job that takes longer counts as hung.
 const TIMEOUT: Duration = Duration::from_secs(60);
@@ -59,7 +61,8 @@ impl<'a> Recording<'a> {
         let mut recording = Self { gpu, commands, objects, readers: Vec::new(), pipelines };
         // SAFETY: the pool is new, and so is the command buffer.
         unsafe {
-            let info = vk::CommandPoolCreateInfo::default().queue_family_index(gpu.queue_family);
+            let info =
+                vk::CommandPoolCreateInfo::default().queue_family_index(gpu.support.queue_family);
             let pool = recording.objects.own(gpu.device.create_command_pool(&info, None)?);
             let info =
                 vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
@@ -69,9 +72,13 @@ impl<'a> Recording<'a> {
         Ok(recording)
     }
 
-    pub fn run(mut self, job: &Job) -> Result<Outcome> {
-        let modules = stages::translate(job, &self.gpu.support)?;
-        let mut bound = Bound::default();
+    pub fn run(
+        mut self,
+        job: &Job,
+        modules: Vec<Module>,
+        push_constants: Option<PushConstantBlock>,
+    ) -> Result<Outcome> {
+        let mut bound = Bound { push_constants, ..Bound::default() };
         if job.shader(Stage::Compute).is_some() {
             self.dispatch(job, &modules, &mut bound)?;
         } else {
@@ -137,14 +144,15 @@ impl<'a> Recording<'a> {
         let pipeline = self.pipelines.get(self.gpu, key)?;
         let sets = self.write_sets(descriptors, &pipeline.set_layouts)?;
         let (device, commands, layout) = (&self.gpu.device, self.commands, pipeline.layout);
-        let pushed: Vec<u8> = descriptors.pushed.iter().flat_map(|it| it.to_ne_bytes()).collect();
-        // SAFETY: the sets were made for this layout, whose push constants have the largest size.
+        // SAFETY: the sets and the push constants were made for this layout.
         unsafe {
             device.cmd_bind_pipeline(commands, point, pipeline.handle);
             if !sets.is_empty() {
                 device.cmd_bind_descriptor_sets(commands, point, layout, 0, &sets, &[]);
             }
-            device.cmd_push_constants(commands, layout, vk::ShaderStageFlags::ALL, 0, &pushed);
+            for Push { stages, offset, bytes } in &descriptors.pushes {
+                device.cmd_push_constants(commands, layout, *stages, *offset, bytes);
+            }
         }
         Ok(())
     }
@@ -179,7 +187,7 @@ impl<'a> Recording<'a> {
         needs: vk::MemoryRequirements,
         flags: vk::MemoryPropertyFlags,
     ) -> Result<vk::DeviceMemory> {
-        let mut types = (0..).zip(self.gpu.memory.memory_types_as_slice());
+        let mut types = (0..).zip(self.gpu.support.memory.memory_types_as_slice());
         let (index, _) = types
             .find(|(index, it)| {
                 needs.memory_type_bits >> index & 1 != 0 && it.property_flags.contains(flags)
@@ -213,7 +221,7 @@ impl<'a> Recording<'a> {
             | Usage::UNIFORM_TEXEL_BUFFER
             | Usage::STORAGE_TEXEL_BUFFER
             | Usage::VERTEX_BUFFER;
-        if self.gpu.support.features.contains(crate::Feature::TransformFeedback) {
+        if self.gpu.enabled.features.contains(crate::Feature::TransformFeedback) {
             usage |=
                 Usage::TRANSFORM_FEEDBACK_BUFFER_EXT | Usage::TRANSFORM_FEEDBACK_COUNTER_BUFFER_EXT;
         }

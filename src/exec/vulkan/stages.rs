@@ -2,15 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use ash::vk;
 use spirv::{Decoration, Op};
 
 use super::Result;
-use super::features::Support;
+use super::image::{image_format, vulkan_format};
+use super::support::Support;
 use crate::ErrorKind;
-use crate::dxbc::{Stage, TessPrimitive, Topology};
+use crate::dxbc::{Register, Stage, TessPrimitive, Topology};
 use crate::exec::{Failure, Job};
 use crate::options::{Feature, Features, Options};
-use crate::reflect::{Binding, Reflection};
+use crate::reflect::{Binding, ImageDim, ImageFormat, Reflection};
 use crate::shader::Shader;
 use crate::translator::Translator;
 
@@ -24,21 +26,23 @@ pub struct Module {
 }
 
 impl Module {
+    pub fn new(shader: &Shader, options: &Options) -> Result<Self> {
+        let (words, reflection) = Translator::new().translate_shader(shader, options)?.into_parts();
+        Ok(Self { words, reflection, entry_point: options.entry_point.to_string() })
+    }
+
     /// Translates with only those of the options' features that the device has.
-    pub fn new(shader: &Shader, options: &Options, support: &Support) -> Result<Self> {
+    fn for_device(shader: &Shader, options: &Options, support: &Support) -> Result<Self> {
         let available = options.features().iter().filter(|&it| support.features.contains(it));
-        let narrowed = options.clone().with_features(available.collect());
-        let mut translator = Translator::new();
-        let translation = match translator.translate_shader(shader, &narrowed) {
-            Err(error) if error.kind() == ErrorKind::MissingFeature => {
-                translator.translate_shader(shader, options)?;
+        let module = match Self::new(shader, &options.clone().with_features(available.collect())) {
+            Err(Failure::Translation(error)) if error.kind() == ErrorKind::MissingFeature => {
+                Self::new(shader, options)?;
                 return Err(Failure::Skipped(error.message().to_owned()));
             }
-            translation => translation?,
+            module => module?,
         };
-        let (words, reflection) = translation.into_parts();
-        require(reflection.features(), support)?;
-        Ok(Self { words, reflection, entry_point: options.entry_point.to_string() })
+        require(module.reflection.features(), support)?;
+        Ok(module)
     }
 }
 
@@ -51,24 +55,75 @@ pub fn require_that(present: bool, what: &str) -> Result<()> {
     if present { Ok(()) } else { Err(Failure::Skipped(format!("the device lacks {what}"))) }
 }
 
-fn ends_in_points(job: &Job) -> Result<bool> {
+pub fn ends_in_points(job: &Job) -> Result<bool> {
     let reflect = |shader| Translator::new().reflect(shader, &Options::new());
     Ok(match (job.shader(Stage::Geometry), job.shader(Stage::Hull)) {
         (Some(shader), _) => reflect(shader)?.output_topology() == Some(Topology::PointList),
         (None, Some(shader)) => reflect(shader)?.tess_primitive() == Some(TessPrimitive::Point),
-        (None, None) => job.draw.vertices.topology == Topology::PointList,
+        (None, None) => {
+            job.shader(Stage::Vertex).is_some() && job.draw.vertices.topology == Topology::PointList
+        }
     })
 }
 
-/// The modules, in the order of the pipeline.
-pub fn translate(job: &Job, support: &Support) -> Result<Vec<Module>> {
+/// The modules of each of the job's passes, in the order of the pipeline.
+pub fn translate(job: &Job, support: &Support) -> Result<Vec<Vec<Module>>> {
     require(job.needs, support)?;
+    job.passes().into_iter().map(|stages| translate_pass(job, stages, support)).collect()
+}
+
+/// Names the format of each typed buffer that the device can't reach without one.
+fn name_buffer_formats(
+    job: &Job,
+    module: &Module,
+    support: &Support,
+) -> Vec<(Register, ImageFormat)> {
+    use vk::FormatFeatureFlags2 as Flags;
+    let named = |binding: &Binding| {
+        let image = binding.image().filter(|it| it.is_storage() && it.format().is_none())?;
+        let register = binding.source().register().filter(|_| image.dim() == ImageDim::Buffer)?;
+        let format = job.buffer(register)?.format?;
+        let offered = support.buffer_features(vulkan_format(format));
+        let is_lacking = image.is_readable()
+            && !offered.contains(Flags::STORAGE_READ_WITHOUT_FORMAT)
+            || image.is_writable() && !offered.contains(Flags::STORAGE_WRITE_WITHOUT_FORMAT);
+        is_lacking.then(|| (register, image_format(format)))
+    };
+    module.reflection.bindings().iter().filter_map(named).collect()
+}
+
+/// A stream's buffers together hold only so many bytes for each vertex.
+fn require_room_for_captures(reflection: &Reflection, support: &Support) -> Result<()> {
+    let mut ends = BTreeMap::new();
+    for output in reflection.outputs() {
+        let Some(capture) = output.capture() else { continue };
+        let end: &mut u32 = ends.entry((output.stream(), capture.buffer())).or_default();
+        *end = (capture.offset() + 4 * output.components()).max(*end);
+    }
+    let bytes_of = |stream| ends.range((stream, 0)..(stream + 1, 0)).map(|it| it.1).sum::<u32>();
+    let most = support.flags.streams.max_transform_feedback_stream_data_size;
+    let fits = ends.keys().all(|&(stream, _)| bytes_of(stream) <= most);
+    require_that(fits, "room for so much stream output")
+}
+
+fn translate_pass(
+    job: &Job,
+    stages: Vec<(&Shader, Options)>,
+    support: &Support,
+) -> Result<Vec<Module>> {
     let mut modules = Vec::new();
-    for (shader, mut options) in job.stages() {
-        if !support.default_point_size && job.is_last_before_rasterizer(shader) {
+    for (shader, mut options) in stages {
+        if !support.has_default_point_size() && job.is_last_before_rasterizer(shader) {
             options.point_size |= ends_in_points(job)?;
         }
-        modules.push(Module::new(shader, &options, support)?);
+        let mut module = Module::for_device(shader, &options, support)?;
+        let formats = name_buffer_formats(job, &module, support);
+        if !formats.is_empty() {
+            options.uav_formats.extend(formats);
+            module = Module::for_device(shader, &options, support)?;
+        }
+        require_room_for_captures(&module.reflection, support)?;
+        modules.push(module);
     }
     let sets = support.limits.max_bound_descriptor_sets;
     renumber(&mut modules, Decoration::DescriptorSet, sets - 1, |binding| &mut binding.set);
