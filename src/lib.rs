@@ -13,6 +13,8 @@
 //!
 //! With default features off, the library has no `unsafe`, no I/O and no global state.
 
+#![deny(clippy::disallowed_methods)]
+
 mod analysis;
 #[cfg(feature = "cli")]
 mod batch;

@@ -100,6 +100,10 @@ pub const INTERPRETED_UAV_WORDS: usize = 1 << 25;
 /// Bytes in a file that the command reads whole. Ours: it stops `/dev/zero`.
 #[cfg(feature = "cli")]
 pub const FILE_BYTES: u64 = 256 << 20;
+/// How many times its own size the reflections of a pack's entries may add up to. Ours: it bounds
+/// `Pack::verify`. A small module with a full immediate constant buffer in its reflection needs 400.
+#[cfg(feature = "pack")]
+pub const PACK_SHARING: u64 = 1024;
 /// Shaders that overlap at one byte of a searched file. Ours: each is copied and hashed.
 #[cfg(feature = "cli")]
 pub const OVERLAPPING_SHADERS: usize = 8;

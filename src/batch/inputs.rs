@@ -1,7 +1,7 @@
 //! Lists the files under the paths that the user named, and searches them on all threads.
 
-use std::fmt::Write;
-use std::fs::{self, File};
+use std::collections::HashSet;
+use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -11,11 +11,12 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use super::files::{io_error, read_whole};
-use super::folder::is_bookkeeping;
+use super::extract::is_index;
+use super::guard::{self, io_error, is_bookkeeping, read_whole};
+use super::printable::name_of;
 use super::scan::{Found, scan};
 use super::subject::set_subject;
-use crate::error::Result;
+use crate::error::{Result, bail};
 
 /// A large file's containers go to the other threads in batches of this size.
 const BATCH_BYTES: usize = 1 << 20;
@@ -45,67 +46,113 @@ pub fn require(paths: &[PathBuf]) -> Result<()> {
     Ok(())
 }
 
-/// The files under `paths`, sorted, less what `is_excluded` says of a file or folder below them.
+/// What lies under the paths that the user named.
+#[derive(Default)]
+pub struct Listed {
+    /// Sorted.
+    pub files: Vec<Input>,
+    /// The signs that inputs are away, as on a disk that isn't mounted: dead links, and named
+    /// folders with no file. Each comes with its description.
+    pub gaps: Vec<(PathBuf, &'static str)>,
+}
+
+/// Lists the files under `paths`, and records them as inputs. The command's own outputs are left
+/// out: those that it has claimed, and the files in folders of which `is_output` says so.
 /// A path that doesn't exist is an error; whatever else is wrong shows when the file is opened.
-pub fn list(paths: &[PathBuf], is_excluded: &dyn Fn(&Path, bool) -> bool) -> Result<Vec<Input>> {
+pub fn list(paths: &[PathBuf], is_output: &dyn Fn(&Path) -> bool) -> Result<Listed> {
     require(paths)?;
-    let mut inputs = Vec::new();
-    for root in paths {
+    let (mut listed, mut named) = (Listed::default(), HashSet::new());
+    for root in paths.iter().filter(|root| named.insert(root.as_os_str())) {
         if root == Path::new("-") || !root.is_dir() {
-            inputs.push(Input { path: root.clone(), depth: 1, is_plain: false, obstacle: None });
+            guard::admit_named(root)?;
+            let input = Input { path: root.clone(), depth: 1, is_plain: false, obstacle: None };
+            listed.files.push(input);
             continue;
         }
-        let walk = WalkDir::new(root).follow_links(true).into_iter().filter_entry(|entry| {
-            let is_folder = entry.file_type().is_dir();
-            entry.depth() == 0
-                || !(is_folder && entry.file_name() == ".git"
-                    || is_bookkeeping(entry.path())
-                    || is_excluded(entry.path(), is_folder))
-        });
-        for entry in walk {
-            match entry {
-                // Opening a pipe or a device could wait forever.
-                Ok(entry) if !entry.file_type().is_file() => {}
-                Ok(entry) => {
-                    let depth = entry.depth();
-                    inputs.push(Input {
-                        path: entry.into_path(),
-                        depth,
-                        is_plain: true,
-                        obstacle: None,
-                    });
-                }
-                Err(failure) => {
-                    let path = failure.path().unwrap_or(root).to_owned();
-                    let is_dead_link = path.is_symlink()
-                        && fs::metadata(&path)
-                            .is_err_and(|cause| cause.kind() != io::ErrorKind::PermissionDenied);
-                    match failure.io_error() {
-                        Some(cause) if !is_dead_link => {
-                            let obstacle = Some(cause.to_string());
-                            let depth = failure.depth();
-                            inputs.push(Input { path, depth, is_plain: false, obstacle });
-                        }
-                        _ => {
-                            set_subject(super::printable(&path_text(&path)).into_owned());
-                            log::warn!("passed over a link that loops or is dead");
-                        }
+        let found = walk(root, is_output, &mut listed.gaps);
+        let found = guard::admit_found(found, |input| &input.path)?;
+        if found.is_empty() {
+            listed.gaps.push((root.clone(), "this folder holds no file"));
+        }
+        listed.files.extend(found);
+    }
+    listed.files.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
+    listed.files.dedup_by(|a, b| a.path.as_os_str() == b.path.as_os_str());
+    listed.gaps.sort();
+    Ok(listed)
+}
+
+/// It asks the system nothing more about a folder: by its path, that takes longer the deeper it is.
+fn walk(
+    root: &Path,
+    is_output: &dyn Fn(&Path) -> bool,
+    gaps: &mut Vec<(PathBuf, &'static str)>,
+) -> Vec<Input> {
+    let entries = WalkDir::new(root).follow_links(true).into_iter().filter_entry(|entry| {
+        entry.depth() == 0 || !(entry.file_type().is_dir() && entry.file_name() == ".git")
+    });
+    let is_ours = |path: &Path| is_bookkeeping(path) || is_index(path) || is_output(path);
+    let mut found = Vec::new();
+    for entry in entries {
+        match entry {
+            // Opening a pipe or a device could wait forever.
+            Ok(entry) if !entry.file_type().is_file() || is_ours(entry.path()) => {}
+            Ok(entry) => {
+                let depth = entry.depth();
+                found.push(Input {
+                    path: entry.into_path(),
+                    depth,
+                    is_plain: true,
+                    obstacle: None,
+                });
+            }
+            Err(failure) => {
+                let path = failure.path().unwrap_or(root).to_owned();
+                let is_dead_link = path.is_symlink()
+                    && fs::metadata(&path)
+                        .is_err_and(|cause| cause.kind() != io::ErrorKind::PermissionDenied);
+                match failure.io_error() {
+                    Some(cause) if !is_dead_link => {
+                        let obstacle = Some(cause.to_string());
+                        found.push(Input {
+                            path,
+                            depth: failure.depth(),
+                            is_plain: false,
+                            obstacle,
+                        });
+                    }
+                    _ => {
+                        set_subject(name_of(&path));
+                        log::warn!("passed over a link that loops or is dead");
+                        gaps.extend(is_dead_link.then_some((path, "this link is dead")));
                     }
                 }
             }
         }
     }
-    inputs.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
-    inputs.dedup_by(|a, b| a.path.as_os_str() == b.path.as_os_str());
-    Ok(inputs)
+    found
+}
+
+/// The files under a folder that have an extension, in any case. A dead link with such a name is
+/// among them, so that reading it fails.
+pub fn files_with_extension(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
+    let fits = |path: &Path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension));
+    let mut gaps = Vec::new();
+    let found = walk(folder, &|path| !fits(path), &mut gaps);
+    if let Some((input, cause)) = found.iter().find_map(|it| Some((it, it.obstacle.as_ref()?))) {
+        bail!(Io, "{}: {cause}", name_of(&input.path));
+    }
+    let mut files: Vec<_> = found.into_iter().map(|input| input.path).collect();
+    files.extend(gaps.into_iter().map(|(link, _)| link).filter(|link| fits(link)));
+    files.sort();
+    Ok(files)
 }
 
 impl Input {
     fn open(&self) -> io::Result<Box<dyn Read>> {
         match &self.obstacle {
             Some(obstacle) => Err(io::Error::other(obstacle.clone())),
-            None if self.path.as_os_str() == "-" => Ok(Box::new(io::stdin().lock())),
-            None => Ok(Box::new(File::open(&self.path)?)),
+            None => guard::open_admitted(&self.path),
         }
     }
 
@@ -166,24 +213,13 @@ fn search_in_batches<'a>(inputs: &'a [Input], mut flush: impl FnMut(Vec<Sighting
         if start.elapsed() > WAIT_FOR_DISK {
             waits += 1;
             if waits == WAITS_TO_READ_AHEAD {
-                inputs[index + 1..].iter().filter(|input| input.is_plain).for_each(read_ahead);
+                let plain = inputs[index + 1..].iter().filter(|input| input.is_plain);
+                plain.for_each(|input| guard::read_ahead(&input.path));
             }
         }
     }
     flush(batch);
 }
-
-/// Has the disk fetch the start of a file, without waiting for it.
-#[cfg(target_os = "linux")]
-fn read_ahead(input: &Input) {
-    use rustix::fs::{Advice, fadvise};
-    if let Ok(file) = File::open(&input.path) {
-        let _ = fadvise(file, 0, std::num::NonZero::new(1 << 16), Advice::WillNeed);
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-fn read_ahead(_: &Input) {}
 
 /// All that `visit` makes of what is in the inputs, in their order, until `has_stopped`.
 ///
@@ -217,8 +253,11 @@ fn progress_bar(inputs: &[Input]) -> ProgressBar {
         .with_finish(ProgressFinish::AndClear)
 }
 
+/// Starts the message about a file that can't be read.
+pub const UNREADABLE: &str = "cannot read it";
+
 fn unreadable(cause: io::Error) -> String {
-    format!("cannot read it: {cause}")
+    format!("{UNREADABLE}: {cause}")
 }
 
 /// All that `visit` makes of the inputs, in their order, with a progress bar on a terminal.
@@ -234,22 +273,4 @@ pub fn visit_all<'a, T: Send>(
         results
     });
     visits.collect()
-}
-
-/// A path as text, with `/` between its parts and `\xNN` for bytes that aren't UTF-8.
-pub fn path_text(path: &Path) -> String {
-    let mut text = String::with_capacity(path.as_os_str().len());
-    for chunk in path.as_os_str().as_encoded_bytes().utf8_chunks() {
-        text += chunk.valid();
-        for byte in chunk.invalid() {
-            let _ = write!(text, "\\x{byte:02x}");
-        }
-    }
-    if cfg!(windows) { text.replace('\\', "/") } else { text }
-}
-
-/// How messages name a place in a file.
-pub fn place_text(path: &str, offset: u64) -> String {
-    let path = super::printable(path);
-    if offset == 0 { path.into_owned() } else { format!("{path}@{offset:#x}") }
 }

@@ -5,8 +5,7 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 
-use super::files::printable;
-use super::inputs::place_text;
+use super::printable::{place_text, printable, printable_json};
 use super::tally::{compression_advice, tally_text};
 
 const JSON_VERSION: u32 = 1;
@@ -72,6 +71,6 @@ impl Summary {
         for (name, count) in self.all_counts() {
             object[name] = count.into();
         }
-        format!("{object:#}\n")
+        printable_json(&format!("{object:#}\n")).into_owned()
     }
 }

@@ -24,7 +24,7 @@ pub fn read_header(header: &[u8; HEADER_BYTES]) -> (u32, String) {
     (LittleEndian::read_u32(&header[MAGIC.len()..]), translator.trim_end_matches('\0').to_owned())
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Span {
     pub offset: u64,
     pub length: u32,

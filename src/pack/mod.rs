@@ -4,6 +4,7 @@
 
 mod digest;
 mod layout;
+mod verify;
 #[cfg(feature = "cli")]
 mod writer;
 
@@ -17,9 +18,11 @@ use crate::container::Container;
 use crate::error::{Error, Result, bail, error};
 use crate::json::{ReflectionFile, check_version};
 use crate::options::Options;
+use crate::reflect::Reflection;
 use crate::translator::Translation;
 pub use digest::Digest;
-use layout::{ENTRY_BYTES, Entry, HEADER_BYTES, MAGIC, Span, TRAILER_BYTES, Trailer, VERSION};
+pub use layout::MAGIC;
+use layout::{ENTRY_BYTES, Entry, HEADER_BYTES, Span, TRAILER_BYTES, Trailer, VERSION};
 #[cfg(feature = "cli")]
 pub use writer::PackWriter;
 
@@ -53,6 +56,7 @@ pub struct Pack<R = File> {
 
 impl Pack {
     /// Opens the pack at `path`.
+    #[allow(clippy::disallowed_methods, reason = "the host reads it, not the command")]
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         Self::new(File::open(path).map_err(|cause| error!(Io, "{}: {cause}", path.display()))?)
@@ -119,11 +123,6 @@ impl<R: Read + Seek> Pack<R> {
         Ok(None)
     }
 
-    /// Reads all of the pack, to find damage anywhere in it.
-    pub fn verify(&self) -> Result<(), Error> {
-        (0..self.len()).try_for_each(|number| self.load(&self.entry(number)?).map(drop))
-    }
-
     fn read(&self, offset: u64, bytes: &mut [u8]) -> Result<()> {
         // Each read seeks first, so a panic in an earlier one leaves nothing to mind.
         read_at(&mut *self.reader.lock().unwrap_or_else(PoisonError::into_inner), offset, bytes)
@@ -135,29 +134,40 @@ impl<R: Read + Seek> Pack<R> {
         Entry::read(&bytes, number).ok_or_else(|| damaged("an entry of its index has changed"))
     }
 
-    fn load(&self, entry: &Entry) -> Result<Translation> {
-        let read = |Span { offset, length }| {
-            if offset.saturating_add(length.into()) > self.trailer.index_offset {
-                return Err(damaged("its index points outside it"));
-            }
-            // A span can be more than a 32-bit host has room for.
-            let mut bytes = Vec::new();
-            bytes.try_reserve_exact(length as usize).map_err(|cause| unreadable(cause.into()))?;
-            bytes.resize(length as usize, 0);
-            self.read(offset, &mut bytes).map(|()| bytes)
-        };
-        let (module, reflection) = (read(entry.module)?, read(entry.reflection)?);
-        if Digest::of_parts(&[&module, &reflection]) != entry.content {
+    fn span(&self, Span { offset, length }: Span) -> Result<Vec<u8>> {
+        if offset.saturating_add(length.into()) > self.trailer.index_offset {
+            return Err(damaged("its index points outside it"));
+        }
+        // A span can be more than a 32-bit host has room for.
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(length as usize).map_err(|cause| unreadable(cause.into()))?;
+        bytes.resize(length as usize, 0);
+        self.read(offset, &mut bytes).map(|()| bytes)
+    }
+
+    /// An entry's module, once it and the entry's `reflection` have proved intact.
+    fn module(&self, entry: &Entry, reflection: &[u8]) -> Result<Vec<u32>> {
+        let module = self.span(entry.module)?;
+        if Digest::of_parts(&[&module, reflection]) != entry.content {
             return Err(damaged("a module or its reflection has changed"));
         }
-        let reflection: ReflectionFile =
-            serde_json::from_slice(&reflection).map_err(|cause| damaged(&cause.to_string()))?;
         let (words, []) = module.as_chunks() else {
             return Err(damaged("a module ends within a word"));
         };
-        let words = words.iter().copied().map(u32::from_le_bytes).collect();
-        Ok(Translation::from_parts(words, reflection.try_into()?))
+        Ok(words.iter().copied().map(u32::from_le_bytes).collect())
     }
+
+    fn load(&self, entry: &Entry) -> Result<Translation> {
+        let reflection = self.span(entry.reflection)?;
+        let words = self.module(entry, &reflection)?;
+        Ok(Translation::from_parts(words, parse_reflection(&reflection)?))
+    }
+}
+
+fn parse_reflection(json: &[u8]) -> Result<Reflection> {
+    let file: ReflectionFile =
+        serde_json::from_slice(json).map_err(|cause| damaged(&cause.to_string()))?;
+    file.try_into()
 }
 
 fn read_at(reader: &mut (impl Read + Seek), offset: u64, bytes: &mut [u8]) -> Result<()> {

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 
 use super::Digest;
-use super::layout::{self, Entry, HEADER_BYTES, Span, Trailer};
+use super::layout::{self, ENTRY_BYTES, Entry, HEADER_BYTES, Span, Trailer};
+use crate::limits::PACK_SHARING;
 
 /// A pack that is being written.
 pub struct PackWriter<W> {
@@ -29,7 +30,10 @@ impl<W: Write> PackWriter<W> {
     pub fn add(&mut self, key: Digest, module: &[u8], reflection: &[u8]) -> io::Result<()> {
         let content = Digest::of_parts(&[module, reflection]);
         let (module, name) = (self.append(module)?, Digest::of(reflection));
-        let reflection = match self.reflections.get(&name) {
+        // Sharing more would make a pack that `verify` refuses.
+        let may_share = reflection.len() as u64
+            <= PACK_SHARING * (u64::from(module.length) + ENTRY_BYTES as u64);
+        let reflection = match self.reflections.get(&name).filter(|_| may_share) {
             Some(&stored) => stored,
             None => self.append(reflection)?,
         };

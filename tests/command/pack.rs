@@ -1,7 +1,9 @@
 //! Looking shaders up in packs.
 
 use std::cell::Cell;
+use std::collections::HashMap;
 use std::io::{self, Cursor, Read, Seek};
+use std::ops::Range;
 
 use dxspv::{ErrorKind, Options, Pack, Stage};
 
@@ -115,4 +117,44 @@ fn outside_translations_come_back_from_a_pack_unchanged() {
     for shader in &shaders {
         assert_eq!(pack.get(shader, &options).unwrap(), dxspv::translate(shader, &options).ok());
     }
+}
+
+/// A pack of this data, whose entries have these ranges of it as module and reflection.
+fn pack_with(data: &[u8], entries: &[[Range<usize>; 2]]) -> Vec<u8> {
+    let hash = |parts: &[&[u8]]| blake3::hash(&parts.concat()).as_bytes()[..16].to_vec();
+    let mut header = b"DXSPVPAK\x01".to_vec();
+    header.resize(64, 0);
+    let (mut bytes, mut contents) = ([&header, data].concat(), HashMap::new());
+    for (spans, number) in entries.iter().zip(0u64..) {
+        let parts = spans.clone().map(|span| &data[span]);
+        // The tests' modules are all zeros, so their lengths tell them apart.
+        let content = contents.entry(parts.map(<[u8]>::len)).or_insert_with(|| hash(&parts));
+        let mut entry = [&u128::from(number).to_be_bytes()[..], content].concat();
+        for span in spans {
+            entry.extend((64 + span.start as u64).to_le_bytes());
+            entry.extend((span.len() as u32).to_le_bytes());
+        }
+        bytes.extend([&entry, &hash(&[&entry, &number.to_le_bytes()])[..8]].concat());
+    }
+    let fields = [64 + data.len() as u64, entries.len() as u64].map(u64::to_le_bytes).concat();
+    [&bytes[..], &fields, &hash(&[&header, &fields])].concat()
+}
+
+#[test]
+fn verify_reads_shared_bytes_once_or_refuses() {
+    const LARGE: usize = 1 << 20;
+    let json = dxspv::reflect(&shader(0), &Options::new()).unwrap().to_json();
+    let data = [vec![0; LARGE], json.clone().into(), vec![b' '; LARGE - json.len()]].concat();
+    let verify = |count: usize, module: fn(usize) -> Range<usize>| {
+        let entries: Vec<_> = (0..count).map(|at| [module(at), LARGE..2 * LARGE]).collect();
+        let (bytes, read) = (pack_with(&data, &entries), Cell::new(0));
+        let length = bytes.len();
+        let result = Pack::new(Metered(Cursor::new(bytes), &read)).unwrap().verify();
+        assert!(read.get() <= length, "{} of {length} bytes", read.get());
+        result.map_err(|error| error.kind())
+    };
+    assert_eq!(verify(5000, |_| 0..LARGE), Ok(()));
+    assert_eq!(verify(20, |at| 4 * at..4 * at + 4), Ok(()));
+    assert_eq!(verify(5000, |at| 4 * at..4 * at + LARGE / 2), Err(ErrorKind::Malformed));
+    assert_eq!(verify(5000, |at| 4 * at..4 * at + 4), Err(ErrorKind::LimitExceeded));
 }

@@ -93,6 +93,25 @@ impl Sandbox {
         command
     }
 
+    #[cfg(unix)]
+    pub fn link(&self, name: &str, target: &str) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(target, self.path(name)).unwrap();
+    }
+
+    /// Runs a command that must end with status 1, and leave every file and folder as it was.
+    #[track_caller]
+    pub fn refuses(&self, arguments: &str) -> Ended {
+        let state = || {
+            let entries = walkdir::WalkDir::new(self.path("")).sort_by_file_name().into_iter();
+            (entries.flatten().map(|entry| entry.into_path()).collect::<Vec<_>>(), self.tree(""))
+        };
+        let before = state();
+        let ended = self.run(1, arguments);
+        assert!(state() == before, "`{arguments}` has changed a file");
+        ended
+    }
+
     /// Runs the command, which must end with this status.
     #[track_caller]
     pub fn run(&self, status: i32, arguments: &str) -> Ended {
@@ -158,6 +177,19 @@ pub fn listing(number: u32) -> String {
         number % 3
     )
 }
+
+/// It draws into two render targets, and its `expect` is on line 10.
+pub const DRAWING_CASE: &str = "dxspv case 1
+shader
+ ps_5_0
+ dcl_output o0.xyzw
+ dcl_output o1.xyzw
+ mov o0.xyzw, l(1.0)
+ mov o1.xyzw, l(0.0)
+ ret
+target 1x1
+expect rt0 = 1.0 1.0 1.0 1.0
+";
 
 pub fn shader(number: u32) -> Vec<u8> {
     dxspv::assemble(listing(number)).unwrap()

@@ -130,3 +130,24 @@ fn every_command_has_examples_and_completions() {
         assert!(script.text().contains(name));
     }
 }
+
+#[test]
+fn the_root_signature_flag_replaces_that_of_the_options_file() {
+    let sandbox = Sandbox::new();
+    let code = "ps_5_0\ndcl_constantbuffer cb0[1], immediateIndexed\ndcl_output o0.xyzw
+        mov o0.xyzw, cb0[0].xyzw\nret";
+    sandbox.write("shader.asm", code);
+    sandbox.write("second.txt", "CBV(b7), CBV(b0)");
+    sandbox.write("without.txt", "CBV(b7)");
+    let reflect = "reflect shader.asm --json --options host.json --root-signature";
+    for in_file in ["CBV(b0)", "RootConstants(num32BitConstants=4, b0)"] {
+        let options =
+            format!("{{\"root_signature\": \"{in_file}\", // old\n\"target\": \"vulkan1.1\"}}");
+        sandbox.write("host.json", options);
+        let found = sandbox.run(0, &format!("{reflect} second.txt")).json();
+        let facts =
+            json!([found["bindings"][0]["binding"], found["push_constants"], found["target"]]);
+        assert_eq!(facts, json!([4, [], "vulkan1.1"]));
+        sandbox.run(1, &format!("{reflect} without.txt")).says("b0");
+    }
+}

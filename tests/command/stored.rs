@@ -94,3 +94,16 @@ fn the_case_passes_however_it_was_saved() {
         sandbox.run(0, "check saved.case --no-validate --json").counts(&[("passed", 1)]);
     }
 }
+
+#[test]
+fn a_conversion_goes_on_in_the_cache_and_renews_the_pack() {
+    let sandbox = Sandbox::with_shaders(2);
+    for (name, content) in tree_of(&path("cache-1")) {
+        sandbox.write(Path::new("in/old").join(name), content);
+    }
+    sandbox.write("in/old.pack", read("pack-1.bin"));
+    let ended = sandbox.run(0, "convert in -o in/old --pack in/old.pack --prune --json");
+    // Four modules, four reflections and the shard's manifest.
+    ended.counts(&[("files", 2), ("modules", 2), ("pruned", 9)]);
+    assert_eq!(Pack::open(sandbox.path("in/old.pack")).unwrap().len(), 2);
+}

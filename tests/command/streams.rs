@@ -28,14 +28,14 @@ const PRINTING: [&str; 17] = [
     "completions bash",
 ];
 
-/// Each writes the file `kept`, or new files in `out`.
+/// Each writes the file `kept` or `kept.pack`, or new files in `out`.
 const WRITING: [&str; 11] = [
     "translate in/0.dxbc -o kept",
     "disasm in/0.dxbc -o kept",
     "asm shader.asm -o kept",
     "rootsig signature.txt -o kept",
     "extract in -o out",
-    "convert in -o out --pack kept",
+    "convert in -o out --pack kept.pack",
     "merge part -o out",
     "check in --no-validate --bless --baseline kept",
     "check in --no-validate --bless --baseline kept --modules out",
@@ -113,6 +113,7 @@ fn the_status_is_the_same_without_standard_error() {
 fn a_file_size_limit_is_one_error_and_leaves_every_file_as_it_was() {
     let sandbox = prepared();
     sandbox.write("kept", "earlier");
+    sandbox.write("kept.pack", include_bytes!("../stored/pack-1.bin"));
     sandbox.write("out/.dxspv-lock", "");
     let before = sandbox.tree("");
     for arguments in WRITING {

@@ -1,16 +1,16 @@
 //! The baseline file: a line for each shader, sorted by name.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 
 use super::judge::Outcome;
-use crate::batch::printable;
+use crate::batch::printable::{path_cell, printable};
 use crate::error::{Result, error};
 use crate::json::check_version;
 use crate::pack::Digest;
 use crate::text::decode_text;
 
-const HEADING: &str = "# dxspv baseline";
+pub const HEADING: &str = "# dxspv baseline";
 const VERSION: u32 = 1;
 
 /// What a baseline holds of a shader.
@@ -79,7 +79,8 @@ pub fn storable_name(name: &str) -> String {
     if is_padded { format!("\"{name}\"") } else { name.into_owned() }
 }
 
-/// Each shader's outcome, module size and module hash at some earlier time.
+/// Each shader's outcome, module size and module hash at some earlier time. Names are kept as cells
+/// of a table, whichever way the file had them.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Baseline(BTreeMap<String, Record>);
 
@@ -99,7 +100,7 @@ impl Baseline {
         let mut records = BTreeMap::new();
         for line in lines {
             let mistake = match Record::parse(line) {
-                Some((name, record)) => match records.insert(name.to_owned(), record) {
+                Some((name, record)) => match records.insert(path_cell(name), record) {
                     None => continue,
                     Some(_) => "this shader is listed twice",
                 },
@@ -112,17 +113,23 @@ impl Baseline {
     }
 
     pub(super) fn get(&self, name: &str) -> Option<Record> {
-        self.0.get(name).copied()
+        self.0.get(&path_cell(name)).copied()
     }
 
-    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.keys().map(String::as_str)
+    /// The names that it has, and `present` lacks.
+    pub(super) fn names_besides<'a>(&self, present: impl Iterator<Item = &'a str>) -> Vec<String> {
+        let present: HashSet<_> = present.map(path_cell).collect();
+        self.0.keys().filter(|name| !present.contains(*name)).cloned().collect()
+    }
+
+    pub(super) fn modules(&self) -> impl Iterator<Item = Digest> {
+        self.0.values().filter_map(|record| Some(record.module?.1))
     }
 }
 
 impl FromIterator<(String, Record)> for Baseline {
     fn from_iter<I: IntoIterator<Item = (String, Record)>>(records: I) -> Self {
-        Self(records.into_iter().collect())
+        Self(records.into_iter().map(|(name, record)| (path_cell(&name), record)).collect())
     }
 }
 

@@ -4,11 +4,13 @@ use std::fmt::{self, Write};
 
 use super::report::Markup;
 use super::{Checked, Report, diff};
-use crate::batch::guard::{guarded, with_translator};
+use crate::batch::panics::{guarded, with_translator};
 use crate::batch::tally::{counted, tally_text};
 use crate::dxbc::Opcode;
 use crate::shader::Shader;
 
+/// Marks a page as such a report.
+pub const TITLE: &str = "<title>dxspv check: ";
 const TABLE_ROWS: usize = 500;
 
 impl Report {
@@ -27,7 +29,7 @@ impl Report {
              <meta name=viewport content=\"width=device-width, initial-scale=1\">\n\
              <meta http-equiv=Content-Security-Policy \
              content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
-             <title>dxspv check: {verdict}</title>\n<style>\n{}</style>\n\
+             {TITLE}{verdict}</title>\n<style>\n{}</style>\n\
              <h1>dxspv check: <span class={class}>{verdict}</span></h1>\n<ul class=totals>",
             include_str!("report.css"),
         )?;

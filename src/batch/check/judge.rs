@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Mutex;
 
-use crate::batch::guard::{explain, guarded, with_translator};
+use crate::batch::panics::{explain, guarded, with_translator};
 use crate::dxbc::Opcode;
 use crate::error::{Error, ErrorKind, Result, error};
 use crate::exec::{self, Vulkan};

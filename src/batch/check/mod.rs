@@ -2,6 +2,7 @@
 
 mod baseline;
 mod diff;
+mod files;
 mod html;
 mod judge;
 mod reduce;
@@ -9,14 +10,14 @@ mod report;
 mod specimens;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use super::files::{io_error, write_output};
-use super::inputs::{self, Input, path_text};
+use super::guard;
+use super::inputs::{self, Input};
+use super::printable::{name_of, path_text};
 use super::scan::OutOfScope;
 use crate::dxbc::Opcode;
 use crate::error::{Result, bail};
@@ -24,6 +25,7 @@ use crate::options::Options;
 use crate::pack::Digest;
 pub use baseline::Baseline;
 use baseline::{Change, Record};
+pub use files::ReportFiles;
 use judge::{Execution, Fault, Judge, Outcome};
 use specimens::{Content, Specimen};
 
@@ -38,8 +40,7 @@ pub struct Check {
     pub baseline: Option<Baseline>,
     /// Where the baseline's modules are.
     pub earlier_modules: Option<PathBuf>,
-    /// Where to keep the modules of this run.
-    pub save_modules: Option<PathBuf>,
+    pub files: ReportFiles,
     /// Whether [`Report::html`] is to show shaders that are fine, too.
     pub keep_shaders: bool,
 }
@@ -93,11 +94,15 @@ enum Visited {
 impl Check {
     /// An error is a check that could not be made. Failing shaders are in the report.
     pub fn run(&self) -> Result<Report> {
-        let inputs = specimens::without_sibling_listings(inputs::list(&self.paths, &|_, _| false)?);
-        let judge = Judge::new(self.validate, self.execute);
-        if let Some(folder) = &self.save_modules {
-            fs::create_dir_all(folder).map_err(|cause| io_error(folder, &cause))?;
+        let listed = inputs::list(&self.paths, &|path| self.files.has_made(path, &self.paths))?;
+        let inputs = specimens::without_sibling_listings(listed.files);
+        if let (Some(folder), Some(baseline)) = (&self.earlier_modules, &self.baseline) {
+            baseline
+                .modules()
+                .try_for_each(|hash| guard::admit_named(&module_path(folder, hash)))?;
         }
+        let judge = Judge::new(self.validate, self.execute);
+        self.files.make_module_folder()?;
         let ambiguous = ambiguous_names(&inputs);
         let obstacle = OnceLock::new();
         let visited = inputs::visit_all(&inputs, |input| {
@@ -117,7 +122,7 @@ impl Check {
         let report = self.sum_up(&judge, visited);
         let saw_shaders = report.out_of_scope.iter().any(|(_, why)| why.is_shader());
         if report.shaders.is_empty() && report.missing().is_empty() && !saw_shaders {
-            let paths: Vec<_> = self.paths.iter().map(|path| path_text(path)).collect();
+            let paths: Vec<_> = self.paths.iter().map(|path| name_of(path)).collect();
             bail!(Io, "{}: there is no shader to check", paths.join(", "));
         }
         Ok(report)
@@ -139,11 +144,8 @@ impl Check {
             outcome: verdict.fault.as_ref().map_or(Outcome::Ok, |fault| fault.outcome),
             module: module.as_ref().map(|bytes| (bytes.len(), Digest::of(bytes))),
         };
-        if let (Some(folder), Some(bytes), Some((_, hash))) =
-            (&self.save_modules, &module, record.module)
-        {
-            let path = module_path(folder, hash);
-            write_output(&path, bytes).map_err(|cause| io_error(&path, &cause))?;
+        if let (Some(bytes), Some((_, hash))) = (&module, record.module) {
+            self.files.keep_module(hash, bytes)?;
         }
         let earlier = self.baseline.as_ref().and_then(|baseline| baseline.get(&name));
         let change = self.baseline.as_ref().and_then(|_| record.since(earlier, self.execute));
@@ -151,8 +153,7 @@ impl Check {
             (Some(folder), Some((size, hash)), Some(new))
                 if record.module != Some((size, hash)) =>
             {
-                let path = module_path(folder, hash);
-                let old = fs::read(&path).map_err(|cause| io_error(&path, &cause).to_string());
+                let old = guard::read(&module_path(folder, hash)).map_err(|it| it.to_string());
                 let diff = old.and_then(|old| diff::modules(&old, new));
                 Some(diff.unwrap_or_else(|reason| format!("no diff: {reason}\n")))
             }
@@ -194,16 +195,15 @@ impl Check {
                 });
             });
         }
-        let is_gone = |name: &&str| shaders.binary_search_by(|one| (*one.name).cmp(name)).is_err();
-        let missing = (self.baseline.as_ref())
-            .map(|baseline| baseline.names().filter(is_gone).map(Into::into).collect());
+        let names = || shaders.iter().map(|shader| &*shader.name);
+        let missing = self.baseline.as_ref().map(|baseline| baseline.names_besides(names()));
         let (validated, executed) = (self.validate, self.execute);
         Report { shaders, out_of_scope, groups, missing, validated, executed }
     }
 }
 
 fn module_path(folder: &Path, hash: Digest) -> PathBuf {
-    folder.join(format!("{hash}.spv"))
+    folder.join(files::module_name(hash))
 }
 
 /// The path below the folder that the user named, so that a baseline holds wherever that lies.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::slice::from_ref;
 
-use crate::batch::guard::guarded;
+use crate::batch::panics::guarded;
 use crate::options::Options;
 use crate::shader::Shader;
 

@@ -7,10 +7,12 @@ use serde_json::{Value, json};
 
 use super::judge::{Execution, Outcome};
 use super::{Change, Checked, Group, Report};
-use crate::batch::printable;
+use crate::batch::printable::{is_hidden, printable, printable_json};
 use crate::batch::scan::OutOfScope;
 use crate::batch::tally::{compression_advice, counted, tally_text};
 
+/// Marks a JUnit file as such a report.
+pub const SUITE: &str = "<testsuite name=\"dxspv check\"";
 const JSON_VERSION: u32 = 1;
 /// The text names this many shaders of each kind, unless it is asked for all.
 const NAMES_SHOWN: usize = 20;
@@ -165,7 +167,7 @@ impl Report {
         for (name, count) in self.totals() {
             object[name] = count.into();
         }
-        format!("{object:#}\n")
+        printable_json(&format!("{object:#}\n")).into_owned()
     }
 
     /// A test case for each shader. A failure that the baseline knows is a skipped one.
@@ -204,7 +206,7 @@ impl Report {
         let counts = format!(r#"tests="{tests}" failures="{failures}" errors="0""#);
         format!(
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {counts}>\n\
-             <testsuite name=\"dxspv check\" {counts} skipped=\"{skipped}\">\n\
+             {SUITE} {counts} skipped=\"{skipped}\">\n\
              {cases}</testsuite>\n</testsuites>\n"
         )
     }
@@ -236,8 +238,9 @@ impl fmt::Display for Markup<'_> {
             '"' => f.write_str("&quot;"),
             '\'' => f.write_str("&#39;"),
             '\n' | '\t' => f.write_char(letter),
-            // XML has no way at all to hold these.
-            '\0'..' ' | '\u{fffe}' | '\u{ffff}' => write!(f, "{}", letter.escape_default()),
+            // XML has no way at all to hold these two.
+            '\u{fffe}' | '\u{ffff}' => write!(f, "{}", letter.escape_default()),
+            _ if is_hidden(letter) => write!(f, "{}", letter.escape_default()),
             _ => f.write_char(letter),
         })
     }

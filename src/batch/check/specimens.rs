@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 use super::judge::{Fault, Outcome};
-use crate::batch::guard::guarded;
 use crate::batch::header::container_of_text;
 use crate::batch::inputs::Input;
+use crate::batch::panics::guarded;
 use crate::batch::scan::{Found, OutOfScope, classify};
 use crate::container::Container;
 use crate::error::ErrorKind;

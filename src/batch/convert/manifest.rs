@@ -13,7 +13,9 @@ use rayon::prelude::*;
 use serde::de::{self, Deserializer, Visitor};
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::batch::files::{io_error, printable};
+use super::survey::Survey;
+use crate::batch::guard::{io_error, read_back};
+use crate::batch::printable::{name_of, printable_json};
 use crate::error::{Error, Result, error};
 use crate::json::check_version;
 use crate::pack::Digest;
@@ -58,6 +60,11 @@ impl Kind {
         let digits = name.digits();
         let digits = str::from_utf8(&digits).expect("hex digits are ASCII");
         [self.folder, "/", &digits[..2], "/", digits, self.extension].concat()
+    }
+
+    /// The hash in a path that ends as those of [`Self::path`] do.
+    pub fn parse_path(&self, path: &Path) -> Option<Digest> {
+        self.parse(path.file_name()?.to_str()?).filter(|&hash| path.ends_with(self.path(hash)))
     }
 
     /// The hash in the name of a file of this kind.
@@ -168,6 +175,8 @@ pub struct Manifest {
     pub translator: String,
     pub settings: Settings,
     pub shard: Option<Shard>,
+    /// What a shard saw of the other shards' inputs too. Those of version 0.1.0 don't say.
+    pub inputs: Option<Survey>,
     /// Sorted by path and offset.
     pub sources: Vec<Source>,
 }
@@ -203,15 +212,19 @@ impl Manifest {
         if !sources.is_sorted_by(|a, b| order(a, b).is_le()) {
             sources.sort_by(order);
         }
-        Self { version: VERSION, translator: translator.into(), settings, shard, sources }
+        Self {
+            version: VERSION,
+            translator: translator.into(),
+            settings,
+            shard,
+            inputs: None,
+            sources,
+        }
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        let bytes = fs::read(path).map_err(|cause| io_error(path, &cause))?;
-        Self::parse(&bytes).map_err(|error| {
-            let name = path.to_string_lossy();
-            Error::new(error.kind(), format_args!("{}: {error}", printable(&name)))
-        })
+        let bytes = read_back(path).map_err(|cause| io_error(path, &cause))?;
+        Self::parse(&bytes).map_err(|error| in_file(path, &error))
     }
 
     /// One of a newer version is an error of kind `Unsupported`; a damaged one, `Malformed`.
@@ -241,12 +254,18 @@ impl Manifest {
         if let Some(shard) = &self.shard {
             write!(output, ",\"shard\":{}", json(shard))?;
         }
+        if let Some(inputs) = &self.inputs {
+            write!(output, ",\"inputs\":{}", json(inputs))?;
+        }
         output.write_all(b",\"sources\":[")?;
         let lines = |sources: &[Source]| {
             let mut text = Vec::with_capacity(400 * sources.len());
             for source in sources {
                 text.extend(b",\n");
                 serde_json::to_writer(&mut text, source)?;
+            }
+            if !text.is_ascii() || text.contains(&0x7f) {
+                text = printable_json(&String::from_utf8_lossy(&text)).into_owned().into();
             }
             Ok(text)
         };
@@ -258,6 +277,34 @@ impl Manifest {
             }
         }
         output.write_all(b"\n]}\n")
+    }
+}
+
+pub fn in_file(path: &Path, error: &Error) -> Error {
+    Error::new(error.kind(), format_args!("{}: {error}", name_of(path)))
+}
+
+/// Whether a file that doesn't parse is a damaged or newer manifest, and not another program's.
+/// What can't be told by its content counts as ours if it lies beside our modules.
+pub fn is_ours(bytes: &[u8], is_beside_modules: impl FnOnce() -> bool) -> bool {
+    use serde_json::Value;
+    const KEYS: [&str; 6] = ["version", "translator", "settings", "shard", "inputs", "sources"];
+    const OPENING: &str = r#"{"version":1,"translator":""#;
+    let text = decode_text(bytes);
+    match serde_json::from_str(&text) {
+        Ok(Value::Object(keys)) => {
+            let is_our_build = |name: &str| {
+                name.split_once('+').is_some_and(|(_, hash)| u64::from_str_radix(hash, 16).is_ok())
+            };
+            keys.get("translator").and_then(Value::as_str).is_some_and(is_our_build)
+                || keys.keys().all(|key| KEYS.contains(&key.as_str())) && is_beside_modules()
+        }
+        Ok(_) => false,
+        Err(_) => {
+            // A power cut leaves a file cut off, or filled with zeros.
+            let text = text.trim_end_matches(['\0', '\n']);
+            text.starts_with(OPENING) || OPENING.starts_with(text) || is_beside_modules()
+        }
     }
 }
 

@@ -6,50 +6,34 @@
 mod cache;
 mod manifest;
 mod merge;
+mod survey;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::mem;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock};
 
 use rayon::prelude::*;
 
-use super::folder::Folder;
-use super::guard::{explain, with_translator};
-use super::inputs::{self, Sighting, path_text, place_text};
+use super::guard::Folder;
+use super::inputs::{self, Listed, Sighting};
+use super::panics::{explain, with_translator};
+use super::printable::{name_of, path_text, place_text};
 use super::scan::Found;
 use super::subject::set_subject;
 use super::summary::{Problem, Summary};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::options::Options;
 use crate::pack::{Digest, TRANSLATOR};
 use crate::translator::Translation;
+use cache::Cache;
+pub use cache::Destination;
 use manifest::{MODULES, Outputs, REFLECTIONS, Settings, Source};
 pub use manifest::{Manifest, Shard};
 pub use merge::merge;
-
-/// Where a conversion or a merge goes.
-pub struct Destination {
-    pub folder: PathBuf,
-    pub pack: Option<PathBuf>,
-    pub prune: bool,
-}
-
-impl Destination {
-    /// What follows the manifest.
-    fn finish(
-        &self,
-        folder: &Folder,
-        manifest: &Manifest,
-        may_prune: bool,
-        summary: &mut Summary,
-    ) -> Result<()> {
-        let pruned = cache::tidy(folder, manifest, self.prune && may_prune)?;
-        summary.counts.extend(self.prune.then_some(("pruned", pruned)));
-        self.pack.iter().try_for_each(|path| cache::write_pack(folder, manifest, path))
-    }
-}
+use survey::Survey;
 
 /// What to convert, and how.
 pub struct Conversion {
@@ -102,6 +86,7 @@ struct Run<'a> {
     products: Mutex<HashMap<Digest, Option<Product>>>,
     /// The reflections that this run has written, or found intact.
     reflections: Mutex<HashSet<Digest>>,
+    survey: Mutex<Survey>,
     translated: AtomicUsize,
     unread_files: AtomicUsize,
     /// The first failure to write. It ends the run, as the next would fail too.
@@ -112,25 +97,27 @@ impl Conversion {
     /// An error is a run that could not finish. Failing shaders are in the summary.
     pub fn run(&self) -> Result<Summary> {
         inputs::require(&self.paths)?;
-        let folder = Folder::acquire(&self.destination.folder)?;
-        let pack_name = self.destination.pack.as_deref().and_then(Path::file_name);
-        let pack = self.destination.pack.as_ref().and_then(|path| path.canonicalize().ok());
-        let is_output = |path: &Path, is_folder| {
-            folder.owns(path, is_folder, cache::is_output)
-                || path.file_name() == pack_name && path.canonicalize().ok() == pack
-        };
-        let (inputs, earlier) = rayon::join(
-            || inputs::list(&self.paths, &is_output),
-            || earlier_products(&folder.path),
+        let cache = Cache::claim(&self.destination, self.shard)?;
+        let (listed, earlier) = rayon::join(
+            || inputs::list(&self.paths, &|path| cache.has_made(path)),
+            || cache.earlier(),
         );
-        let inputs = inputs?;
+        let (Listed { files: inputs, gaps }, mut earlier) = (listed?, earlier?);
+        if self.destination.prune && !gaps.is_empty() {
+            let problems = gaps.iter().map(|(path, why)| {
+                (path_text(path), format!("{why}, so nothing is converted and nothing is pruned"))
+            });
+            return Ok(self.refusal(inputs.len(), problems));
+        }
+        cache.acquire(&mut earlier)?;
         let mut run = Run {
             conversion: self,
-            folder: &folder,
+            folder: &cache.folder,
             settings: settings_of(&self.options),
-            earlier: earlier?,
+            earlier: products_of(mem::take(&mut earlier.manifests)),
             products: Mutex::new(HashMap::with_capacity(inputs.len())),
             reflections: Mutex::default(),
+            survey: Mutex::new(Survey::new(!gaps.is_empty())),
             translated: AtomicUsize::new(0),
             unread_files: AtomicUsize::new(0),
             obstacle: OnceLock::new(),
@@ -140,26 +127,39 @@ impl Conversion {
         if let Some(error) = run.obstacle.take() {
             return Err(error);
         }
-        let manifest = run.manifest(sources);
+        let (survey, read_all) = (*run.survey.get_mut().unwrap(), *run.unread_files.get_mut() == 0);
+        let mut manifest = run.manifest(sources);
+        manifest.inputs = self.shard.map(|_| survey);
+        if let Some(objection) = cache.objection_to_emptying().filter(|_| survey.shaders == 0) {
+            let problem = (path_text(&self.destination.folder), objection.to_owned());
+            let mut summary = self.refusal(inputs.len(), [problem].into_iter());
+            summary.problems.splice(..0, summarize(&manifest).problems);
+            return Ok(summary);
+        }
         let (written, mut summary) =
-            rayon::join(|| cache::write_manifest(&folder, &manifest), || summarize(&manifest));
+            rayon::join(|| cache.write_manifest(&manifest), || summarize(&manifest));
         written?;
 
         let translated = run.translated.into_inner();
         let unchanged = run.products.into_inner().unwrap().len() - translated;
         summary.counts.insert(0, ("files", inputs.len()));
         summary.counts.extend([("translated", translated), ("unchanged", unchanged)]);
-        let read_all = run.unread_files.into_inner() == 0;
-        self.warn(&manifest, read_all);
-        self.destination.finish(&folder, &manifest, read_all, &mut summary)?;
+        self.warn_of_idle_overrides(&manifest);
+        cache.finish(&manifest, &earlier, read_all, &mut summary)?;
         Ok(summary)
     }
 
-    fn warn(&self, manifest: &Manifest, read_all: bool) {
-        set_subject(place_text(&path_text(&self.destination.folder), 0));
-        if self.destination.prune && !read_all {
-            log::warn!("nothing is pruned, because some inputs could not be read");
-        }
+    /// The summary of a run that has left the folder and the pack as they were.
+    fn refusal(&self, files: usize, problems: impl Iterator<Item = (String, String)>) -> Summary {
+        let mut counts = vec![("files", files)];
+        counts.extend(["shaders", "modules", "translated", "unchanged"].map(|name| (name, 0)));
+        counts.extend(self.destination.prune.then_some(("pruned", 0)));
+        let problems = problems.map(|(path, message)| Problem { path, offset: 0, message });
+        Summary { counts, problems: problems.collect(), ..Summary::default() }
+    }
+
+    fn warn_of_idle_overrides(&self, manifest: &Manifest) {
+        set_subject(name_of(&self.destination.folder));
         let overridden = manifest.sources.iter().filter(|source| source.settings.is_some());
         let used: HashSet<_> = overridden.filter_map(|source| source.checksum).collect();
         for checksum in
@@ -174,17 +174,9 @@ fn settings_of(options: &Options) -> Settings {
     Settings { options: Digest(options.fingerprint()), ignore_checksum: options.ignore_checksum }
 }
 
-fn earlier_products(folder: &Path) -> Result<HashMap<Digest, Product>> {
+fn products_of(manifests: Vec<Manifest>) -> HashMap<Digest, Product> {
     let mut products = HashMap::new();
-    for path in manifest::paths_in(folder)? {
-        let manifest = match Manifest::read(&path) {
-            Err(error) if error.kind() == ErrorKind::Malformed => {
-                set_subject(place_text(&path_text(folder), 0));
-                log::warn!("translating everything again: {error}");
-                continue;
-            }
-            other => other?,
-        };
+    for manifest in manifests {
         products.reserve(manifest.sources.len());
         products.extend(manifest.sources.into_iter().filter_map(|source| {
             let settings = source.settings.unwrap_or(manifest.settings);
@@ -192,7 +184,7 @@ fn earlier_products(folder: &Path) -> Result<HashMap<Digest, Product>> {
             Some((key, source.outputs().map(Ok).or(source.error.map(Err))?))
         }));
     }
-    Ok(products)
+    products
 }
 
 impl Run<'_> {
@@ -238,10 +230,12 @@ impl Run<'_> {
                 self.unread_files.fetch_add(1, Ordering::Relaxed);
                 Some(Source { error: Some(message.as_str().into()), ..source })
             }
-            _ if !takes_the_rest => None,
             Ok(Found::Damaged(error)) => {
-                Some(Source { error: Some(explain(error).into()), ..source })
+                let message = explain(error);
+                self.survey.lock().unwrap().add_damaged(&message);
+                takes_the_rest.then(|| Source { error: Some(message.into()), ..source })
             }
+            _ if !takes_the_rest => None,
             Ok(Found::Other(why, _) | Found::Foreign(why)) => Some(Source {
                 out_of_scope: Some(why.name().into()),
                 compression: why.compression().map(Into::into),
@@ -258,12 +252,13 @@ impl Run<'_> {
         tasks: &mut Vec<Task<'a>>,
     ) -> Option<Source> {
         let shader = Digest::of(container);
-        if self.conversion.shard.is_some_and(|shard| !shard.has(shader)) {
-            return None;
-        }
         let checksum = Digest(*container.get(4..)?.first_chunk()?);
         let overridden = self.conversion.overrides.get(&checksum);
         let settings = overridden.map(settings_of);
+        self.survey.lock().unwrap().add(shader, settings);
+        if self.conversion.shard.is_some_and(|shard| !shard.has(shader)) {
+            return None;
+        }
         let key = settings.unwrap_or(self.settings).key(TRANSLATOR, shader);
         let mut is_first = false;
         self.products.lock().unwrap().entry(key).or_insert_with(|| {
@@ -282,7 +277,7 @@ impl Run<'_> {
     fn reusable(&self, key: Digest) -> Option<Product> {
         let product = self.earlier.get(&key)?;
         if let Ok(Outputs { size, module_hash, reflection }) = *product {
-            let (folder, module) = (&self.folder.path, MODULES.path(key));
+            let (folder, module) = (self.folder.path(), MODULES.path(key));
             // The size shows what a power cut does. A pack reads the module anyway, so asks more.
             let is_intact = match self.conversion.destination.pack {
                 Some(_) => cache::read_verified(folder, &module, module_hash).is_ok(),

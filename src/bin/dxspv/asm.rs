@@ -7,7 +7,7 @@ use dxspv::unstable::batch::container_in_header;
 use dxspv::unstable::{Container, decode_text};
 
 use crate::failure::{Failure, Outcome};
-use crate::io;
+use crate::io::{self, OutputFile};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -27,12 +27,13 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { input, output }: Arguments) -> Outcome {
+    let output = OutputFile::claim(&output)?;
     let listing = io::read(&input)?;
     if listing.starts_with(b"DXBC") {
         return Err(Failure::about(&input, "this is a container already; see `dxspv disasm`"));
     }
     let container = container_of(&decode_text(&listing));
-    io::write(&output, container.map_err(|error| Failure::in_file(&input, &error))?)
+    output.write(container.map_err(|error| Failure::in_file(&input, &error))?)
 }
 
 fn container_of(text: &str) -> Result<Vec<u8>, Error> {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use dxspv::unstable::batch::{Baseline, Check, Report};
+use dxspv::unstable::batch::{Baseline, Check, ReportFiles};
 
 use crate::failure::{Failure, Outcome, tell};
 use crate::flags::{OptionFlags, ThreadFlag};
@@ -67,6 +67,7 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Outcome {
     arguments.threads.start()?;
     let Arguments { bless, .. } = arguments;
+    let files = claim_outputs(&arguments).map_err(Failure::new)?;
     let compared_with = arguments.baseline.as_deref().filter(|_| !bless);
     let check = Check {
         paths: arguments.paths,
@@ -75,27 +76,13 @@ pub fn run(arguments: Arguments) -> Outcome {
         execute: arguments.execute,
         reduce: arguments.reduce || arguments.reduce_into.is_some(),
         baseline: compared_with.map(read_baseline).transpose()?,
-        earlier_modules: arguments.modules.clone().filter(|_| !bless),
-        save_modules: arguments.modules.filter(|_| bless),
+        earlier_modules: arguments.modules.filter(|_| !bless),
+        files,
         keep_shaders: arguments.html.is_some(),
     };
     let report = check.run().map_err(Failure::new)?;
     tell(format_args!("{}{}", report.details(arguments.verbose), report.summary()));
-    if let Some(path) = arguments.baseline.filter(|_| bless) {
-        io::write(&path, report.baseline().to_string())?;
-    }
-    if let Some(folder) = &arguments.reduce_into {
-        write_reduced(folder, &report)?;
-    }
-    if let Some(path) = &arguments.junit {
-        io::write(path, report.junit())?;
-    }
-    if let Some(path) = &arguments.html {
-        io::write(path, report.html(arguments.html_shaders))?;
-    }
-    if arguments.json {
-        io::print(report.json())?;
-    }
+    check.files.write(&report).map_err(Failure::new)?;
     if bless || report.passed() { Ok(()) } else { Err(Failure::Reported) }
 }
 
@@ -106,10 +93,25 @@ fn read_baseline(path: &Path) -> Outcome<Baseline> {
     io::parse(path, Baseline::parse)
 }
 
-fn write_reduced(folder: &Path, report: &Report) -> Outcome {
-    std::fs::create_dir_all(folder).map_err(|error| Failure::about(folder, error))?;
-    report.reduced().zip(1..).try_for_each(|((place, listing), number)| {
-        let path = folder.join(format!("reduced-{number}.asm"));
-        io::write(&path, format!("// Reduced from {place}\n{listing}"))
-    })
+fn claim_outputs(arguments: &Arguments) -> Result<ReportFiles, dxspv::Error> {
+    let mut files = ReportFiles::default();
+    if let Some(folder) = arguments.modules.as_ref().filter(|_| arguments.bless) {
+        files.claim_modules(folder)?;
+    }
+    if let Some(folder) = &arguments.reduce_into {
+        files.claim_reduced(folder)?;
+    }
+    if let Some(path) = arguments.baseline.as_ref().filter(|_| arguments.bless) {
+        files.claim_baseline(path)?;
+    }
+    if let Some(path) = &arguments.junit {
+        files.claim_junit(path)?;
+    }
+    if let Some(path) = &arguments.html {
+        files.claim_html(path, arguments.html_shaders)?;
+    }
+    if arguments.json {
+        files.claim_json()?;
+    }
+    Ok(files)
 }

@@ -6,7 +6,7 @@ use dxspv::Shader;
 
 use crate::failure::Outcome;
 use crate::flags::ChecksumFlag;
-use crate::io;
+use crate::io::OutputFile;
 use crate::shader_file::with_shader;
 
 const EXAMPLES: &str = "\
@@ -29,6 +29,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { input, output, checksum }: Arguments) -> Outcome {
+    let output = OutputFile::claim(&output)?;
     let shader = with_shader(&input, |dxbc| Shader::decode(dxbc, &checksum.options()))?;
-    io::write(&output, dxspv::disassemble(&shader))
+    output.write(dxspv::disassemble(&shader))
 }

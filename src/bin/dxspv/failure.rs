@@ -6,7 +6,8 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-use dxspv::unstable::batch::{explain, printable};
+pub use dxspv::unstable::batch::name_of;
+use dxspv::unstable::batch::{explain, printable, printable_lines};
 use dxspv::{Error, TextPosition};
 
 pub type Outcome<T = ()> = Result<T, Failure>;
@@ -23,7 +24,7 @@ pub enum Failure {
 impl Failure {
     /// A failure that concerns no single file.
     pub fn new(message: impl Display) -> Self {
-        Self::Failed(format!("error: {message}"))
+        Self::Failed(format!("error: {}", printable_lines(&message.to_string())))
     }
 
     /// A failure to read or write `path`, or any other that names it.
@@ -34,7 +35,9 @@ impl Failure {
     /// The library's refusal of what `path` holds. A mistake in a text shows its line.
     pub fn in_file(path: &Path, error: &Error) -> Self {
         match error.text_position() {
-            Some(position) => Self::Failed(snippet(&name_of(path), error.message(), position)),
+            Some(position) => {
+                Self::Failed(snippet(&name_of(path), &printable(error.message()), position))
+            }
             None => Self::about(path, printable(&explain(error))),
         }
     }
@@ -46,7 +49,7 @@ impl Failure {
                 tell(format_args!("error: {message}\n\nFor more information, try '--help'."));
                 return ExitCode::from(2);
             }
-            Self::Failed(text) => tell(text),
+            Self::Failed(text) => tell_verbatim(text),
             Self::Reported => {}
         }
         ExitCode::FAILURE
@@ -55,22 +58,20 @@ impl Failure {
 
 /// Prints a line on standard error, which may be closed.
 pub fn tell(message: impl Display) {
+    tell_verbatim(&printable_lines(&message.to_string()));
+}
+
+/// For a text that is printable but for its colours.
+fn tell_verbatim(message: &str) {
     let _ = writeln!(std::io::stderr().lock(), "{message}");
 }
 
-/// How messages name an input.
-pub fn name_of(path: &Path) -> String {
-    if path == Path::new("-") {
-        return "<stdin>".to_owned();
-    }
-    printable(&path.to_string_lossy()).into_owned()
-}
-
 fn snippet(file: &str, message: &str, position: &TextPosition) -> String {
+    let line = position.source_line();
+    let column = line.char_indices().nth(position.column() - 1).map_or(line.len(), |(at, _)| at);
+    let (before, rest) = (printable_lines(&line[..column]), printable_lines(&line[column..]));
     // The final space gives a mistake at the end of the line something to point at.
-    let line = format!("{} ", position.source_line());
-    let last = line.len() - 1;
-    let start = line.char_indices().nth(position.column() - 1).map_or(last, |(at, _)| at);
+    let (line, start) = (format!("{before}{rest} "), before.len());
     let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
     let word = line[start..].find(|letter| !is_word(letter)).unwrap_or(0);
     let letter = line[start..].chars().next().map_or(0, char::len_utf8);

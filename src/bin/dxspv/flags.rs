@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use dxspv::unstable::batch::Summary;
+use dxspv::unstable::batch::{Summary, options_without_root_signature};
 use dxspv::{
     BindingLayout, BindingShifts, Error, Feature, Options, Register, RegisterClass, RootSignature,
     RootSignatureVersion, Target, Workaround,
 };
 
 use crate::failure::{Failure, Outcome, tell};
-use crate::io;
+use crate::io::{self, OutputFile};
 
 /// For the commands that read containers without translating them.
 #[derive(clap::Args)]
@@ -55,11 +55,10 @@ impl BatchFlags {
     /// Does the work on the threads, and prints its summary.
     pub fn run(&self, work: impl FnOnce() -> Result<Summary, Error>) -> Outcome {
         self.threads.start()?;
+        let json = self.json.then(OutputFile::standard_output).transpose()?;
         let summary = work().map_err(Failure::new)?;
         tell(summary.text());
-        if self.json {
-            io::print(summary.json())?;
-        }
+        json.iter().try_for_each(|output| output.write(summary.json()))?;
         if summary.passed() { Ok(()) } else { Err(Failure::Reported) }
     }
 }
@@ -118,6 +117,9 @@ impl OptionFlags {
     /// The options file, with the flags over it.
     pub fn options(&self) -> Outcome<Options> {
         let mut options = match &self.options {
+            Some(path) if self.root_signature.is_some() => {
+                io::parse(path, options_without_root_signature)?
+            }
             Some(path) => io::parse(path, |text| Options::from_json(text))?,
             None => Options::new(),
         };

@@ -1,10 +1,9 @@
 //! Reads the inputs and writes the outputs of a command. `-` is standard input or output.
 
-use std::fs::File;
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use dxspv::Error;
+use dxspv::unstable::batch::guard::{self, Output};
 use dxspv::unstable::{batch, decode_text};
 
 use crate::failure::{Failure, Outcome, name_of};
@@ -12,16 +11,10 @@ use crate::failure::{Failure, Outcome, name_of};
 /// All of a file. Until the next file is read, warnings name this one.
 pub fn read(path: &Path) -> Outcome<Vec<u8>> {
     batch::set_subject(name_of(path));
-    let bytes = if path == Path::new("-") {
-        static IS_USED: AtomicBool = AtomicBool::new(false);
-        if IS_USED.swap(true, Ordering::Relaxed) {
-            return Err(Failure::Usage("only one input can be `-`".into()));
-        }
-        batch::read_whole(std::io::stdin().lock())
-    } else {
-        File::open(path).and_then(batch::read_whole)
-    };
-    bytes.map_err(|error| Failure::about(path, format_args!("cannot read it: {error}")))
+    if path == Path::new("-") && guard::standard_input_is_taken() {
+        return Err(Failure::Usage("only one input can be `-`".into()));
+    }
+    guard::read(path).map_err(Failure::new)
 }
 
 /// What `parse` makes of all of a file.
@@ -34,15 +27,26 @@ pub fn is_text(bytes: &[u8]) -> bool {
     !bytes.starts_with(b"DXBC") && !decode_text(bytes).trim_end_matches(['\0', '\n']).contains('\0')
 }
 
-/// Replaces a file in one step, so that a failure keeps the earlier one.
-pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Outcome {
-    batch::write_output(path, bytes.as_ref()).map_err(|error| match path == Path::new("-") {
-        true => Failure::new(format_args!("cannot write to standard output: {error}")),
-        false => Failure::about(path, format_args!("cannot write it: {error}")),
-    })
+/// A file that the command will write.
+pub struct OutputFile(Output);
+
+impl OutputFile {
+    /// Touches nothing. From now on, reading the file is refused.
+    pub fn claim(path: &Path) -> Outcome<Self> {
+        Output::claim(path).map(Self).map_err(Failure::new)
+    }
+
+    pub fn standard_output() -> Outcome<Self> {
+        Self::claim(Path::new("-"))
+    }
+
+    /// Replaces a file in one step, so that a failure keeps the earlier one, or adds to a stream.
+    pub fn write(&self, bytes: impl AsRef<[u8]>) -> Outcome {
+        self.0.write(bytes).map_err(Failure::new)
+    }
 }
 
-/// Writes to standard output.
+/// Writes all that a command has for standard output.
 pub fn print(bytes: impl AsRef<[u8]>) -> Outcome {
-    write(Path::new("-"), bytes)
+    OutputFile::standard_output()?.write(bytes)
 }

@@ -1,5 +1,7 @@
 //! The `dxspv` command. Each subcommand has a file with its `Arguments` and its `run`.
 
+#![deny(clippy::disallowed_methods)]
+
 mod asm;
 mod check;
 mod convert;
@@ -9,6 +11,7 @@ mod failure;
 mod flags;
 mod io;
 mod merge;
+mod pictures;
 mod reflect;
 mod rootsig;
 mod run;
@@ -19,9 +22,10 @@ use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use dxspv::unstable::batch::{printable, printable_lines};
 use log::LevelFilter;
 
-use failure::Outcome;
+use failure::{Outcome, tell};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -65,7 +69,7 @@ fn main() -> ExitCode {
     survive_file_size_limit();
     let outcome = match CommandLine::try_parse() {
         Ok(CommandLine { command }) => run(command),
-        Err(usage) if usage.use_stderr() => usage.exit(),
+        Err(usage) if usage.use_stderr() => return report_usage(&usage),
         Err(help) => print_help(&help),
     };
     outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
@@ -97,6 +101,16 @@ fn survive_file_size_limit() {
     }
 }
 
+/// `clap` repeats an argument as it is, and a shell's `*` makes an argument of any file's name.
+fn report_usage(usage: &clap::Error) -> ExitCode {
+    let is_plain = |text: &str| printable(text) == text;
+    if std::env::args_os().all(|argument| is_plain(&argument.to_string_lossy())) {
+        usage.exit();
+    }
+    tell(usage.to_string().trim_end());
+    ExitCode::from(2)
+}
+
 /// `clap` would end with status 0 even if the help or the version couldn't be written.
 fn print_help(help: &clap::Error) -> Outcome {
     if std::io::stdout().is_terminal() {
@@ -118,7 +132,8 @@ fn start_logging(is_batch: bool) {
                 other => other.as_str().to_lowercase(),
             };
             let file = dxspv::unstable::batch::current_subject().map(|name| name + ": ");
-            writeln!(out, "{level}: {}{}", file.unwrap_or_default(), record.args())
+            let message = record.args().to_string();
+            writeln!(out, "{level}: {}{}", file.unwrap_or_default(), printable_lines(&message))
         })
         .init();
 }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use dxspv::unstable::batch::{printable, printable_json};
 use dxspv::{Binding, PushConstantSource, Reflection, Varying};
 
 use crate::failure::Outcome;
@@ -18,7 +19,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// A DXBC container, or a listing in fxc's syntax
+    /// A DXBC container, a listing in fxc's syntax, or a header from `fxc /Fh`
     #[arg(value_name = "IN")]
     input: PathBuf,
     /// Print one JSON object
@@ -31,7 +32,11 @@ pub struct Arguments {
 pub fn run(Arguments { input, json, flags }: Arguments) -> Outcome {
     let options = flags.options()?;
     let reflection = with_shader(&input, |dxbc| dxspv::reflect(dxbc, &options))?;
-    io::print(if json { reflection.to_json() + "\n" } else { describe(&reflection) })
+    io::print(if json {
+        printable_json(&reflection.to_json()).into_owned() + "\n"
+    } else {
+        describe(&reflection)
+    })
 }
 
 type Row = Vec<String>;
@@ -70,7 +75,7 @@ fn table(rows: &[Row]) -> String {
     let line = |row: &Row| {
         let cells = row.iter().zip(&widths).filter(|&(_, &width)| width > 0);
         let line: String = cells.map(|(cell, width)| format!("  {cell:width$}")).collect();
-        format!("{}\n", dxspv::unstable::batch::printable(line.trim_end()))
+        format!("{}\n", printable(line.trim_end()))
     };
     rows.iter().map(line).collect()
 }

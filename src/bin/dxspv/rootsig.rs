@@ -7,7 +7,7 @@ use dxspv::{RootSignature, RootSignatureVersion};
 
 use crate::failure::Outcome;
 use crate::flags::ChecksumFlag;
-use crate::io;
+use crate::io::{self, OutputFile};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,6 +36,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { input, output, root_version, define, checksum }: Arguments) -> Outcome {
+    let output = output.as_deref().map(OutputFile::claim).transpose()?;
     let signature = io::parse(&input, |bytes| {
         if !io::is_text(bytes) {
             let found = RootSignature::from_bytes(bytes, &checksum.options())?;
@@ -55,7 +56,7 @@ pub fn run(Arguments { input, output, root_version, define, checksum }: Argument
         }
     })?;
     match output {
-        Some(output) => io::write(&output, signature.to_bytes()),
+        Some(output) => output.write(signature.to_bytes()),
         None => io::print(format!("{signature}\n")),
     }
 }

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
+use dxspv::unstable::batch::{files_with_extension, printable_lines, set_subject};
 use dxspv::unstable::decode_text;
-use dxspv::unstable::exec::{self, Executor, Judgement, Output, Report, Run, Script, Vulkan};
+use dxspv::unstable::exec::{self, Executor, Judgement, Report, Run, Script, Vulkan};
 
 use crate::failure::{Failure, Outcome, name_of, tell};
-use crate::io;
+use crate::io::{self, OutputFile};
+use crate::pictures::Pictures;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -55,18 +57,39 @@ struct Tally {
 
 struct Runner<'a> {
     arguments: &'a Arguments,
+    output: OutputFile,
+    pictures: Option<Pictures<'a>>,
     vulkan: Option<Vulkan>,
     tallies: BTreeMap<Executor, Tally>,
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let mut runner = Runner { arguments: &arguments, vulkan: None, tallies: BTreeMap::new() };
+    let files = case_files(&arguments.paths)?;
+    let output = OutputFile::standard_output()?;
+    let mut pictures = arguments.png.as_deref().map(Pictures::new).transpose()?;
+    let mut cases =
+        files.iter().map(|path| (path, io::parse(path, |text| Script::parse(&decode_text(text)))));
+    let mut read_early = Vec::new();
+    if let Some(pictures) = &mut pictures {
+        // Only the cases tell which pictures there will be.
+        read_early.extend(&mut cases);
+        let executors = match arguments.only {
+            None => &Executor::ALL[..],
+            Some(Only::Interpreter) => &[Executor::Interpreter],
+            Some(Only::Vulkan) => &[Executor::Vulkan],
+        };
+        for (path, case) in &read_early {
+            case.iter().try_for_each(|case| pictures.claim(path, case, executors))?;
+        }
+        pictures.make_folder()?;
+    }
+    let mut runner =
+        Runner { arguments: &arguments, output, pictures, vulkan: None, tallies: BTreeMap::new() };
     let mut is_clean = true;
     let mut report = |failure: Failure| {
         failure.report();
         is_clean = false;
     };
-    let files = case_files(&arguments.paths)?;
     if arguments.only != Some(Only::Vulkan) {
         runner.tallies.insert(Executor::Interpreter, Tally::default());
     }
@@ -78,14 +101,15 @@ pub fn run(arguments: Arguments) -> Outcome {
             ))),
         }
     }
-    for path in &files {
+    for (path, case) in read_early.into_iter().chain(cases) {
+        set_subject(name_of(path));
         // A bad case leaves the others to run, but a failure to write ends it all.
-        match io::parse(path, |text| Script::parse(&decode_text(text))) {
+        match case {
             Ok(case) => case.try_for_each_run(|run| runner.run_once(path, run))?,
             Err(failure) => report(failure),
         }
     }
-    io::print(runner.summary())?;
+    runner.print(&runner.summary())?;
     let is_clean = is_clean && runner.tallies.values().all(|tally| tally.failed == 0);
     if is_clean { Ok(()) } else { Err(Failure::Reported) }
 }
@@ -98,10 +122,7 @@ fn case_files(paths: &[PathBuf]) -> Outcome<Vec<PathBuf>> {
             continue;
         }
         let before = files.len();
-        for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
-            let file = entry.map_err(|error| Failure::about(path, error))?.into_path();
-            files.extend(file.extension().is_some_and(|it| it == "case").then_some(file));
-        }
+        files.extend(files_with_extension(path, "case").map_err(Failure::new)?);
         if files.len() == before {
             return Err(Failure::about(path, "it holds no *.case file"));
         }
@@ -109,16 +130,20 @@ fn case_files(paths: &[PathBuf]) -> Outcome<Vec<PathBuf>> {
     Ok(files)
 }
 
-impl Runner<'_> {
+impl<'a> Runner<'a> {
+    fn print(&self, text: &str) -> Outcome {
+        self.output.write(&*printable_lines(text))
+    }
+
     fn add_vulkan(&mut self, vulkan: Vulkan) -> Outcome {
         let validation = if vulkan.is_validating() { "on" } else { "off" };
-        io::print(format!("Vulkan device: {}; validation {validation}\n", vulkan.name()))?;
+        self.print(&format!("Vulkan device: {}; validation {validation}\n", vulkan.name()))?;
         self.tallies.insert(Executor::Vulkan, Tally::default());
         self.vulkan = Some(vulkan);
         Ok(())
     }
 
-    fn run_once(&mut self, path: &Path, run: &Run) -> Outcome {
+    fn run_once(&mut self, path: &'a Path, run: &Run) -> Outcome {
         let place = format!("{}:{}", name_of(path), run.line);
         let (mut results, mut words, mut has_failed) = (Vec::new(), Vec::new(), false);
         for (&executor, tally) in self.tallies.iter_mut().filter(|(it, _)| run.is_for(**it)) {
@@ -145,8 +170,8 @@ impl Runner<'_> {
             results.extend(result.map(|outcome| (executor, outcome)));
         }
         let outcomes: Vec<_> = results.iter().map(|(executor, it)| (*executor, it)).collect();
-        if let Some(folder) = &self.arguments.png {
-            save_targets(folder, path, run, &outcomes)?;
+        if let Some(pictures) = &mut self.pictures {
+            pictures.save(path, run, &outcomes)?;
         }
         if words.is_empty() || self.arguments.quiet && !has_failed {
             return Ok(());
@@ -156,7 +181,7 @@ impl Runner<'_> {
             let is_complete = self.arguments.all_rows;
             let _ = write!(text, "{}", Report { expectation, outcomes: &outcomes, is_complete });
         }
-        io::print(text)
+        self.print(&text)
     }
 
     fn summary(&self) -> String {
@@ -170,23 +195,4 @@ impl Runner<'_> {
         }
         text
     }
-}
-
-fn save_targets(
-    folder: &Path,
-    case: &Path,
-    run: &Run,
-    outcomes: &[(Executor, &exec::Outcome)],
-) -> Outcome {
-    std::fs::create_dir_all(folder).map_err(|error| Failure::about(folder, error))?;
-    let stem = case.file_stem().unwrap_or_default().to_string_lossy();
-    for (executor, outcome) in outcomes {
-        for (output, words) in *outcome {
-            let Output::Target(index) = *output else { continue };
-            let file = folder.join(format!("{stem}-{}-{}-{output}.png", run.line, executor.name()));
-            let picture = exec::target_to_png(&run.job, index, words);
-            io::write(&file, picture.map_err(|error| Failure::about(&file, error))?)?;
-        }
-    }
-    Ok(())
 }

@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
+use dxspv::unstable::batch::{printable_lines, spirv_text};
+
 use crate::failure::{Failure, Outcome};
 use crate::flags::OptionFlags;
-use crate::io;
+use crate::io::OutputFile;
 use crate::shader_file::with_shader;
 
 const EXAMPLES: &str = "\
@@ -26,7 +28,7 @@ enum Emit {
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// A DXBC container, or a listing in fxc's syntax
+    /// A DXBC container, a listing in fxc's syntax, or a header from `fxc /Fh`
     #[arg(value_name = "IN")]
     input: PathBuf,
     /// Where the module goes
@@ -40,13 +42,15 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { input, output, emit, flags }: Arguments) -> Outcome {
+    let output = OutputFile::claim(&output)?;
     let options = flags.options()?;
     let translation = with_shader(&input, |dxbc| dxspv::translate(dxbc, &options))?;
     match emit {
-        Emit::Spirv => io::write(&output, translation.to_bytes()),
+        Emit::Spirv => output.write(translation.to_bytes()),
         Emit::SpirvText => {
-            let text = dxspv::unstable::batch::spirv_text(translation.words());
-            io::write(&output, text.map_err(|reason| Failure::about(&input, reason))?)
+            let text = spirv_text(translation.words());
+            let text = text.map_err(|reason| Failure::about(&input, reason))?;
+            output.write(&*printable_lines(&text))
         }
     }
 }

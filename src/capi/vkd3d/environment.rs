@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use super::abi::ERROR;
-use super::{Failure, Outcome, original};
+use super::{Failure, Outcome, dump_file, original};
 use crate::{Options, Shader};
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -95,13 +95,11 @@ pub fn has_folders() -> bool {
 
 fn dump(source: &[u8], extension: &str, content: impl FnOnce() -> Option<Vec<u8>>) {
     let Some(path) = path(&VARIABLES.dump, source, extension) else { return };
-    // In a folder that is also read, a dump would overwrite the user's edits.
-    if VARIABLES.dump == VARIABLES.edited {
-        return log(Level::Error, || "shaders aren't dumped to the folder that is read".into());
-    }
     let Some(content) = content() else { return };
-    let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-    if let Err(error) = folder.and_then(|()| std::fs::write(&path, content)) {
+    // A module depends on the pipeline. The other files would come out the same, unless edited.
+    let may_replace = extension == "spv";
+    if let Err(error) = dump_file::write(&path, &content, may_replace, VARIABLES.edited.as_deref())
+    {
         log(Level::Error, || format!("cannot write {}: {error}", path.display()));
     }
 }
@@ -124,6 +122,7 @@ fn edited<T>(
     convert: impl FnOnce(Vec<u8>) -> Result<T, String>,
 ) -> Outcome<Option<T>> {
     let Some(path) = path(&VARIABLES.edited, source, extension) else { return Ok(None) };
+    #[allow(clippy::disallowed_methods, reason = "`dump_file` keeps out of this folder")]
     let content = match std::fs::read(&path) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
         read => read.map_err(|error| error.to_string()).and_then(convert),

@@ -8,6 +8,7 @@ mod bindings;
 pub mod client;
 mod compile;
 mod container;
+mod dump_file;
 mod environment;
 mod memory;
 mod options;
