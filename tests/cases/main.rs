@@ -8,6 +8,7 @@ mod command;
 #[path = "../common/mod.rs"]
 mod common;
 mod format;
+mod minimal_modules;
 #[cfg(feature = "cli")]
 mod modules;
 mod needs;

@@ -32,6 +32,7 @@ use device::{Device, Devices};
 use recording::Recording;
 pub use request::Needs;
 use request::Request;
+use stages::Module;
 
 type Result<T> = std::result::Result<T, Failure>;
 
@@ -97,16 +98,35 @@ impl Vulkan {
     /// Runs a job as a host would that takes other needs than reflection gives. An invalid call
     /// reaches the driver unless the validation layer is on.
     pub fn run_with(&mut self, job: &Job, change: impl FnOnce(&mut Needs)) -> Result<Outcome> {
+        let passes = self.translate(job)?;
+        let mut needs = Needs::of(passes.iter().flatten());
+        change(&mut needs);
+        self.execute(job, passes, &needs)
+    }
+
+    /// Runs a job with `words` in place of its last shader's module. They must have that module's
+    /// interface, and need no other features.
+    pub fn run_module(&mut self, job: &Job, words: Vec<u32>) -> Result<Outcome> {
+        let mut passes = self.translate(job)?;
+        for module in passes.iter_mut().filter_map(|modules| modules.last_mut()) {
+            module.words.clone_from(&words);
+        }
+        let needs = Needs::of(passes.iter().flatten());
+        self.execute(job, passes, &needs)
+    }
+
+    fn translate(&self, job: &Job) -> Result<Vec<Vec<Module>>> {
         job.check()?;
+        stages::translate(job, &self.devices.support)
+    }
+
+    fn execute(&mut self, job: &Job, passes: Vec<Vec<Module>>, needs: &Needs) -> Result<Outcome> {
         if self.devices.is_lost() {
             *self = Self::open(self.is_validating())?;
         }
-        let passes = stages::translate(job, &self.devices.support)?;
-        let mut needs = Needs::of(passes.iter().flatten());
-        change(&mut needs);
         let mut outcome = Outcome::new();
         for modules in passes {
-            let request = Request::for_job(job, &modules, &needs, &self.devices.support)?;
+            let request = Request::for_job(job, &modules, needs, &self.devices.support)?;
             let Device { gpu, pipelines } = self.devices.get(&request)?;
             pipelines.trim(gpu);
             let part = Recording::begin(gpu, pipelines)
@@ -118,8 +138,7 @@ impl Vulkan {
 
     /// What reflection lists for the job on this device.
     pub fn needs(&self, job: &Job) -> Result<Needs> {
-        job.check()?;
-        Ok(Needs::of(stages::translate(job, &self.devices.support)?.iter().flatten()))
+        Ok(Needs::of(self.translate(job)?.iter().flatten()))
     }
 
     /// The time that the driver takes to create a module and a compute pipeline from `words`.
