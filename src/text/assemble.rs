@@ -9,7 +9,7 @@ use super::{custom_data, decode_text, decode_within, derive, looked_up};
 use crate::container::signature::{self, SignatureKind};
 use crate::container::{self, Container, Tag, rdef};
 use crate::dxbc::{Opcode, Program, Stage, global_flags};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::limits;
 
 /// Turns a listing in fxc's syntax into a signed container.
@@ -25,14 +25,17 @@ use crate::limits;
 /// # Ok::<(), dxspv::Error>(())
 /// ```
 pub fn assemble(listing: impl AsRef<[u8]>) -> Result<Vec<u8>, Error> {
-    assemble_from_line(listing.as_ref(), 1)
+    assemble_from_line(listing.as_ref(), Some(1))
 }
 
-/// As [`assemble`], for a part of a file. Warnings count its lines from `first_line`.
-pub fn assemble_from_line(listing: &[u8], first_line: usize) -> Result<Vec<u8>> {
+/// As [`assemble`], for a part of a file. Warnings count its lines from `first_line`; without
+/// one there are none, as suits a second reading.
+pub fn assemble_from_line(listing: &[u8], first_line: Option<usize>) -> Result<Vec<u8>> {
     let text = decode_within(listing, limits::LISTING_CHARACTERS, "the listing")?;
     let (container, code) = build(Cursor::new(&text)).map_err(|it| it.into_error(&text))?;
-    code.operands.slips.log(&text, first_line);
+    if let Some(first_line) = first_line {
+        code.operands.slips.log(&text, first_line);
+    }
     Ok(container)
 }
 

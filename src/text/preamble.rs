@@ -81,6 +81,10 @@ fn identify(line: Cursor) -> Mistake {
     if words.eat_word("Shader") && words.eat_word("hash") {
         return line.mistake(RENDERDOC);
     }
+    let mut words = line;
+    if words.eat('<') && (words.eat_word("pre") || words.eat_word("body")) {
+        return line.mistake("this is HTML, as from `fxc /Cc`; save the listing as plain text");
+    }
     // 3Dmigoto's HLSL files end with the original's listing, in a comment.
     let code = line.rest().split("\n/*").next().unwrap_or_default();
     match Container::parse(code.as_bytes()) {

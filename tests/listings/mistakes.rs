@@ -88,6 +88,7 @@ fn before_the_code() {
         "^Shader hash 01234567-89abcdef-01234567-89abcdef\n\nps_5_0\n  0: ret",
         "RenderDoc's form",
     );
+    refused("^<body bgcolor=\"#000000\"><pre>\nps_5_0", "this is HTML");
     let hlsl =
         "// Edited.\n^void main(out float4 o0 : SV_Target) { o0 = 1; }\n/*~~\nps_5_0\nret\n~~*/";
     refused_as(ErrorKind::HlslSource, hlsl, "this is HLSL source");
