@@ -2,16 +2,13 @@
 //! between two releases. The hash depends on neither features, machine nor line endings.
 
 use std::path::Path;
-use std::{env, fs, io};
+use std::{fs, io};
 
 /// Whatever else is under `src` counts.
 const NOT_TRANSLATING: [&str; 7] = ["batch", "bin", "capi", "exec", "pack", "text", "validator.rs"];
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
-    if env::var_os("CARGO_FEATURE_PACK").is_none() {
-        return Ok(());
-    }
     let mut hash = 0xcbf2_9ce4_8422_2325;
     for name in
         names_in(Path::new("src"))?.iter().filter(|name| !NOT_TRANSLATING.contains(&&***name))

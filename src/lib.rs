@@ -18,6 +18,7 @@
 mod analysis;
 #[cfg(feature = "cli")]
 mod batch;
+mod cache_key;
 #[cfg(feature = "capi")]
 mod capi;
 mod container;
@@ -28,6 +29,7 @@ mod exec;
 #[cfg(feature = "json")]
 mod json;
 mod limits;
+mod linking;
 mod lists;
 mod lower;
 mod options;
@@ -44,6 +46,7 @@ mod translator;
 #[cfg(feature = "exec")]
 mod validator;
 
+pub use cache_key::VERSION;
 pub use container::signature::SignatureElement;
 pub use dxbc::{
     ComponentType, Dimension, Instruction, Opcode, Operand, OperandKind, Primitive, Program,

@@ -42,6 +42,8 @@ pub const STREAMS: u32 = 4;
 pub const GS_INSTANCES: u32 = 32;
 /// Direct3D 11's geometry shader output vertices.
 pub const GS_OUTPUT_VERTICES: u32 = 1024;
+/// Direct3D 11's components of all those vertices together, and the least that Vulkan promises.
+pub const GS_OUTPUT_COMPONENTS: u32 = 1024;
 /// Direct3D 11's control points in a patch.
 pub const CONTROL_POINTS: u32 = 32;
 /// A fork or join instance writes at least one of the 128 patch constant components.

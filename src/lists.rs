@@ -25,3 +25,10 @@ pub fn refill_short<const SHORT: usize, T: Copy>(list: &mut Vec<T>, length: usiz
     list.extend_from_slice(&[value; SHORT]);
     list.truncate(length);
 }
+
+/// Buffers that have served a program or module of more words than this are given back before one
+/// of `words` words. Those of any real shader stay, so that a warm translator allocates nothing.
+#[inline]
+pub fn kept_words_before(words: usize) -> usize {
+    words.saturating_mul(8).max(1 << 17)
+}

@@ -1,11 +1,14 @@
 //! A container, decoded once, to be translated for any number of options.
 
+use std::sync::OnceLock;
+
 use smol_str::SmolStr;
 
 use crate::container::signature::{self, SignatureElement, SignatureKind};
 use crate::container::{self, Container, Part, rdef};
 use crate::dxbc::{Program, Register};
 use crate::error::Result;
+use crate::lists::kept_words_before;
 use crate::options::Options;
 
 /// A decoded shader. It owns its data, and any number of threads can translate it at once.
@@ -14,6 +17,8 @@ pub struct Shader {
     pub(crate) program: Program,
     /// Indexed by [`SignatureKind`].
     pub(crate) signatures: [Vec<SignatureElement>; 3],
+    /// The input and output signature as they are handed out, from the first request on.
+    pub(crate) linked_signatures: OnceLock<[Vec<SignatureElement>; 2]>,
     /// From `RDEF`.
     pub(crate) names: Vec<(Register, SmolStr)>,
     /// From `SFI0`.
@@ -35,6 +40,10 @@ impl Shader {
     /// Decodes into the buffers at hand.
     #[inline(never)]
     pub(crate) fn reload(&mut self, dxbc: &[u8], ignore_checksum: bool, names: bool) -> Result<()> {
+        if self.program.tokens.capacity() > kept_words_before(dxbc.len() / 4) {
+            *self = Self::default();
+        }
+        self.linked_signatures.take();
         // Header, chunks and code each say where the next is, so reading them would wait for memory
         // three times. The checksum, or else a glance, first goes through the bytes in their order.
         if ignore_checksum {
@@ -74,23 +83,20 @@ impl Shader {
         &self.program
     }
 
-    /// The checksum in the container's header, by which tools and caches know a shader.
+    /// The checksum in the container's header, by which tools know a shader. It is only the
+    /// header's claim, so caches take [`Shader::cache_key`].
     pub fn checksum(&self) -> [u8; 16] {
         self.checksum
     }
 
-    /// The input signature.
-    pub fn input_signature(&self) -> &[SignatureElement] {
-        &self.signatures[SignatureKind::Input as usize]
-    }
-
-    /// The output signature.
-    pub fn output_signature(&self) -> &[SignatureElement] {
-        &self.signatures[SignatureKind::Output as usize]
+    /// The elements of a signature chunk.
+    #[inline]
+    pub(crate) fn signature(&self, kind: SignatureKind) -> &[SignatureElement] {
+        &self.signatures[kind as usize]
     }
 
     /// The patch constants that a hull shader writes or a domain shader reads.
     pub fn patch_constant_signature(&self) -> &[SignatureElement] {
-        &self.signatures[SignatureKind::PatchConstant as usize]
+        self.signature(SignatureKind::PatchConstant)
     }
 }

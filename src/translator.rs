@@ -2,6 +2,7 @@
 
 use crate::analysis::{Analysis, Subject};
 use crate::error::Result;
+use crate::lists::kept_words_before;
 use crate::lower;
 use crate::options::Options;
 use crate::reflect::{Reflection, Reflector};
@@ -44,7 +45,8 @@ impl Translation {
 
 /// Translates shaders one after another. Once warm, it allocates only its results.
 ///
-/// Keep one for each thread. Earlier calls leave no trace in later results.
+/// Keep one for each thread. Earlier calls leave no trace in later results. The memory that a
+/// huge shader took is given back at the next small one.
 #[derive(Default)]
 pub struct Translator {
     shader: Shader,
@@ -56,6 +58,8 @@ struct Phases {
     analysis: Analysis,
     reflector: Reflector,
     lowering: lower::Buffers,
+    /// The words of the largest program or module that the buffers have served.
+    most_words: usize,
 }
 
 impl Translator {
@@ -93,7 +97,17 @@ impl Translator {
 }
 
 impl Phases {
+    #[cold]
+    fn give_memory_back(&mut self) {
+        *self = Self::default();
+    }
+
     fn reflect(&mut self, shader: &Shader, subject: Subject) -> Result<()> {
+        let words = subject.program.tokens.len();
+        if self.most_words > kept_words_before(words) {
+            self.give_memory_back();
+        }
+        self.most_words = self.most_words.max(words);
         self.analysis.run(subject)?;
         self.reflector.run(shader, subject, &self.analysis)
     }
@@ -101,8 +115,10 @@ impl Phases {
     fn lower(&mut self, shader: &Shader, options: &Options) -> Result<(&Builder, &Reflection)> {
         let subject = Subject::new(&shader.program, options)?;
         self.reflect(shader, subject)?;
-        let module = self.lowering.lower(subject, &self.analysis, &self.reflector)?;
-        Ok((module, &self.reflector.reflection))
+        let result = self.lowering.lower(subject, &self.analysis, &self.reflector);
+        let module = self.lowering.module();
+        self.most_words = self.most_words.max(module.code_words());
+        result.map(|()| (module, &self.reflector.reflection))
     }
 
     fn translate(&mut self, shader: &Shader, options: &Options) -> Result<Translation> {

@@ -130,6 +130,8 @@ impl Chooser<'_> {
             }
             18 => {
                 let function = self.one(&["never", "less", "equal", "greater_equal", "always"]);
+                let options =
+                    options.with_max_lod(self.register(Sampler), self.one(&[1.5, f32::NAN]));
                 options.with_comparison(self.register(Sampler), function.parse().unwrap())
             }
             19 => {
@@ -180,6 +182,7 @@ impl Chooser<'_> {
                     ReduceSinCosRange,
                     DivergentDerivatives,
                     RelaxedPrecision,
+                    UavBarriers,
                 ]
                 .into_iter()
                 .fold(options, |options, it| options.with_workaround(it, self.rng.bool()))

@@ -14,6 +14,8 @@ pub struct Inlined {
     /// Those of its callees.
     statements: u32,
     depth: u32,
+    /// Whether it or a callee names an `o#`, which is another register in each kind of phase.
+    names_outputs: bool,
 }
 
 #[derive(Default)]
@@ -79,6 +81,12 @@ impl Linkage {
         Some(&self.numbers[self.interfaces.get(interface.values[0] as usize)?.clone()?])
     }
 
+    /// The place of its tables, which all interface slots of one declaration share.
+    pub fn declaration_of(&self, interface: &Operand) -> Option<(usize, usize)> {
+        let tables = self.interfaces.get(interface.values[0] as usize)?.as_ref()?;
+        Some((tables.start, tables.end))
+    }
+
     /// The section that a table has for a call site.
     pub fn method(&self, table: u32, site: u32) -> Option<usize> {
         let bodies = &self.numbers[self.tables.get(table as usize)?.clone()];
@@ -116,6 +124,14 @@ impl Section {
     fn inlined_statements(&self) -> u32 {
         (self.statements.len() as u32).max(1) + self.inlined.statements
     }
+}
+
+fn names_output(program: &Program, operands: &[Operand]) -> bool {
+    let names_one = |operand: &Operand| {
+        operand.kind == OperandKind::Output
+            || names_output(program, program.relative_indices(operand))
+    };
+    operands.iter().any(names_one)
 }
 
 fn check_inlined(statements: u32) -> Result<u32> {
@@ -159,7 +175,12 @@ impl Analysis {
                     && !self.notes[index].is_dead
             };
             let Some(index) = (from..self.sections[caller].statements.end).find(is_call) else {
-                self.sections[caller].is_used = true;
+                let section = &mut self.sections[caller];
+                section.is_used = true;
+                section.inlined.names_outputs |= program.stage() == Some(Stage::Hull)
+                    && program.statements[section.statements.clone()]
+                        .iter()
+                        .any(|statement| names_output(program, program.operands(statement)));
                 continue;
             };
             let locate = |error| program.locate(error, index);
@@ -173,7 +194,16 @@ impl Analysis {
             limits::at_most(depth, limits::CALL_DEPTH, "the depth of calls").map_err(locate)?;
             if section.is_used {
                 let (statements, depth) = (section.inlined_statements(), section.inlined.depth + 1);
+                let names_outputs = section.inlined.names_outputs;
+                if names_outputs && section.phase != self.sections[caller].phase {
+                    return Err(locate(error!(
+                        Unsupported,
+                        "a subroutine that names o# can't serve both the control point phase and \
+                         a fork or join phase"
+                    )));
+                }
                 let inlined = &mut self.sections[caller].inlined;
+                inlined.names_outputs |= names_outputs;
                 inlined.statements =
                     check_inlined(inlined.statements + statements).map_err(locate)?;
                 inlined.depth = inlined.depth.max(depth);

@@ -5,6 +5,7 @@
 //!
 //! Invariant: whatever passes here can be lowered; the lowering checks nothing but its own size.
 
+mod barriers;
 mod calls;
 mod declarations;
 mod homes;
@@ -25,7 +26,7 @@ pub use usage::{Counts, Usage};
 
 use crate::dxbc::{Program, Stage};
 use crate::error::{Result, bail};
-use crate::options::Options;
+use crate::options::{Options, Workaround};
 use crate::reflect::StageInfo;
 
 /// What is known about one statement.
@@ -34,6 +35,8 @@ pub struct Note {
     /// The live components of the first destination, and of the second above them.
     live: u8,
     pub is_dead: bool,
+    /// The flags of a `sync` that a workaround adds before it, or 0.
+    pub barrier: u8,
     /// For the statements that open and close a construct, its index.
     pub construct: u32,
 }
@@ -104,7 +107,7 @@ pub enum Phase {
 #[derive(Clone)]
 pub struct Section {
     pub statements: Range<usize>,
-    /// A subroutine has its first caller's.
+    /// A subroutine has its first caller's. Only one that names no output can have other callers'.
     pub phase: Phase,
     pub is_subroutine: bool,
     pub instances: u32,
@@ -142,6 +145,7 @@ pub struct Analysis {
     /// Whether any is [`Home::Spilled`].
     pub has_spills: bool,
     pub counts: Counts,
+    barriers: barriers::Scratch,
     nesting: nesting::Scratch,
     liveness: liveness::Scratch,
 }
@@ -176,6 +180,12 @@ impl<'a> Subject<'a> {
         };
         Ok(Self { program, options, stage })
     }
+
+    pub fn adds_barriers(self) -> bool {
+        let uses = |workaround| self.options.uses(workaround);
+        self.stage == Stage::Compute
+            && (uses(Workaround::SharedMemoryBarriers) || uses(Workaround::UavBarriers))
+    }
 }
 
 impl Analysis {
@@ -202,6 +212,9 @@ impl Analysis {
         self.assign_homes(subject)?;
         self.sweep_sections(subject)?;
         self.ranges.assign_lone_uses();
+        if subject.adds_barriers() {
+            self.place_barriers(subject);
+        }
         Ok(())
     }
 

@@ -19,6 +19,8 @@ pub struct Usage {
     groups: u32,
     /// Whether a move has `_sat` or a modifier.
     pub modifies_moves: bool,
+    /// The components that any instruction marks `precise`.
+    pub precise_components: u8,
     pub has_calls: bool,
     pub nests_calls: bool,
     pub has_debug_instructions: bool,
@@ -32,7 +34,7 @@ pub struct Usage {
     pub compares_wrong_channel: bool,
     pub gathers_at_dynamic_offsets: bool,
     pub gather_offset_range: Option<(i32, i32)>,
-    pub emitted_vertices: u32,
+    emitted_vertices: u32,
     pub emits_in_loop: bool,
     pub writes_uavs: bool,
     /// The first and last statement that accesses a rasterizer-ordered view.
@@ -62,6 +64,13 @@ impl Usage {
         self.modifies_moves |= statement.saturates() || sources.iter().any(Operand::has_modifier);
     }
 
+    /// A vertex limit that never ends a geometry shader early, if one is known. The emit that
+    /// reaches the limit ends it, so a write to a UAV may need one to spare.
+    pub fn vertices_to_run_through(&self) -> Option<u32> {
+        let is_bounded = !self.emits_in_loop && !self.has_calls;
+        is_bounded.then(|| self.emitted_vertices + u32::from(self.writes_uavs))
+    }
+
     pub fn has(&self, group: Group) -> bool {
         self.groups >> group as u8 & 1 != 0
     }
@@ -78,7 +87,9 @@ impl Usage {
 
 impl Analysis {
     #[inline(always)]
-    pub(super) fn count_in(&mut self, opcode: Opcode) {
+    pub(super) fn count_in(&mut self, statement: &Instruction) {
+        let opcode = statement.opcode;
+        self.usage.precise_components |= statement.precise_mask();
         self.usage.groups |= 1 << opcode.group() as u8;
         let count = &mut self.counts.0[opcode as usize];
         *count = *count << 1 | 1;
@@ -93,7 +104,7 @@ impl Analysis {
         statement: &Instruction,
     ) -> Result<Option<Dimension>> {
         use Group::*;
-        self.count_in(statement.opcode);
+        self.count_in(statement);
         match statement.opcode.group() {
             Float | Integer | Convert | Double | Flow => Ok(None),
             Move => {
@@ -269,10 +280,17 @@ impl Analysis {
         if opcode.group() == Group::Gather {
             compares &= usage.emulated_comparison(subject.options, register).is_none();
             usage.compares_wrong_channel |= compares && sampler.component(0) != 0;
+            let [u, v, _] = subject.program.texel_offset(statement);
+            let mut reach = Some([u, v]).filter(|&offset| offset != [0; 2]);
             if opcode.gathers_at_offset() {
-                let literal = operands[opcode.resource_position() - 1].immediate();
-                usage.gathers_at_dynamic_offsets |= literal.is_none();
-                let reach = literal.map_or([-32, 31], |[u, v, ..]| [u, v].map(gather_offset));
+                let offset = &operands[opcode.resource_position() - 1];
+                let literal = offset.immediate().filter(|_| !offset.has_modifier());
+                usage.gathers_at_dynamic_offsets |= offset.immediate().is_none();
+                let cut =
+                    |words: [u32; 4]| [0, 1].map(|at| gather_offset(words[offset.component(at)]));
+                reach = Some(literal.map_or([-32, 31], cut));
+            }
+            if let Some(reach) = reach {
                 let widen = |(low, high): (i32, i32), at| (low.min(at), high.max(at));
                 let range = usage.gather_offset_range.unwrap_or((0, 0));
                 usage.gather_offset_range = Some(reach.into_iter().fold(range, widen));

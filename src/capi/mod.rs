@@ -5,6 +5,7 @@
 #![allow(unsafe_code)]
 #![allow(unsafe_op_in_unsafe_fn, reason = "each use rests on the contract above")]
 
+mod float_mode;
 mod native;
 #[cfg(unix)]
 pub mod vkd3d;
@@ -34,8 +35,9 @@ fn with_scratch<T>(work: impl FnOnce(&mut Scratch) -> T) -> T {
     result
 }
 
-/// Stops a panic at the boundary, and returns its message.
+/// Keeps the caller's float mode out, and stops a panic at the boundary and returns its message.
 fn contain<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    let _mode = float_mode::DefaultFloatMode::enter();
     catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
         let text = payload.downcast_ref::<String>().map(String::as_str);
         let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("a panic");

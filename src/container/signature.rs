@@ -56,6 +56,18 @@ impl SignatureElement {
         }
     }
 
+    /// The same element as the system value with this `D3D_NAME`, such as 1 for `SV_Position`.
+    #[must_use]
+    pub fn with_system_value(self, system_value: u32) -> Self {
+        Self { system_value, ..self }
+    }
+
+    /// The same element in another stream of a geometry shader.
+    #[must_use]
+    pub fn with_stream(self, stream: u32) -> Self {
+        Self { stream, ..self }
+    }
+
     /// The semantic name, such as `TEXCOORD`.
     pub fn semantic(&self) -> &str {
         &self.semantic

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Job;
+use super::{Job, Resource, Sampler};
 use crate::dxbc::Stage;
 use crate::limits;
 use crate::options::{Options, StreamOutput, StreamOutputEntry};
@@ -54,6 +54,13 @@ impl Job {
                 (options.stream_output, options.point_size, options.flip_y) = (None, false, false);
             } else if self.captures_everything() {
                 options.stream_output = Some(capture_everything(shader, stream));
+            }
+            for (&register, resource) in &self.resources {
+                if let Resource::Sampler(sampler) = resource
+                    && sampler.max_lod != Sampler::default().max_lod
+                {
+                    options = options.with_max_lod(register, sampler.max_lod.max(sampler.min_lod));
+                }
             }
             if let Some(previous) = shaders[..index].last().filter(|_| self.link_previous) {
                 options = options.with_previous_stage(previous.output_signature());

@@ -73,6 +73,7 @@ struct File {
     uav_formats: Entries<Named<Uav>, Named<ImageFormat>>,
     unbound: Vec<Named<BufferOrTexture>>,
     comparisons: Entries<Named<Sampler>, Named<Comparison>>,
+    max_lods: Entries<Named<Sampler>, f32>,
     class_instances: Option<Vec<Instance>>,
     rasterizer_samples: Option<Number>,
 
@@ -127,6 +128,7 @@ impl File {
             (Named(uav), Named(format)) in self.uav_formats.0 => with_uav_format(uav.0, format);
             Named(register) in self.unbound => with_unbound(register.0);
             (Named(sampler), Named(test)) in self.comparisons.0 => with_comparison(sampler.0, test);
+            (Named(sampler), lod) in self.max_lods.0 => with_max_lod(sampler.0, lod);
             instances in self.class_instances => with_class_instances(&convert(instances));
             count in self.rasterizer_samples => with_rasterizer_samples(count.into());
             (target, Named(order)) in self.output_swizzles.0 => with_output_swizzle(target.0, order);

@@ -8,7 +8,7 @@ use super::lanes::{Lane, Lanes};
 use super::{Lowering, Step};
 use crate::dxbc::{Opcode, Operand};
 use crate::limits;
-use crate::spv::{Scalar, Type};
+use crate::spv::{Id, Position, Scalar, Type};
 
 const WORDS: Type = Scalar::Uint.times(4);
 
@@ -29,8 +29,12 @@ impl Lowering<'_> {
     }
 
     pub(super) fn call_section(&mut self, section: usize) {
+        self.call_procedure(self.globals.functions[section]);
+    }
+
+    pub(super) fn call_procedure(&mut self, function: Id) {
         let [void, _] = self.spv.procedure_types();
-        self.spv.op(Op::FunctionCall, void, [self.globals.functions[section]]);
+        self.spv.op(Op::FunctionCall, void, [function]);
     }
 
     /// Switches over the tables that the interface may be bound to (22.7.19).
@@ -46,7 +50,25 @@ impl Lowering<'_> {
             let method = linkage.method(table, site).filter(|_| tables.contains(&table));
             return method.into_iter().for_each(|section| self.call_section(section));
         }
-        let (selector, merge) = (self.gather_one(table, Scalar::Uint), self.spv.new_id());
+        let key = (linkage.declaration_of(interface).unwrap_or_default(), site);
+        let dispatcher = match self.globals.dispatchers.get(&key) {
+            Some(&dispatcher) => dispatcher,
+            None => self.write_dispatcher(tables, site),
+        };
+        self.globals.dispatchers.insert(key, dispatcher);
+        let [void, _] = self.spv.procedure_types();
+        let operands = [dispatcher, self.gather_one(table, Scalar::Uint)];
+        self.spv.op(Op::FunctionCall, void, operands);
+    }
+
+    /// A function that takes a table's number, and calls what that table has for a call site. All
+    /// calls from that site share it, which keeps the module proportional to the shader.
+    fn write_dispatcher(&mut self, tables: &[u32], site: u32) -> Id {
+        let linkage = &self.analysis.linkage;
+        let (start, caller) = (self.spv.position(), self.block);
+        let [function, merge] = [self.spv.new_id(), self.spv.new_id()];
+        let [void, _] = self.spv.procedure_types();
+        let [selector] = self.spv.begin_function(function, void, [Type::UINT]);
         let mut cases = std::mem::take(&mut self.globals.method_cases);
         cases.clear();
         cases.extend(tables.iter().map(|&table| [table, self.spv.new_id()]));
@@ -60,7 +82,10 @@ impl Lowering<'_> {
             self.branch(merge);
         }
         self.start_block(merge);
-        self.globals.method_cases = cases;
+        self.end_function();
+        self.spv.move_code(start, Position::END);
+        (self.block, self.globals.method_cases) = (caller, cases);
+        function
     }
 
     /// `this[slot]`.

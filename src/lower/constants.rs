@@ -1,15 +1,12 @@
-//! Constant buffers, push constants and the immediate constant buffer. Reads out of range give 0.
+//! Constant buffers and the immediate constant buffer. Reads out of range give 0.
 
 use spirv::{Op, StorageClass};
 
 use super::Lowering;
 use super::descriptors::{Descriptor, vector_type};
-use super::integer_math::IntOp;
 use super::lanes::{Lane, Lanes};
 use super::values::Made;
-use crate::analysis::set_bits;
 use crate::dxbc::{Operand, component_count};
-use crate::options::PushConstantRule;
 use crate::spv::{Id, Key, Scalar, Type};
 
 /// A constant buffer with a descriptor of its own, once it has been read.
@@ -85,7 +82,7 @@ impl Lowering<'_> {
                 }
                 self.load_vector(&descriptor, ty, index).to_register()
             }
-            (_, Some(rule)) => self.read_pushed(rule, index, operand.components(positions)),
+            (_, Some(rule)) => self.read_pushed(range, rule, index, operand.components(positions)),
             _ => [Lane::ZERO; 4],
         }
     }
@@ -117,44 +114,6 @@ impl Lowering<'_> {
     pub(super) fn load_once(&mut self, class: StorageClass, ty: Type, path: &[Id]) -> Id {
         let key = Made::Loaded.key(0, std::array::from_fn(|at| path.get(at).copied().unwrap_or(0)));
         self.remember(key, |this| this.spv.load(class, ty, path))
-    }
-
-    fn read_pushed(&mut self, rule: PushConstantRule, index: Lane, components: u8) -> [Lane; 4] {
-        let mut register = [Lane::ZERO; 4];
-        for component in set_bits(components) {
-            // A size need not be whole vectors, so each component has its own count of them.
-            let vectors = (rule.size / 4 + 3 - component as u32) / 4;
-            if vectors == 0 || index.as_literal().is_some_and(|index| index >= vectors) {
-                continue;
-            }
-            let vector = self.scalar_int(IntOp::Min, index, vectors - 1);
-            let first_word = self.scalar_int(IntOp::Mul, vector, 4);
-            let word = self.scalar_int(IntOp::Add, first_word, rule.offset / 4 + component as u32);
-            let value = self.push_constant(word).id();
-            register[component] =
-                Lanes::of(self.zero_from(index, vectors, value, Type::UINT), Type::UINT).first();
-        }
-        register
-    }
-
-    /// Word number `word` of the push constants. One array spans all that the module reads, since
-    /// a stage has only one range.
-    pub(super) fn push_constant(&mut self, word: Lane) -> Lane {
-        let ranges = &self.reflection.push_constants;
-        let start = ranges.first().map_or(0, |range| range.offset);
-        if self.globals.singles.push_constants == 0 {
-            let end = ranges.iter().map(|range| range.offset + range.size).max().unwrap_or(0);
-            let block = self.spv.block_type(Type::UINT, Some((end - start) / 4), start);
-            self.globals.singles.push_constants =
-                self.spv.variable(StorageClass::PushConstant, block, None);
-        }
-        let element = self.scalar_int(IntOp::Sub, word, start / 4);
-        let path = [
-            self.globals.singles.push_constants,
-            self.spv.uint(0),
-            self.gather_one(element, Scalar::Uint),
-        ];
-        Lanes::of(self.load_once(StorageClass::PushConstant, Type::UINT, &path), Type::UINT).first()
     }
 
     pub(super) fn read_immediate_constants(&mut self, operand: &Operand) -> [Lane; 4] {

@@ -3,9 +3,10 @@
 
 use spirv::{GlslStd450Op as Glsl, Op};
 
+use super::lanes::Lanes;
 use super::{Lowering, Step};
 use crate::dxbc::{Opcode, component_count};
-use crate::spv::{Builder, Exactness, Id, Position, Scalar, Type};
+use crate::spv::{Builder, Exactness, Id, Position, Real, Scalar, Type};
 
 /// A function that stands for an opcode at one type and exactness.
 pub struct Expanded {
@@ -21,8 +22,13 @@ impl Lowering<'_> {
         let words = floats.of(Scalar::Uint);
         let (id, ty) = match opcode {
             Opcode::ItoF | Opcode::UtoF => {
-                let op = if opcode == Opcode::ItoF { Op::ConvertSToF } else { Op::ConvertUToF };
-                let value = self.uint_source(source, mask);
+                let (op, value) = match opcode {
+                    Opcode::ItoF => {
+                        let lanes = self.integer_source(source, mask);
+                        (Op::ConvertSToF, self.signed_operand(&lanes))
+                    }
+                    _ => (Op::ConvertUToF, self.uint_source(source, mask)),
+                };
                 (self.spv.op(op, floats, [value]), floats)
             }
             Opcode::FtoI | Opcode::FtoU => {
@@ -40,6 +46,11 @@ impl Lowering<'_> {
             }
         };
         self.write_value(step, id, ty);
+    }
+
+    /// The operand of a signed conversion. spirv-opt folds a constant by the sign of its type.
+    pub(super) fn signed_operand(&mut self, lanes: &Lanes) -> Id {
+        self.gather(lanes, if lanes.are_literals() { Scalar::Int } else { Scalar::Uint })
     }
 
     /// `ftoi`, `ftou`, `dtoi` or `dtou`.
@@ -97,11 +108,19 @@ impl Lowering<'_> {
 /// Truncates and clamps, with 0 for NaN (22.13.3). SPIR-V's conversions must stay in range.
 fn clamp_to_integer(spv: &mut Builder, ty: Type, value: Id, is_signed: bool) -> Id {
     let (words, bools) = (ty.of(Scalar::Uint), ty.of(Scalar::Bool));
-    let (lowest, highest) =
-        if is_signed { (f64::from(i32::MIN), i32::MAX as u32) } else { (0.0, u32::MAX) };
     let is_float = ty.scalar == Scalar::Float;
-    let exact_highest =
-        if is_float { f64::from((highest as f32).next_down()) } else { f64::from(highest) };
+    let (lowest, highest) = if is_signed {
+        (const { Real::new(i32::MIN as f64) }, i32::MAX as u32)
+    } else {
+        (Real::ZERO, u32::MAX)
+    };
+    // The highest number in range that the type has.
+    let exact_highest = match (is_float, is_signed) {
+        (true, true) => const { Real::new((i32::MAX as f32).next_down() as f64) },
+        (true, false) => const { Real::new((u32::MAX as f32).next_down() as f64) },
+        (false, true) => const { Real::new(i32::MAX as f64) },
+        (false, false) => const { Real::new(u32::MAX as f64) },
+    };
     let [low, high] = [lowest, exact_highest].map(|limit| spv.real(ty, limit));
     // NaN comes out as the low limit.
     let clamped = spv.glsl(Glsl::NClamp, ty, [value, low, high]);
@@ -164,7 +183,7 @@ fn float_to_half(spv: &mut Builder, ty: Type, bits: Id) -> Id {
 
     let tiny = words.min(magnitude, LEAST_NORMAL);
     let tiny = words.0.op(Op::Bitcast, floats, [tiny]);
-    let scale = words.0.real(floats, 1.0 / HALF_STEP);
+    let scale = words.0.real(floats, const { Real::new(1.0 / HALF_STEP) });
     let steps = words.0.op(Op::FMul, floats, [tiny, scale]);
     let denormal = words.0.op(Op::ConvertFToU, ty, [steps]);
 
@@ -188,7 +207,7 @@ fn half_to_float(spv: &mut Builder, ty: Type, bits: Id) -> Id {
     let special = words.op(Op::BitwiseOr, shifted, INFINITY);
 
     let steps = words.0.op(Op::ConvertUToF, floats, [magnitude]);
-    let step = words.0.real(floats, HALF_STEP);
+    let step = words.0.real(floats, const { Real::new(HALF_STEP) });
     let denormal = words.0.op(Op::FMul, floats, [steps, step]);
     let denormal = words.0.op(Op::Bitcast, ty, [denormal]);
 

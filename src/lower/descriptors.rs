@@ -102,7 +102,7 @@ impl<'a> Lowering<'a> {
         if binding.is_array {
             let mut element = self.scalar_int(IntOp::Add, offset, binding.first_element);
             if let Some(byte_offset) = binding.pushed_offset {
-                let pushed = self.push_constant(Lane::literal(byte_offset / 4));
+                let pushed = self.push_constant(byte_offset);
                 element = self.int(IntOp::Add, &pushed.into(), &element.into()).first();
                 self.require_indexing(&descriptor);
             }
@@ -162,8 +162,8 @@ impl<'a> Lowering<'a> {
             }
             (_, Some(image)) => self.spv.image_type(image),
             (DescriptorType::Sampler, _) => self.spv.sampler_type(),
-            (DescriptorType::StorageBuffer, _) => self.spv.block_type(Type::UINT, None, 0),
-            _ => self.spv.block_type(vector_type(range), binding.size.map(|bytes| bytes / 16), 0),
+            (DescriptorType::StorageBuffer, _) => self.spv.block_type(Type::UINT, None),
+            _ => self.spv.block_type(vector_type(range), binding.size.map(|bytes| bytes / 16)),
         };
         if binding.descriptor_count.is_none() {
             self.spv.require(Capability::RuntimeDescriptorArray);

@@ -77,17 +77,19 @@ impl Lowering<'_> {
     }
 
     fn widen(&mut self, step: &Step) -> Lanes {
-        let (written, source) = (step.operands[0].mask, &step.operands[1]);
-        let has_two = written & 0b0011 != 0 && written & 0b1100 != 0;
-        let ty = Scalar::Double.times(1 + u8::from(has_two));
-        let positions = first_components(ty.width);
+        // The double in xy comes from the source's x, and that in zw from its y (22.17.2).
+        let (live, source) = (step.live(), &step.operands[1]);
+        let positions = live & 1 | live >> 1 & 0b10;
+        let ty = Scalar::Double.times(component_count(positions));
         let (op, value) = match step.statement.opcode {
             Opcode::FtoD => (Op::FConvert, self.float_source(source, positions)),
-            Opcode::ItoD => (Op::ConvertSToF, self.uint_source(source, positions)),
+            Opcode::ItoD => {
+                let lanes = self.integer_source(source, positions);
+                (Op::ConvertSToF, self.signed_operand(&lanes))
+            }
             _ => (Op::ConvertUToF, self.uint_source(source, positions)),
         };
-        let doubles = Lanes::of(self.spv.op(op, ty, [value]), ty);
-        if has_two { live_part(&doubles, 0xf, step.live()) } else { doubles }
+        Lanes::of(self.spv.op(op, ty, [value]), ty)
     }
 }
 

@@ -8,7 +8,7 @@ use super::lanes::{Lane, Lanes};
 use super::{Lowering, Step};
 use crate::dxbc::{Opcode, Operand, component_count, first_components};
 use crate::options::Workaround;
-use crate::spv::{Builder, Id, Scalar, Type};
+use crate::spv::{Builder, Id, Real, Scalar, Type};
 
 /// The largest float below 1.
 const ALMOST_ONE: u32 = 0x3f7f_ffff;
@@ -87,7 +87,7 @@ impl Lowering<'_> {
             return result;
         }
         // x - floor(x) rounds up to 1 for a tiny negative x.
-        let [one, almost_one] = [self.spv.real(ty, 1.0), self.spv.splat(ty, ALMOST_ONE)];
+        let [one, almost_one] = [self.spv.real(ty, Real::ONE), self.spv.splat(ty, ALMOST_ONE)];
         let is_one = self.spv.op(Op::FOrdEqual, ty.of(Scalar::Bool), [result, one]);
         self.spv.op(Op::Select, ty, [is_one, almost_one, result])
     }
@@ -128,7 +128,7 @@ impl Lowering<'_> {
         let divisor = self.float_lanes(&sources[1], mask);
         // Drivers fold a division by a literal zero to an undefined value. A product with the
         // reciprocal is the same infinity or NaN.
-        let zero = |lane: Lane| lane.as_literal().map(f32::from_bits).filter(|&value| value == 0.0);
+        let zero = |lane: Lane| lane.as_literal().filter(|bits| bits << 1 == 0);
         let one = Lane::literal(1f32.to_bits());
         let operands = [
             dividend,
@@ -138,8 +138,9 @@ impl Lowering<'_> {
         if divisor.all(|lane| zero(lane).is_none()) {
             return quotient;
         }
-        let factors = divisor
-            .map(|lane| zero(lane).map_or(one, |zero| Lane::literal(zero.recip().to_bits())));
+        let factors = divisor.map(|lane| {
+            zero(lane).map_or(one, |sign| Lane::literal(sign | f32::INFINITY.to_bits()))
+        });
         let operands = [quotient, self.gather(&factors, Scalar::Float)];
         self.spv.arithmetic(Op::FMul, ty, operands)
     }
@@ -184,8 +185,8 @@ impl Lowering<'_> {
             let mut angle = self.float_source(&step.operands[2], mask);
             if self.options.uses(Workaround::ReduceSinCosRange) {
                 // Vulkan's accuracy holds up to ±π, and Direct3D's up to ±100π.
-                let [per_turn, minus_turn] =
-                    [1.0 / TAU, -TAU].map(|value| self.spv.real(ty, value));
+                let [per_turn, minus_turn] = const { [Real::new(1.0 / TAU), Real::new(-TAU)] }
+                    .map(|value| self.spv.real(ty, value));
                 let turns = self.spv.arithmetic(Op::FMul, ty, [angle, per_turn]);
                 let whole_turns = self.spv.glsl(Glsl::RoundEven, ty, [turns]);
                 angle = self.spv.fma(ty, [whole_turns, minus_turn, angle]);
@@ -207,7 +208,7 @@ pub fn comparison(opcode: Opcode) -> Op {
 }
 
 pub fn reciprocal(spv: &mut Builder, ty: Type, value: Id) -> Id {
-    let one = spv.real(ty, 1.0);
+    let one = spv.real(ty, Real::ONE);
     spv.arithmetic(Op::FDiv, ty, [one, value])
 }
 

@@ -10,7 +10,7 @@ use super::{Lowering, Step};
 use crate::analysis::{set_bits, slot};
 use crate::dxbc::{Group, Interpolation, Opcode, Operand, OperandKind, Stage};
 use crate::reflect::{BuiltIn, Varying};
-use crate::spv::{Id, Scalar, Type};
+use crate::spv::{Id, Real, Scalar, Type};
 
 impl Lowering<'_> {
     /// Loads the inputs of a vertex or pixel shader, unless some may not be wanted here.
@@ -111,7 +111,7 @@ impl Lowering<'_> {
     ) -> Lanes {
         let (varying, variable) =
             (&self.varyings(class)[index], self.varying_variable(class, index));
-        if varying.built_in.is_some() || vertex.is_some() {
+        if varying.built_in.is_some() || vertex.is_some() || self.reflection.runs_per_sample {
             return self.load_any_varying(class, varying, variable, vertex);
         }
         Lanes::of(self.spv.op(Op::Load, varying.value_type(), [variable]), varying.value_type())
@@ -126,6 +126,24 @@ impl Lowering<'_> {
         vertex: Option<Id>,
     ) -> Lanes {
         let mut path = [variable, vertex.unwrap_or(0), 0];
+        if self.reflection.runs_per_sample {
+            use Interpolation::{Linear, NoPerspective};
+            let centre = self.globals.singles.pixel_centre;
+            match varying.built_in {
+                Some(BuiltIn::FragCoord) if centre != 0 => path[0] = centre,
+                // Vulkan may then evaluate any input at the sample, and Direct3D only those declared so.
+                None if matches!(self.interpolation(varying), Linear | NoPerspective) => {
+                    self.spv.require(Capability::InterpolationFunction);
+                    let operands = [variable, self.spv.splat(Scalar::Float.times(2), 0)];
+                    let ty = varying.value_type();
+                    return Lanes::of(
+                        self.pure_glsl(GlslStd450Op::InterpolateAtOffset, ty, operands),
+                        ty,
+                    );
+                }
+                _ => {}
+            }
+        }
         let depth = 1 + usize::from(vertex.is_some());
         let elements = varying.element..varying.element + varying.components;
         let ty = match varying.built_in {
@@ -159,8 +177,10 @@ impl Lowering<'_> {
             Some(BuiltIn::FragCoord)
                 if self.analysis.ports.inputs.used[usize::from(varying.register)] & 0b1000 != 0 =>
             {
-                let operands =
-                    [self.spv.real(Type::FLOAT, 1.0), self.gather_one(lanes[3], Scalar::Float)];
+                let operands = [
+                    self.spv.real(Type::FLOAT, Real::ONE),
+                    self.gather_one(lanes[3], Scalar::Float),
+                ];
                 lanes[3] =
                     Lanes::of(self.pure(Op::FDiv, Type::FLOAT, operands), Type::FLOAT).first();
             }
@@ -258,9 +278,11 @@ impl Lowering<'_> {
         let offset = self.integer_source(source, 0b11);
         let at_top = self.int_with(IntOp::ShiftLeft, &offset, 28);
         let sixteenths = self.int_with(IntOp::ShiftRightSigned, &at_top, 28);
-        let sixteenths = self.gather(&sixteenths, Scalar::Uint);
-        let operands =
-            [self.spv.op(Op::ConvertSToF, ty, [sixteenths]), self.spv.real(ty, 1.0 / 16.0)];
+        let sixteenths = self.signed_operand(&sixteenths);
+        let operands = [
+            self.spv.op(Op::ConvertSToF, ty, [sixteenths]),
+            self.spv.real(ty, const { Real::new(1.0 / 16.0) }),
+        ];
         self.spv.op(Op::FMul, ty, operands)
     }
 }

@@ -52,6 +52,11 @@ impl Lowering<'_> {
             UGe => self.compare(Op::UGreaterThanEqual, a, b),
             UMin => self.int(IntOp::Min, a, b),
             UMax => self.int(IntOp::Max, a, b),
+            IMin | IMax if a.are_literals() && b.are_literals() => {
+                // spirv-opt would fold these as the unsigned numbers that our constants are.
+                let pick = if opcode == IMin { i32::min } else { i32::max };
+                a.zip_map(b, |a, b| Lane::literal(pick(a.code() as i32, b.code() as i32) as u32))
+            }
             IMin => self.extended(GlslStd450Op::SMin, [a, b]),
             IMax => self.extended(GlslStd450Op::SMax, [a, b]),
             CountBits => self.unary(Op::BitCount, Scalar::Uint, a).bounded(32),

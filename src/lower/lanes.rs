@@ -383,7 +383,8 @@ pub fn common_scalar(lanes: impl IntoIterator<Item = Lane>) -> Scalar {
             Some(0 | u32::MAX) => {}
             Some(bits) => {
                 has_numbers = true;
-                has_floats |= f32::from_bits(bits).is_normal();
+                // Small integers have the exponent of a denormal, and negative ones that of NaN.
+                has_floats |= (1..0xff).contains(&(bits >> 23 & 0xff));
             }
             None if lane.is(Scalar::Bool) => has_bools = true,
             None if lane.is(Scalar::Float) => return Scalar::Float,

@@ -22,6 +22,7 @@ mod lanes;
 mod moves;
 mod outputs;
 mod phis;
+mod push_constants;
 mod query;
 mod registers;
 mod sample;
@@ -29,6 +30,9 @@ mod sources;
 mod stage;
 mod values;
 mod variables;
+
+use std::collections::HashMap;
+use std::hash::{BuildHasherDefault, DefaultHasher};
 
 use spirv::{Op, StorageClass};
 
@@ -51,12 +55,20 @@ pub struct Buffers {
     globals: Globals,
 }
 
+type Functions<K> = HashMap<K, Id, BuildHasherDefault<DefaultHasher>>;
+
 /// The functions and variables of a module. A variable is 0 until its first use.
 #[derive(Default)]
 struct Globals {
     /// By section.
     functions: Vec<Id>,
     expansions: Vec<convert::Expanded>,
+    /// By the interface's declaration and the call site: the function that picks a method.
+    dispatchers: Functions<((usize, usize), u32)>,
+    /// By range: the function that picks a vector of a buffer in the push constants.
+    vector_pickers: Functions<usize>,
+    /// Serves while such a function is written.
+    spare_cache: Cache,
     /// By binding.
     descriptors: Vec<descriptors::Variable>,
     /// By slot, for the registers that don't live in SSA.
@@ -74,6 +86,8 @@ struct Globals {
 #[derive(Default)]
 struct Singles {
     push_constants: Id,
+    push_constant_layout: Option<push_constants::Layout>,
+    pixel_centre: Id,
     immediate_constants: Id,
     class_instances: Id,
     rasterizer_samples: Id,
@@ -135,14 +149,18 @@ struct Lowering<'a> {
 }
 
 impl Buffers {
-    /// Returns the builder, with the finished module.
+    /// The module of the last call.
+    pub fn module(&self) -> &Builder {
+        &self.spv
+    }
+
     #[inline(never)]
     pub fn lower(
         &mut self,
         subject: Subject,
         analysis: &Analysis,
         Reflector { reflection, descriptors }: &Reflector,
-    ) -> Result<&Builder> {
+    ) -> Result<()> {
         self.spv.reset(subject.options.target, subject.program.statements.len());
         self.globals.reset(analysis, reflection);
         let mut lowering = Lowering {
@@ -169,8 +187,7 @@ impl Buffers {
             exactness: exactness(subject.stage, analysis, reflection),
             state: stage::State::default(),
         };
-        lowering.module()?;
-        Ok(&self.spv)
+        lowering.module()
     }
 }
 
@@ -194,6 +211,8 @@ impl Globals {
     fn reset(&mut self, analysis: &Analysis, reflection: &Reflection) {
         self.functions.clear();
         self.expansions.clear();
+        self.dispatchers.clear();
+        self.vector_pickers.clear();
         self.registers.clear();
         self.deferred_derivatives.clear();
         refill(&mut self.descriptors, reflection.bindings.len());
@@ -237,6 +256,7 @@ impl<'a> Lowering<'a> {
         self.section = &self.analysis.sections[index];
         self.begin_function(self.globals.functions[index]);
         self.registers.begin_section(self.analysis, self.section);
+        self.find_pixel_centre();
         self.load_inputs();
         self.begin_stage_section();
         self.lower_statements()?;

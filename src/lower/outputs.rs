@@ -72,8 +72,9 @@ impl Lowering<'_> {
             Some(BuiltIn::TessLevelOuter | BuiltIn::TessLevelInner) => {
                 if let Some(cap) = options.max_tess_factor {
                     // Not a minimum, which would turn the NaN that culls a patch into the cap.
-                    let (factor, cap) =
-                        (value(self), self.spv.real(Type::FLOAT, cap.max(1).into()));
+                    // Up to 2^24 a float is exact, so the caller's rounding mode has no say.
+                    let cap = (cap.clamp(1, 1 << 24) as f32).to_bits();
+                    let (factor, cap) = (value(self), self.spv.splat(Type::FLOAT, cap));
                     let is_over = self.spv.op(Op::FOrdGreaterThan, Type::BOOL, [factor, cap]);
                     return Lanes::of(
                         self.spv.op(Op::Select, Type::FLOAT, [is_over, cap, factor]),

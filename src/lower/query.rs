@@ -55,7 +55,7 @@ impl Lowering<'_> {
         Lanes::of(self.pure(op, ty, operands), ty)
     }
 
-    fn floats_of(&mut self, numbers: &Lanes) -> Lanes {
+    pub(super) fn floats_of(&mut self, numbers: &Lanes) -> Lanes {
         let (ty, id) = (Scalar::Float.times(numbers.width()), self.gather(numbers, Scalar::Uint));
         Lanes::of(self.pure(Op::ConvertUToF, ty, [id]), ty)
     }
@@ -78,7 +78,7 @@ impl Lowering<'_> {
         self.scalar_int(IntOp::Min, width, 1)
     }
 
-    fn mip_count(&mut self, image: &Image) -> Lane {
+    pub(super) fn mip_count(&mut self, image: &Image) -> Lane {
         if !image.ty.has_mips() || image.descriptor.binding.is_demoted() {
             return self.one_if_bound(image);
         }
@@ -88,9 +88,15 @@ impl Lowering<'_> {
 
     /// A level out of range zeroes the sizes, but not the mip count (22.4.14).
     fn resource_info(&mut self, step: &Step, resource: &Operand) -> Option<Lanes> {
-        let image = self.image(resource, None)?;
         let (wanted, return_type) =
             (resource.components(step.live()), step.statement.controls() & 3);
+        let Some(image) = self.image(resource, None) else {
+            // An empty slot's sizes are 0, and their reciprocals infinite.
+            let dimension = self.analysis.ranges.all[self.range_of(resource)].view()?.dimension;
+            let axes = if dimension.is_cube() { 2 } else { dimension.axes() };
+            let infinities = Lanes::repeat(Lane::literal(f32::INFINITY.to_bits()), axes);
+            return (return_type == RESINFO_RECIPROCAL).then_some(infinities);
+        };
         let mut answer = [Lane::ZERO; 4];
         if wanted & 0b0111 != 0 {
             let level = self.integer_source(&step.operands[1], 1);
@@ -165,7 +171,7 @@ impl Lowering<'_> {
     fn rasterizer_samples(&mut self) -> Lane {
         match self.options.rasterizer_samples {
             HostValue::Constant(count) => Lane::literal(count),
-            HostValue::PushConstant(offset) => self.push_constant(Lane::literal(offset / 4)),
+            HostValue::PushConstant(offset) => self.push_constant(offset),
             HostValue::Specialization(id) => {
                 if self.globals.singles.rasterizer_samples == 0 {
                     self.globals.singles.rasterizer_samples =

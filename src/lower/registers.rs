@@ -7,7 +7,7 @@ use super::{Lowering, Step};
 use crate::analysis::{Analysis, Home, Section, set_bits, slot};
 use crate::dxbc::{Group, MinPrecision, Operand, OperandKind, component_count, first_components};
 use crate::options::Workaround;
-use crate::spv::{Id, Scalar, Type};
+use crate::spv::{Id, Real, Scalar, Type, TypeId};
 
 const WORDS: Type = Scalar::Uint.times(4);
 /// Larger `x#` are not cleared, which would slow the GPU for a value that Direct3D leaves undefined.
@@ -187,7 +187,7 @@ impl Lowering<'_> {
 
     /// Clamps to 0..1. NaN becomes 0.
     pub(super) fn saturate(&mut self, value: Id, ty: Type) -> Id {
-        let [low, high] = [0.0, 1.0].map(|limit| self.spv.real(ty, limit));
+        let [low, high] = [Real::ZERO, Real::ONE].map(|limit| self.spv.real(ty, limit));
         self.spv.glsl(GlslStd450Op::NClamp, ty, [value, low, high])
     }
 
@@ -244,14 +244,35 @@ impl Lowering<'_> {
     fn element_path(&mut self, array: usize, index: Lane) -> [Id; 2] {
         let vectors = self.analysis.arrays.indexable_temps[array];
         if self.globals.indexable_temps[array] == 0 {
-            let ty = self.spv.array_type(WORDS, Some(vectors + 1));
-            let is_cleared = vectors <= MOST_CLEARED_VECTORS
-                || self.options.uses(Workaround::ZeroIndexableTemps);
-            let zeros = is_cleared.then(|| self.spv.null(ty));
+            let (ty, zeros) = self.array_and_zeros(vectors);
             self.globals.indexable_temps[array] =
                 self.spv.variable(StorageClass::Private, ty, zeros);
         }
         [self.globals.indexable_temps[array], self.clamped_index(index, vectors)]
+    }
+
+    /// The type of an `x#`, and the value that it starts with if it is cleared.
+    fn array_and_zeros(&mut self, vectors: u32) -> (TypeId, Option<Id>) {
+        let ty = self.spv.array_type(WORDS, Some(vectors + 1));
+        let is_cleared =
+            vectors <= MOST_CLEARED_VECTORS || self.options.uses(Workaround::ZeroIndexableTemps);
+        (ty, is_cleared.then(|| self.spv.null(ty)))
+    }
+
+    /// Gives the variables of all `r#` and `x#` the values that they started with.
+    pub(super) fn clear_temp_variables(&mut self) {
+        for &variable in self.globals.registers.iter().skip(slot::TEMPS).filter(|&&it| it != 0) {
+            let zeros = self.spv.splat(WORDS, 0);
+            self.spv.statement(Op::Store, [variable, zeros]);
+        }
+        for (array, &vectors) in self.analysis.arrays.indexable_temps.iter().enumerate() {
+            let variable = self.globals.indexable_temps[array];
+            if variable != 0
+                && let (_, Some(zeros)) = self.array_and_zeros(vectors)
+            {
+                self.spv.statement(Op::Store, [variable, zeros]);
+            }
+        }
     }
 
     pub(super) fn read_element(&mut self, operand: &Operand) -> [Lane; 4] {

@@ -3,14 +3,15 @@
 use spirv::{GlslStd450Op, Op};
 
 use super::image::{Extras, Image};
+use super::integer_math::IntOp;
 use super::lanes::{Lane, Lanes};
 use super::values::Made;
 use super::{Lowering, Step};
 use crate::dxbc::opcode_flags::{CLAMPS, COMPARES, DIFFERENTIATES};
 use crate::dxbc::{Opcode, Operand, Stage, first_components, gather_offset};
-use crate::options::Comparison;
+use crate::options::{Comparison, Feature};
 use crate::reflect::{DescriptorType, ImageDim, ImageType};
-use crate::spv::{Id, Scalar, Type};
+use crate::spv::{Id, Real, Scalar, Type};
 
 impl Lowering<'_> {
     pub(super) fn sampled_image(&mut self, image: &Image, sampler: &Operand) -> Id {
@@ -56,7 +57,10 @@ impl Lowering<'_> {
         let Some(image) = image else { return self.write_zeros(step) };
         let coordinates = self.coordinates(address, image.ty);
         let reference = if compares { self.float_source(&step.operands[at + 2], 1) } else { 0 };
-        let mut extras = self.level_of_detail(step, at, image.ty);
+        // fxc passes a clamp of 0 where the source has none.
+        let clamp = step.operands.last().filter(|clamp| opcode.has(CLAMPS) && !clamp.is_zero());
+        let least_lod = clamp.map(|clamp| self.float_source(clamp, 1));
+        let mut extras = self.level_of_detail(step, at, image.ty, least_lod);
         extras.literal_offset = self.literal_offset(step, image.ty);
         let op = match (compares, extras.lod.is_some() || extras.gradients.is_some()) {
             (false, false) => Op::ImageSampleImplicitLod,
@@ -68,19 +72,55 @@ impl Lowering<'_> {
         let fixed = [self.sampled_image(&image, sampler), coordinates, reference];
         let fixed = &fixed[..2 + usize::from(compares)];
         let (texel, status) = self.image_op(op, ty, fixed, extras, step.reports_status());
-        self.write_texel(step, &Lanes::of(texel, ty).widened(4).padded(), status);
+        let mut texel = Lanes::of(texel, ty);
+        if let Some(least_lod) = least_lod {
+            let is_empty = self.leaves_no_mip(&image, sampler, least_lod);
+            let reads_alpha = !compares && texture.components(step.live()) & 0b1000 != 0;
+            let outside =
+                if reads_alpha { self.texel_out_of_bounds(&image) } else { texel.filled(0) };
+            texel = self.choose(&is_empty.widened(texel.width()), &outside, &texel);
+        }
+        self.write_texel(step, &texel.widened(4).padded(), status);
+    }
+
+    /// Whether a least LOD lies past the last mip (5.8.5) or the sampler's range (5.9.4.5.4). Such a
+    /// sample is out of bounds, where Vulkan would take the last mip or leave it undefined.
+    fn leaves_no_mip(&mut self, image: &Image, sampler: &Operand, least_lod: Id) -> Lanes {
+        let levels = self.mip_count(image);
+        let last_level = self.scalar_int(IntOp::Sub, levels, 1);
+        let mut most_lod = self.floats_of(&last_level.into()).first().id();
+        let max_lod = self.literal_register(sampler).and_then(|it| self.options.max_lods.get(&it));
+        if let Some(&bits) = max_lod {
+            let operands = [most_lod, self.spv.splat(Type::FLOAT, bits)];
+            most_lod = self.pure_glsl(GlslStd450Op::NMin, Type::FLOAT, operands);
+        }
+        Lanes::of(self.pure(Op::FOrdGreaterThan, Type::BOOL, [least_lod, most_lod]), Type::BOOL)
+    }
+
+    /// Zeros, but for the alpha of 1 that a format without alpha has. Only a load outside the image
+    /// tells which, and a cube can't be loaded from.
+    fn texel_out_of_bounds(&mut self, image: &Image) -> Lanes {
+        let is_robust = self.reflection.features.contains(Feature::RobustImageAccess2);
+        if !is_robust || image.ty.dim == ImageDim::Cube {
+            return Lanes::repeat(Lane::ZERO, 4);
+        }
+        let outside = self.spv.splat(Scalar::Uint.times(image.ty.coordinates()), u32::MAX);
+        let extras = Extras { lod: Some(self.spv.uint(0)), ..Extras::default() };
+        self.read_texel(image, outside, extras, false).0
     }
 
     /// The operands that choose the mip level. `at` is the resource's position.
-    fn level_of_detail(&mut self, step: &Step, at: usize, image: &ImageType) -> Extras {
+    fn level_of_detail(
+        &mut self,
+        step: &Step,
+        at: usize,
+        image: &ImageType,
+        min_lod: Option<Id>,
+    ) -> Extras {
         use Opcode::*;
         let (opcode, rest) = (step.statement.opcode, &step.operands[at + 2..]);
         let axes = first_components(image.axes());
-        let mut extras = Extras::default();
-        // fxc passes a clamp of 0 where the source has none.
-        if let Some(clamp) = rest.last().filter(|clamp| opcode.has(CLAMPS) && !clamp.is_zero()) {
-            extras.min_lod = Some(self.float_source(clamp, 1));
-        }
+        let mut extras = Extras { min_lod, ..Extras::default() };
         let has_bias = matches!(opcode, SampleB | SampleBClS);
         match opcode {
             SampleL | SampleLS => extras.lod = Some(self.float_source(&rest[0], 1)),
@@ -88,8 +128,9 @@ impl Lowering<'_> {
                 extras.gradients = Some([0, 1].map(|at| self.float_source(&rest[at], axes)))
             }
             _ if !opcode.has(DIFFERENTIATES) || self.stage != Stage::Pixel => {
-                extras.lod =
-                    Some(extras.min_lod.take().unwrap_or_else(|| self.spv.real(Type::FLOAT, 0.0)));
+                extras.lod = Some(
+                    extras.min_lod.take().unwrap_or_else(|| self.spv.real(Type::FLOAT, Real::ZERO)),
+                );
             }
             _ if self.needs_hoisting(&step.operands[at - 1]) => {
                 let mut gradients =

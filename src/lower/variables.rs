@@ -6,6 +6,7 @@ use super::Lowering;
 use crate::analysis::set_bits;
 use crate::dxbc::{ComponentType, Interpolation, Stage};
 use crate::limits;
+use crate::options::Feature;
 use crate::reflect::{BuiltIn, Reflection, Varying};
 use crate::spv::{AsType, Id, Scalar, Type};
 
@@ -272,6 +273,9 @@ impl<'a> Lowering<'a> {
     fn capability_for(&self, built_in: SpvBuiltIn) -> Option<Capability> {
         use SpvBuiltIn::*;
         let is_early = matches!(self.stage, Stage::Vertex | Stage::Domain);
+        let lacks_geometry = !self.reflection.features.contains(Feature::GeometryShader);
+        // A pixel shader reads the layer by the capability of whichever stage can write it.
+        let is_early = is_early || built_in == Layer && lacks_geometry;
         Some(match (built_in, self.stage) {
             (ClipDistance, _) => Capability::ClipDistance,
             (CullDistance, _) => Capability::CullDistance,
@@ -281,6 +285,7 @@ impl<'a> Lowering<'a> {
             (Layer, _) if is_early => Capability::ShaderLayer,
             (ViewportIndex, _) if is_early => Capability::ShaderViewportIndex,
             (ViewportIndex, _) => Capability::MultiViewport,
+            (PrimitiveId, Stage::Pixel) if lacks_geometry => Capability::Tessellation,
             (Layer | PrimitiveId, Stage::Pixel) => Capability::Geometry,
             (PointSize, Stage::Geometry) => Capability::GeometryPointSize,
             (PointSize, Stage::Domain) => Capability::TessellationPointSize,

@@ -120,6 +120,9 @@ features! {
 pub struct Features(u64);
 
 impl Features {
+    /// What the default options assume: the features of the first release, and never a later one.
+    pub(crate) const DEFAULT: Self = Self((2 << Feature::NullDescriptor as u32) - 1);
+
     /// No feature.
     pub const fn none() -> Self {
         Self(0)

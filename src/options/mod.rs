@@ -14,6 +14,7 @@ use crate::dxbc::{ComponentType, Register, TessPartitioning, TessPrimitive};
 use crate::reflect::ImageFormat;
 pub use bindings::*;
 pub use features::*;
+pub(crate) use fingerprint::Encode;
 pub use state::*;
 
 /// The device, the binding model and the pipeline state to translate for.
@@ -25,6 +26,7 @@ pub struct Options {
     pub(crate) ignore_checksum: bool,
     pub(crate) debug_names: bool,
     pub(crate) entry_point: SmolStr,
+    /// Of [`Features::DEFAULT`] alone, so that a later feature leaves old fingerprints as they are.
     pub(crate) missing_features: Features,
     pub(crate) combined_samplers: bool,
     pub(crate) layout: BindingLayout,
@@ -37,6 +39,8 @@ pub struct Options {
     pub(crate) uav_formats: BTreeMap<Register, ImageFormat>,
     pub(crate) unbound: BTreeSet<Register>,
     pub(crate) comparisons: BTreeMap<Register, Comparison>,
+    /// The bits of floats.
+    pub(crate) max_lods: BTreeMap<Register, u32>,
     pub(crate) immediate_constants_buffer: Option<u32>,
     pub(crate) class_instances: Option<Vec<ClassInstance>>,
     pub(crate) rasterizer_samples: HostValue,
@@ -76,6 +80,7 @@ impl Default for Options {
             uav_formats: BTreeMap::new(),
             unbound: BTreeSet::new(),
             comparisons: BTreeMap::new(),
+            max_lods: BTreeMap::new(),
             immediate_constants_buffer: None,
             class_instances: None,
             rasterizer_samples: HostValue::Specialization(0),
@@ -122,7 +127,7 @@ impl Options {
 
     /// The features that the device is taken to have.
     pub fn features(&self) -> Features {
-        Features::all().minus(self.missing_features)
+        Features::DEFAULT.minus(self.missing_features)
     }
 
     setters! {
@@ -136,7 +141,7 @@ impl Options {
         with_entry_point(o, name: &str) => o.entry_point = name.into();
         /// The features that the device has. A missing one gets an exact fallback where one
         /// exists, and is otherwise an error.
-        with_features(o, features: Features) => o.missing_features = Features::all().minus(features);
+        with_features(o, features: Features) => o.missing_features = Features::DEFAULT.minus(features);
 
         /// Makes one descriptor of each texture and sampler pair in use. A pair that is indexed at
         /// run time stays separate.
@@ -165,6 +170,9 @@ impl Options {
         with_unbound(o, register: Register) => o.unbound.insert(register);
         /// A sampler's comparison, which `gather4_c` needs for channels other than red.
         with_comparison(o, sampler: Register, function: Comparison) => o.comparisons.insert(sampler, function);
+        /// A sampler's `MaxLOD`, or its `MinLOD` if that is higher. A sample whose own least LOD
+        /// lies above it then reads as out of bounds, as in Direct3D.
+        with_max_lod(o, sampler: Register, lod: f32) => o.max_lods.insert(sampler, lod.to_bits());
         /// The class instances, by interface slot. Without them the shader reads them from a buffer.
         with_class_instances(o, instances: &[ClassInstance]) => o.class_instances = Some(instances.to_vec());
         /// The rasterizer's sample count. The default is specialization constant 0, preset to 1.
@@ -196,7 +204,8 @@ impl Options {
         /// where it has nothing.
         with_previous_stage(o, outputs: &[SignatureElement]) => o.previous_stage = Some(outputs.to_vec());
         /// The input signature of the stage after. Outputs that it lacks are dropped, and inputs
-        /// that this stage lacks are written as 0. Link two stages from one side, not from both.
+        /// that this stage lacks are written as 0. Stages whose signatures differ in type, or in
+        /// shape without `maintenance4`, are to be linked from one side only.
         with_next_stage(o, inputs: &[SignatureElement]) => o.next_stage = Some(inputs.to_vec());
         /// Turns a workaround on or off.
         with_workaround(o, workaround: Workaround, on: bool) =>

@@ -52,6 +52,7 @@ token_enum! {
         5 ReduceSinCosRange "reduce-sincos-range",
         6 DivergentDerivatives "divergent-derivatives",
         7 RelaxedPrecision "relaxed-precision",
+        8 UavBarriers "uav-barriers",
     }
 }
 

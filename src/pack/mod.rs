@@ -26,8 +26,8 @@ use layout::{ENTRY_BYTES, Entry, HEADER_BYTES, Span, TRAILER_BYTES, Trailer, VER
 #[cfg(feature = "cli")]
 pub use writer::PackWriter;
 
-/// Changes whenever a translation can: the crate's version, and a hash of the translating sources.
-pub const TRANSLATOR: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("DXSPV_SOURCE_HASH"));
+/// What packs and manifests record as the maker of their modules.
+pub const TRANSLATOR: &str = crate::VERSION;
 
 /// What a pack knows a shader by: the hash of its container, and the options' fingerprint.
 pub fn lookup_key(shader: Digest, options: Digest) -> Digest {

@@ -1,5 +1,7 @@
 //! Turns each resource in use into a descriptor type, an image type, or push constants.
 
+use super::by_register::ByRegister;
+use super::placement::place_all;
 use super::{
     Binding, DescriptorType, ImageDim, ImageFormat, ImageType, PushConstantRange,
     PushConstantSource, Reflector, Source, Use, Uses,
@@ -30,6 +32,8 @@ pub struct Descriptors {
     pub first_pair: usize,
     pub class_instances: Option<usize>,
     pub immediate_constants: Option<usize>,
+    /// By binding: how far past its first register a literal goes.
+    reaches: Vec<u32>,
 }
 
 impl Binding {
@@ -62,8 +66,24 @@ impl Reflector {
         let Source { analysis, subject, .. } = source;
         let options = subject.options;
         refill(&mut self.descriptors.ranges, analysis.ranges.all.len());
+        self.descriptors.reaches.clear();
+        let is_for_stage =
+            |rule: &&PushConstantRule| rule.stage.is_none_or(|it| it == subject.stage);
+        let pushed = options.push_constants.iter().filter(is_for_stage);
+        let pushed =
+            ByRegister::new(pushed.map(|rule| (rule.register, *rule)), analysis.ranges.all.len());
         for (index, info) in analysis.ranges.all.iter().enumerate() {
-            if !info.uses.is_empty() && !info.is_unbound {
+            if info.uses.is_empty() || info.is_unbound {
+                continue;
+            }
+            let register = info.range.first;
+            if matches!(info.content, Content::Constants { .. })
+                && info.range.count == Some(1)
+                && let Some(rule) = pushed.find(register)
+            {
+                self.descriptors.ranges[index].pushed = Some(rule);
+                self.push(PushConstantSource::ConstantBuffer(register), rule.offset, rule.size)?;
+            } else {
                 self.add_range(source, index, info)?;
             }
         }
@@ -72,25 +92,35 @@ impl Reflector {
         for pair in &analysis.ranges.pairs {
             let info = &analysis.ranges.all[pair.range];
             let (Some(view), Some(sampler)) = (info.view(), pair.sampler) else { continue };
-            let binding = self.begin_range(source, info, pair.uses);
+            let binding = self.begin_range(info, pair.uses);
             source.describe_view(binding, info, view)?;
             binding.source = BindingSource::Combined(pair.texture, sampler);
             binding.descriptor_type = DescriptorType::CombinedImageSampler;
             binding.register_count = Some(1);
-            self.place_last(source, 0)?;
+            self.end_binding(0);
         }
 
         let reads_instances = analysis.usage.reads_instances && options.class_instances.is_none();
         let instance_vectors = reads_instances.then_some(2 * limits::INTERFACE_SLOTS);
         self.descriptors.class_instances =
-            self.add_own_buffer(source, BindingSource::ClassInstances, instance_vectors)?;
+            instance_vectors.map(|it| self.add_own_buffer(BindingSource::ClassInstances, it));
         let constant_vectors = Some(analysis.arrays.immediate_vectors()).filter(|&vectors| {
             analysis.arrays.indexed_constant_mask != 0
                 && options.immediate_constants_buffer.is_some_and(|least| vectors >= least.max(1))
         });
         self.descriptors.immediate_constants =
-            self.add_own_buffer(source, BindingSource::ImmediateConstants, constant_vectors)?;
+            constant_vectors.map(|it| self.add_own_buffer(BindingSource::ImmediateConstants, it));
 
+        let Descriptors { reaches, first_pair, .. } = &self.descriptors;
+        place_all(&mut self.reflection.bindings, reaches, *first_pair, subject)?;
+        if options.debug_names {
+            self.name_bindings(source);
+        }
+        for index in 0..self.reflection.bindings.len() {
+            if let Some(offset) = self.reflection.bindings[index].pushed_offset {
+                self.push(PushConstantSource::DescriptorOffset, offset, 4)?;
+            }
+        }
         if let HostValue::PushConstant(offset) = options.rasterizer_samples
             && analysis.usage.reads_rasterizer_samples
         {
@@ -105,7 +135,7 @@ impl Reflector {
 
     /// Adds the binding of a range, as a uniform buffer until it is described.
     #[inline(always)]
-    fn begin_range(&mut self, source: Source, info: &RangeInfo, uses: Uses) -> &mut Binding {
+    fn begin_range(&mut self, info: &RangeInfo, uses: Uses) -> &mut Binding {
         let register = info.range.first;
         let what = match info.content {
             _ if !info.is_table => BindingSource::Register(register),
@@ -115,40 +145,36 @@ impl Reflector {
                 BindingSource::ResourceTable(view.dimension, view.return_type.component_type())
             }
         };
-        let binding = push_with(&mut self.reflection.bindings, || Binding {
+        push_with(&mut self.reflection.bindings, || Binding {
             register_count: info.range.count,
             ..Binding::new(what, DescriptorType::UniformBuffer, uses)
-        });
-        if source.subject.options.debug_names && !info.is_table {
-            let named = source.shader.names.iter().find(|(named, _)| *named == register);
-            binding.name = named.map(|(_, name)| name.clone());
-        }
-        binding
+        })
     }
 
-    /// Places the last binding, of which literals reach `reach` registers past the first.
-    #[inline(never)]
-    fn place_last(&mut self, source: Source, reach: u32) -> Result<usize> {
-        let index = self.reflection.bindings.len() - 1;
-        let (earlier, last) = self.reflection.bindings.split_at_mut(index);
-        let earlier_pairs = earlier.get(self.descriptors.first_pair..).unwrap_or_default();
-        super::placement::place(&mut last[0], source.subject, reach, earlier_pairs)?;
-        if let Some(offset) = last[0].pushed_offset {
-            self.push(PushConstantSource::DescriptorOffset, offset, 4)?;
-        }
-        Ok(index)
+    /// Returns the index of the last binding, of which literals reach `reach` registers past the first.
+    fn end_binding(&mut self, reach: u32) -> usize {
+        self.descriptors.reaches.push(reach);
+        self.reflection.bindings.len() - 1
     }
 
-    fn add_own_buffer(
-        &mut self,
-        source: Source,
-        what: BindingSource,
-        vectors: Option<u32>,
-    ) -> Result<Option<usize>> {
-        let Some(vectors) = vectors else { return Ok(None) };
+    fn add_own_buffer(&mut self, what: BindingSource, vectors: u32) -> usize {
         let binding = Binding::new(what, DescriptorType::UniformBuffer, Uses::of(Use::Read));
         self.reflection.bindings.push(Binding { size: Some(VECTOR_BYTES * vectors), ..binding });
-        self.place_last(source, 0).map(Some)
+        self.end_binding(0)
+    }
+
+    /// Gives the bindings the names that `RDEF` has for their ranges.
+    #[cold]
+    fn name_bindings(&mut self, source: Source) {
+        let (ranges, bindings) = (&source.analysis.ranges, &mut self.reflection.bindings);
+        let names = source.shader.names.iter().map(|(register, name)| (*register, name));
+        let names = ByRegister::new(names, bindings.len());
+        let owners = self.descriptors.ranges.iter().enumerate();
+        let owners = owners.filter_map(|(range, descriptors)| Some((descriptors.own?, range)));
+        let pairs = (self.descriptors.first_pair..).zip(ranges.pairs.iter().map(|pair| pair.range));
+        for (binding, range) in owners.chain(pairs).filter(|&(_, it)| !ranges.all[it].is_table) {
+            bindings[binding].name = names.find(ranges.all[range].range.first).cloned();
+        }
     }
 
     fn push(&mut self, source: PushConstantSource, offset: u32, size: u32) -> Result<()> {
@@ -169,23 +195,13 @@ impl Reflector {
         let reach = info.highest_register - register.index;
         if info.uses.has(Use::Counter) {
             self.reflection.bindings.push(source.counter_binding(info));
-            self.descriptors.ranges[index].counter = Some(self.place_last(source, reach)?);
+            self.descriptors.ranges[index].counter = Some(self.end_binding(reach));
             let accesses = [Use::Read, Use::Write, Use::Atomic, Use::Query];
             if !accesses.into_iter().any(|usage| info.uses.has(usage)) {
                 return Ok(());
             }
         }
-        let is_for_it = |rule: &&PushConstantRule| {
-            rule.register == register
-                && matches!(info.content, Content::Constants { .. })
-                && info.range.count == Some(1)
-                && rule.stage.is_none_or(|stage| stage == source.subject.stage)
-        };
-        if let Some(&rule) = source.subject.options.push_constants.iter().find(is_for_it) {
-            self.descriptors.ranges[index].pushed = Some(rule);
-            return self.push(PushConstantSource::ConstantBuffer(register), rule.offset, rule.size);
-        }
-        let binding = self.begin_range(source, info, info.uses);
+        let binding = self.begin_range(info, info.uses);
         match info.content {
             Content::Sampler(_) => binding.descriptor_type = DescriptorType::Sampler,
             Content::Constants { vectors } => {
@@ -196,7 +212,7 @@ impl Reflector {
             }
             Content::View(view) => source.describe_view(binding, info, view)?,
         }
-        self.descriptors.ranges[index].own = Some(self.place_last(source, reach)?);
+        self.descriptors.ranges[index].own = Some(self.end_binding(reach));
         Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use super::pieces::for_each_piece;
 use super::{BuiltIn, Capture, Reflector, Source, Varying};
-use crate::analysis::set_bits;
+use crate::container::signature::SignatureKind;
 use crate::dxbc::Stage;
 use crate::error::{Result, bail};
 use crate::limits;
@@ -26,35 +26,12 @@ impl Source<'_> {
 }
 
 impl Reflector {
+    /// A stream that is neither captured nor rasterized has no outputs.
     pub(super) fn add_captures(&mut self, source: Source) -> Result<()> {
         match &source.subject.options.stream_output {
             Some(layout) if source.subject.stage != Stage::Hull => self.capture(source, layout),
-            _ => self.add_idle_streams(source),
+            _ => Ok(()),
         }
-    }
-
-    /// Without a layout nothing reads the streams after the first, but they keep their outputs.
-    fn add_idle_streams(&mut self, source: Source) -> Result<()> {
-        for stream in set_bits(source.analysis.ports.streams & !1) {
-            let (file, signature) =
-                (&source.analysis.ports.outputs[stream], source.shader.output_signature());
-            for_each_piece(file, signature, stream, |piece| {
-                self.add_at_free_location(Varying {
-                    stream: stream as u8,
-                    ..Varying::located(&piece)
-                });
-                Ok(())
-            })?;
-        }
-        Ok(())
-    }
-
-    fn add_at_free_location(&mut self, varying: Varying) {
-        let is_taken = |location| {
-            self.reflection.outputs().iter().any(|other| other.location == Some(location))
-        };
-        let location = (0..).find(|&location| !is_taken(location));
-        self.reflection.varyings.push(Varying { location, component: 0, ..varying });
     }
 
     #[inline(never)]
@@ -81,10 +58,14 @@ impl Reflector {
             match self.reflection.varyings[self.reflection.first_output..].iter_mut().find(is_same)
             {
                 Some(existing) => existing.capture = Some(capture),
-                None => self.add_at_free_location(Varying { capture: Some(capture), ..varying }),
+                None => self.reflection.varyings.push(Varying {
+                    capture: Some(capture),
+                    location: None,
+                    ..varying
+                }),
             }
         }
-        Ok(())
+        self.reflection.place_copies()
     }
 }
 
@@ -124,8 +105,8 @@ fn captured_varying(source: Source, entry: &StreamOutputEntry) -> Result<Option<
     let mut found = None;
     let has_stream = stream == 0 || source.subject.stage == Stage::Geometry;
     if let Some(file) = source.analysis.ports.outputs.get(stream).filter(|_| has_stream) {
-        for_each_piece(file, source.shader.output_signature(), stream, |piece| {
-            if piece.element.is_some_and(|element| element.has_semantic(semantic, *index)) {
+        for_each_piece(file, source.shader.signature(SignatureKind::Output), stream, |piece| {
+            if piece.has_semantic(semantic, *index) {
                 found.get_or_insert_with(|| Varying::located(&piece));
             }
             Ok(())

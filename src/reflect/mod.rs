@@ -2,10 +2,12 @@
 //! the features that the device needs. The lowering follows what is decided here.
 
 mod bindings;
+mod by_register;
 mod captures;
 mod image;
 mod model;
 mod needs;
+mod output_limits;
 mod pieces;
 mod placement;
 mod push_constants;
@@ -14,6 +16,7 @@ mod varyings;
 pub use bindings::Descriptors;
 pub use image::*;
 pub use model::*;
+pub use pieces::unlisted_elements;
 pub use push_constants::*;
 
 use crate::analysis::{Analysis, Subject};

@@ -340,7 +340,7 @@ impl Reflection {
         runs_per_sample: bool,
         /// The specialization constant that takes the rasterizer's sample count, if one is read.
         rasterizer_samples_id: Option<u32>,
-        /// The `minTexelGatherOffset` and `maxTexelGatherOffset` that `gather4_po` can reach.
+        /// The `minTexelGatherOffset` and `maxTexelGatherOffset` that the gathers' offsets need.
         gather_offset_range: Option<(i32, i32)>,
     }
 
@@ -380,6 +380,12 @@ impl Reflection {
     /// The outputs.
     pub fn outputs(&self) -> &[Varying] {
         &self.varyings[self.first_output..]
+    }
+
+    /// Whether the pipeline must have `alphaToCoverageEnable` off, whatever the blend state says.
+    /// Direct3D ignores that state for a shader that writes `oMask`, where Vulkan applies both.
+    pub fn disables_alpha_to_coverage(&self) -> bool {
+        self.outputs().iter().any(|output| output.built_in == Some(BuiltIn::SampleMask))
     }
 
     /// The device extensions to enable, sorted.

@@ -3,7 +3,7 @@
 use super::{Binding, BuiltIn, DescriptorType, ImageDim, Reflection, Source, Use, Varying};
 use crate::dxbc::{ComponentType, Group, OperandKind, Stage, Topology};
 use crate::error::{Result, bail};
-use crate::options::{Feature, Features, Options, Workaround};
+use crate::options::{Feature, Features, Options, Target, Workaround};
 
 struct Needs<'a> {
     features: Features,
@@ -17,6 +17,12 @@ impl Needs<'_> {
         if is_needed {
             self.features = self.features.with(feature);
         }
+    }
+
+    /// The module needs one of two features, and takes the first unless only the second is there.
+    fn require_either(&mut self, first: Feature, second: Feature) {
+        let has = |feature| self.options.has_feature(feature);
+        self.require(if !has(first) && has(second) { second } else { first }, true);
     }
 
     /// The module uses the feature if the device has it.
@@ -66,7 +72,9 @@ impl Needs<'_> {
         let (usage, ports) = (&source.analysis.usage, &source.analysis.ports);
         let stage = reflection.stage;
         self.require(GeometryShader, stage == Stage::Geometry);
-        self.require(GeometryShader, stage == Stage::Pixel && ports.has(OperandKind::PrimitiveId));
+        if stage == Stage::Pixel && ports.has(OperandKind::PrimitiveId) {
+            self.require_either(GeometryShader, TessellationShader);
+        }
         self.require(TessellationShader, matches!(stage, Stage::Hull | Stage::Domain));
         self.require(
             SampleRateShading,
@@ -94,12 +102,13 @@ impl Needs<'_> {
         let tests_nan = clamps_depth
             || source.subject.stage == Stage::Pixel
                 && self.options.uses(Workaround::ZeroNanOutputs);
-        if self.options.has_feature(FloatControls2) {
-            self.require(FloatControls2, computes || tests_nan);
-        } else {
-            self.prefer(SignedZeroInfNanPreserveFloat32, computes || tests_nan);
-            self.prefer(SignedZeroInfNanPreserveFloat64, has_doubles);
-        }
+        // Float controls 2 can only keep NaN, infinity and signed zero in the widths that have these.
+        let has = |feature| self.options.has_feature(feature);
+        let keeps_special_values = has(SignedZeroInfNanPreserveFloat32)
+            && (!has_doubles || has(SignedZeroInfNanPreserveFloat64));
+        self.prefer(FloatControls2, (computes || tests_nan) && keeps_special_values);
+        self.prefer(SignedZeroInfNanPreserveFloat32, computes || tests_nan);
+        self.prefer(SignedZeroInfNanPreserveFloat64, has_doubles);
         self.prefer(DenormFlushToZeroFloat32, computes);
         self.prefer(DenormPreserveFloat64, has_doubles);
     }
@@ -132,8 +141,11 @@ impl Needs<'_> {
         self.require(ResourceResidency, uses.has(Use::Feedback));
         self.require(ImageCubeArray, image.dim == ImageDim::Cube && image.arrayed);
         if image.storage {
-            self.require(StorageImageReadWithoutFormat, image.format.is_none() && image.readable);
-            self.require(StorageImageWriteWithoutFormat, image.format.is_none() && image.writable);
+            // From Vulkan 1.3 on, the bound view's format may allow these where the device doesn't.
+            let need =
+                if self.options.target >= Target::Vulkan1_3 { Self::prefer } else { Self::require };
+            need(self, StorageImageReadWithoutFormat, image.format.is_none() && image.readable);
+            need(self, StorageImageWriteWithoutFormat, image.format.is_none() && image.writable);
             self.require(
                 StorageImageExtendedFormats,
                 image.format.is_some_and(|it| it.is_extended()),
@@ -163,7 +175,8 @@ impl Needs<'_> {
                 self.require(TessellationAndGeometryPointSize, stage != Stage::Vertex)
             }
             BuiltIn::Layer if is_early => self.require(OutputLayer, true),
-            BuiltIn::Layer | BuiltIn::PrimitiveId => self.require(GeometryShader, true),
+            BuiltIn::Layer => self.require_either(GeometryShader, OutputLayer),
+            BuiltIn::PrimitiveId => self.require_either(GeometryShader, TessellationShader),
             BuiltIn::ViewportIndex => {
                 self.require(MultiViewport, true);
                 self.require(OutputViewportIndex, is_early);
@@ -243,7 +256,7 @@ fn add_warnings(reflection: &mut Reflection, source: Source) {
 }
 
 #[cold]
-fn add_warning(warnings: &mut Vec<String>, warning: &str) {
+pub(super) fn add_warning(warnings: &mut Vec<String>, warning: &str) {
     log::warn!("{warning}");
     warnings.push(warning.to_owned());
 }

@@ -1,7 +1,7 @@
 //! Cuts a file of registers into pieces, by its signature and declarations, and says which built-in
 //! carries each.
 
-use super::BuiltIn;
+use super::{BuiltIn, Varying};
 use crate::analysis::{PortFile, set_bits};
 use crate::container::signature::SignatureElement;
 use crate::dxbc::{Stage, SystemValue, component_count};
@@ -27,6 +27,39 @@ impl<'a> Piece<'a> {
     pub fn plain(register: usize, mask: u8, element: Option<&'a SignatureElement>) -> Self {
         Self { register, mask, system_value: None, element, earlier_distances: 0 }
     }
+
+    /// One that the signature lacks has an empty name, and the number of its first lane as index.
+    pub fn has_semantic(&self, name: &str, index: u32) -> bool {
+        match self.element {
+            Some(element) => element.has_semantic(name, index),
+            None => name.is_empty() && index == self.first_lane_number(),
+        }
+    }
+
+    fn first_lane_number(&self) -> u32 {
+        4 * self.register as u32 + self.mask.trailing_zeros()
+    }
+}
+
+/// Elements for the pieces of a register file that its signature lacks.
+pub fn unlisted_elements(
+    file: &PortFile,
+    signature: &[SignatureElement],
+    stream: usize,
+) -> Vec<SignatureElement> {
+    let mut elements = Vec::new();
+    // The translation reports what is wrong with the pieces.
+    let _ = for_each_piece(file, signature, stream, |piece| {
+        if piece.element.is_none() {
+            let (index, register) = (piece.first_lane_number(), piece.register as u32);
+            let ty = Varying::located(&piece).component_type;
+            let element = SignatureElement::new("", index, register, piece.mask, ty);
+            let system_value = piece.system_value.map_or(0, |value| value as u32);
+            elements.push(element.with_system_value(system_value).with_stream(stream as u32));
+        }
+        Ok(())
+    });
+    elements
 }
 
 /// Visits the pieces of a register file and its signature, in the order of their registers.

@@ -1,5 +1,6 @@
 //! Gives a descriptor its set and binding, by the host's rules or else by the layout.
 
+use super::by_register::{first_rules, repays_an_index};
 use super::{Binding, DescriptorType};
 use crate::analysis::Subject;
 use crate::dxbc::Stage;
@@ -15,20 +16,34 @@ mod kind {
     pub const COUNT: u32 = 8;
 }
 
-/// `reach` is how far past the first register a literal goes.
-pub fn place(
-    binding: &mut Binding,
+/// Places the bindings. `reaches` says for each how far past its first register a literal goes, and
+/// the combined pairs follow one another from `first_pair` on.
+pub fn place_all(
+    bindings: &mut [Binding],
+    reaches: &[u32],
+    first_pair: usize,
     subject: Subject,
-    reach: u32,
-    earlier_pairs: &[Binding],
 ) -> Result<()> {
-    let source = binding.source;
-    let mut rules = subject.options.rules.iter();
-    if let Some((rule, offset)) =
-        rules.find_map(|rule| Some((rule, offset_in(rule, binding, subject.stage)?)))
-    {
-        return apply(rule, offset, reach, binding);
+    let (rules, stage) = (&subject.options.rules, subject.stage);
+    let known =
+        repays_an_index(rules.len(), bindings.len()).then(|| first_rules(rules, bindings, stage));
+    for (index, &reach) in reaches.iter().enumerate() {
+        let (earlier, rest) = bindings.split_at_mut(index);
+        let binding = &mut rest[0];
+        let candidates = match &known {
+            Some(first) => first[index].map_or(&[][..], |rule| &rules[rule..]),
+            None => rules,
+        };
+        match candidates.iter().find_map(|rule| Some((rule, offset_in(rule, binding, stage)?))) {
+            Some((rule, offset)) => apply(rule, offset, reach, binding)?,
+            None => follow_layout(binding, subject, earlier.get(first_pair..).unwrap_or_default())?,
+        }
     }
+    Ok(())
+}
+
+fn follow_layout(binding: &mut Binding, subject: Subject, earlier_pairs: &[Binding]) -> Result<()> {
+    let source = binding.source;
     let number = match subject.options.layout {
         BindingLayout::PerStage => per_stage(source, subject.stage, earlier_pairs.len() as u32),
         BindingLayout::Shifted(shifts) => shifted(source, shifts, earlier_pairs),
@@ -47,7 +62,7 @@ pub fn place(
 
 /// How many registers into `rule` the binding starts, if the rule covers it.
 #[inline]
-fn offset_in(rule: &BindingRule, binding: &Binding, stage: Stage) -> Option<u32> {
+pub(super) fn offset_in(rule: &BindingRule, binding: &Binding, stage: Stage) -> Option<u32> {
     use BindingSource::{Counter, Register};
     let offset = match (binding.source, rule.source) {
         (Register(register), Register(first)) | (Counter(register), Counter(first)) => {

@@ -7,9 +7,10 @@
 use super::pieces::{Piece, built_in, for_each_piece, is_distance, system_value};
 use super::{BuiltIn, Reflection, Reflector, Source, Varying};
 use crate::analysis::{PortFile, set_bits, slot};
-use crate::container::signature::SignatureElement;
-use crate::dxbc::{ComponentType, OperandKind, Stage, SystemValue, component_count};
+use crate::container::signature::{SignatureElement, SignatureKind};
+use crate::dxbc::{ComponentType, Interpolation, OperandKind, Stage, SystemValue, component_count};
 use crate::error::{Result, bail};
+use crate::limits;
 use crate::lists::push_with;
 use crate::options::{Feature, Options};
 
@@ -75,6 +76,40 @@ impl Reflection {
     }
 }
 
+impl Source<'_> {
+    /// The built-in that an input comes in.
+    #[inline]
+    fn input_built_in(self, piece: &Piece) -> Option<(BuiltIn, u8)> {
+        // Vulkan's cull distances are always interpolated in perspective at the centre. For the
+        // other ways that Direct3D allows (15.4.3), the stage before puts a copy in a location.
+        let takes_copy = piece.system_value == Some(SystemValue::CullDistance)
+            && self.analysis.ports.inputs.interpolation[piece.register]
+                .is_some_and(|mode| mode != Interpolation::Linear);
+        built_in(piece, self.subject.stage, true, false).filter(|_| !takes_copy)
+    }
+
+    /// This shader's own width for an input in the shape of the stage before, if that is less and
+    /// the device can link the two. That stage may itself have been linked to this width.
+    fn narrower_input(self, linked: &Varying) -> Result<Option<u8>> {
+        let (file, mut components) = (&self.analysis.ports.inputs, None);
+        if self.subject.options.has_feature(Feature::Maintenance4) {
+            let read = file.used[usize::from(linked.register)] & linked.mask();
+            for_each_piece(file, self.shader.signature(SignatureKind::Input), 0, |piece| {
+                let own = Varying::located(&piece);
+                if (own.register, own.first_lane, own.component_type)
+                    == (linked.register, linked.first_lane, linked.component_type)
+                    && (2..linked.components).contains(&own.components)
+                    && read & !piece.mask == 0
+                {
+                    components = Some(own.components);
+                }
+                Ok(())
+            })?;
+        }
+        Ok(components)
+    }
+}
+
 impl Reflector {
     pub(super) fn list_varyings(&mut self, source: Source) -> Result<()> {
         let stage = source.subject.stage;
@@ -93,7 +128,11 @@ impl Reflector {
         if stage == Stage::Hull {
             self.list_patch_constants(source)?;
         }
-        self.add_captures(source)
+        self.add_captures(source)?;
+        if stage == Stage::Geometry {
+            self.reflection.fit_vertex_count(source);
+        }
+        Ok(())
     }
 
     fn list_inputs(&mut self, source: Source) -> Result<()> {
@@ -109,23 +148,23 @@ impl Reflector {
         let mut reads_distances = false;
         if stage != Stage::Vertex
             && shader
-                .input_signature()
+                .signature(SignatureKind::Input)
                 .iter()
                 .any(|element| is_distance(SystemValue::from_number(element.system_value)))
         {
-            for_each_piece(file, shader.input_signature(), 0, |piece| {
+            for_each_piece(file, shader.signature(SignatureKind::Input), 0, |piece| {
                 reads_distances |= is_distance(piece.system_value) && is_read(&piece);
                 Ok(())
             })?;
         }
-        for_each_piece(file, shader.input_signature(), 0, |piece| {
+        for_each_piece(file, shader.signature(SignatureKind::Input), 0, |piece| {
             if !(is_read(&piece) || reads_distances && is_distance(piece.system_value))
                 || previous.is_some()
                     && self.reflection.varyings.iter().any(|it| it.overlaps(&piece))
             {
                 return Ok(());
             }
-            if let Some(built_in) = built_in(&piece, stage, true, false) {
+            if let Some(built_in) = source.input_built_in(&piece) {
                 if previous.is_none_or(|previous| is_provided(&piece, built_in.0, previous)) {
                     self.reflection.add_located(&piece).make_built_in(built_in);
                 }
@@ -138,8 +177,10 @@ impl Reflector {
                     let declared =
                         (file.declared[piece.register] | file.used[piece.register]) & piece.mask;
                     let components = (declared >> varying.first_lane).ilog2().max(1) as u8 + 1;
-                    if components < varying.components {
-                        varying.components = components;
+                    // What the signature lacks, the stage before may have in any width.
+                    if components < varying.components || piece.element.is_none() && piece.mask < 8
+                    {
+                        varying.components = components.min(varying.components);
                         self.reflection.features =
                             self.reflection.features.with(Feature::Maintenance4);
                     }
@@ -181,9 +222,13 @@ impl Reflector {
         for_each_piece(&PortFile::default(), previous, stream, |piece| {
             // A geometry shader can set what is otherwise the rasterizer's to say.
             let is_located = piece.system_value == Some(SystemValue::IsFrontFace)
-                || built_in(&piece, stage, true, false).is_none();
+                || source.input_built_in(&piece).is_none();
             if is_located && is_read(&piece) {
-                self.reflection.add_located(&piece);
+                let varying = self.reflection.add_located(&piece);
+                if let Some(components) = source.narrower_input(varying)? {
+                    varying.components = components;
+                    self.reflection.features = self.reflection.features.with(Feature::Maintenance4);
+                }
             }
             Ok(())
         })
@@ -193,13 +238,16 @@ impl Reflector {
         let Source { shader, subject, analysis } = source;
         let (file, options) = (&analysis.ports.outputs[0], subject.options);
         for register in set_bits(file.present) {
-            let target = register as u32;
+            // Both blend sources go to target 0.
+            let target = if options.dual_source_blending { 0 } else { register as u32 };
             let written = file.declared[register] | file.used[register];
             if written == 0 || options.dual_source_blending && register > 1 {
                 continue;
             }
-            let element =
-                shader.output_signature().iter().find(|element| element.register == target);
+            let element = shader
+                .signature(SignatureKind::Output)
+                .iter()
+                .find(|element| element.register as usize == register);
             let is_swizzled = options.output_swizzles.contains_key(&target);
             let lanes =
                 if is_swizzled { 0xf } else { written | element.map_or(0, |element| element.mask) };
@@ -234,12 +282,17 @@ impl Reflector {
     fn list_outputs(&mut self, source: Source) -> Result<()> {
         let Source { shader, subject, analysis } = source;
         let (stage, options) = (subject.stage, subject.options);
-        let Some(stream) = source.rasterized_stream() else { return Ok(()) };
+        let Some(stream) = source.rasterized_stream() else {
+            self.add_point_size(source, 0);
+            return Ok(());
+        };
         if analysis.info.output_control_points == Some(0) {
             return Ok(());
         }
-        let signature = match shader.output_signature() {
-            [] if analysis.passes_control_points_through() => shader.input_signature(),
+        let signature = match shader.signature(SignatureKind::Output) {
+            [] if analysis.passes_control_points_through() => {
+                shader.signature(SignatureKind::Input)
+            }
             signature => signature,
         };
         let stream = if stage == Stage::Geometry { stream } else { 0 };
@@ -248,11 +301,15 @@ impl Reflector {
             varying.stream = stream as u8;
             if let Some(built_in) = built_in(&piece, stage, false, false) {
                 varying.make_built_in(built_in);
-                // A later geometry or hull shader has no built-in to read these from.
-                if matches!(built_in.0, BuiltIn::Layer | BuiltIn::ViewportIndex)
-                    && stage != Stage::Geometry
-                {
-                    self.reflection.add_located(&piece);
+                let needs_copy = match built_in.0 {
+                    // A later geometry or hull shader has no built-in to read these from.
+                    BuiltIn::Layer | BuiltIn::ViewportIndex => stage != Stage::Geometry,
+                    // See `Source::input_built_in`.
+                    BuiltIn::CullDistance => stage != Stage::Hull,
+                    _ => false,
+                };
+                if needs_copy {
+                    self.reflection.add_located(&piece).stream = stream as u8;
                 }
             }
             Ok(())
@@ -261,11 +318,15 @@ impl Reflector {
         if let Some(next) = options.next_stage.as_deref().filter(|_| stage != Stage::Hull) {
             self.link_outputs(next, stream as u8)?;
         }
-        if options.point_size && stage != Stage::Hull {
-            self.reflection.add_special(slot::POINT_SIZE, "", BuiltIn::PointSize).stream =
-                stream as u8;
-        }
+        self.add_point_size(source, stream as u8);
         Ok(())
+    }
+
+    /// Vulkan wants one for points whether or not they are rasterized.
+    fn add_point_size(&mut self, source: Source, stream: u8) {
+        if source.subject.options.point_size && source.subject.stage != Stage::Hull {
+            self.reflection.add_special(slot::POINT_SIZE, "", BuiltIn::PointSize).stream = stream;
+        }
     }
 
     /// Gives the outputs in locations the shapes and types that the next stage reads.
@@ -281,10 +342,16 @@ impl Reflector {
             }
             Ok(())
         })?;
-        self.reflection
-            .varyings
-            .extract_if(own, |varying| varying.built_in.is_none())
-            .for_each(drop);
+        let mut linked = [0; limits::IO_REGISTERS as usize];
+        for output in &self.reflection.varyings[own.end..] {
+            linked[usize::from(output.register)] |= output.mask();
+        }
+        // What this stage's signature lacks, the next one's may lack too and still be read.
+        let is_replaced = |it: &mut Varying| {
+            it.built_in.is_none()
+                && (!it.semantic.is_empty() || linked[usize::from(it.register)] & it.mask() != 0)
+        };
+        self.reflection.varyings.extract_if(own, is_replaced).for_each(drop);
         Ok(())
     }
 
@@ -297,8 +364,12 @@ impl Reflector {
             (&analysis.ports.patch_constants, shader.patch_constant_signature());
         let is_input = subject.stage == Stage::Domain;
         let points = match is_input {
-            true => subject.options.previous_stage.as_deref().unwrap_or(shader.input_signature()),
-            false => shader.output_signature(),
+            true => subject
+                .options
+                .previous_stage
+                .as_deref()
+                .unwrap_or(shader.signature(SignatureKind::Input)),
+            false => shader.signature(SignatureKind::Output),
         };
         // Until the outputs start, this is the list of inputs.
         let list = &self.reflection.varyings[self.reflection.first_output..];

@@ -9,6 +9,27 @@ use super::{
 
 const SMALL_CONSTANTS: usize = 32;
 
+/// A number as the bits of a float and of a double.
+///
+/// The translator computes with no float while it runs, since the result, or a trap, would depend on
+/// the caller's float mode. So these are made by the compiler.
+#[derive(Clone, Copy)]
+pub struct Real {
+    float: u32,
+    double: u64,
+}
+
+impl Real {
+    pub const ZERO: Self = Self::new(0.0);
+    pub const HALF: Self = Self::new(0.5);
+    pub const ONE: Self = Self::new(1.0);
+
+    /// For constants only.
+    pub const fn new(value: f64) -> Self {
+        Self { float: (value as f32).to_bits(), double: value.to_bits() }
+    }
+}
+
 #[derive(Default)]
 pub struct Constants {
     /// The unsigned numbers that most indices are.
@@ -122,11 +143,11 @@ impl Builder {
     }
 
     /// A float or double constant with `value` in each component.
-    pub fn real(&mut self, ty: Type, value: f64) -> Id {
+    pub fn real(&mut self, ty: Type, value: Real) -> Id {
         if ty.scalar != Scalar::Double {
-            return self.splat(ty, (value as f32).to_bits());
+            return self.splat(ty, value.float);
         }
-        let [low, high] = [value.to_bits() as u32, (value.to_bits() >> 32) as u32];
+        let [low, high] = [value.double as u32, (value.double >> 32) as u32];
         self.constant(ty, [low, high, low, high])
     }
 

@@ -11,6 +11,7 @@ mod types;
 
 pub use cache::{Cache, Key};
 pub use code::{Exactness, Position};
+pub use globals::Real;
 pub use types::{AsType, Scalar, Type, TypeId};
 
 use spirv::{Capability, Op};

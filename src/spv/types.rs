@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use spirv::{Capability, Decoration, Op, StorageClass};
 
-use super::{Builder, Id, append, append_some, first_of};
+use super::{Builder, Id, append, append_some, first_of, first_word};
 use crate::dxbc::ComponentType;
 use crate::reflect::{ImageDim, ImageType};
 
@@ -271,22 +271,36 @@ impl Builder {
         }
     }
 
-    /// A block whose one member, at byte `offset`, is a tightly packed array. Without a length it
-    /// is a storage buffer.
-    pub fn block_type(&mut self, element: Type, length: Option<u32>, offset: u32) -> TypeId {
-        let key = (Op::Decorate, [element.index() as u32, length.unwrap_or(0), offset]);
+    /// A new array type without gaps between its elements, for a block.
+    pub fn packed_array_type(&mut self, element: Type, length: Option<u32>) -> TypeId {
+        let element_id = element.declare(self);
+        let array = self.declare_array(element_id, length);
+        self.decorate(array.0, Decoration::ArrayStride, &[4 * u32::from(element.width)]);
+        array
+    }
+
+    /// A new block of members at these byte offsets.
+    pub fn block_of(&mut self, members: &[(TypeId, u32)], kind: Decoration) -> TypeId {
+        let block = self.new_id();
+        self.globals.extend([first_word(Op::TypeStruct, 1 + members.len()), block]);
+        self.globals.extend(members.iter().map(|(ty, _)| ty.0));
+        self.decorate(block, kind, &[]);
+        for (index, &(_, offset)) in (0..).zip(members) {
+            let member = [block, index, Decoration::Offset as u32, offset];
+            append(&mut self.decorations, Op::MemberDecorate, member, &[]);
+        }
+        TypeId(block)
+    }
+
+    /// A block whose one member is a packed array. Without a length it is a storage buffer.
+    pub fn block_type(&mut self, element: Type, length: Option<u32>) -> TypeId {
+        let key = (Op::Decorate, [element.index() as u32, length.unwrap_or(0), 0]);
         self.intern(key, |builder| {
-            let element_id = element.declare(builder);
-            let array = builder.declare_array(element_id, length);
-            builder.decorate(array.0, Decoration::ArrayStride, &[4 * u32::from(element.width)]);
-            let block = builder.declare_type(Op::TypeStruct, [array.0]);
+            let array = builder.packed_array_type(element, length);
             let is_old_storage =
                 length.is_none() && builder.storage_class() == StorageClass::Uniform;
             let kind = if is_old_storage { Decoration::BufferBlock } else { Decoration::Block };
-            builder.decorate(block.0, kind, &[]);
-            let member = [block.0, 0, Decoration::Offset as u32, offset];
-            append(&mut builder.decorations, Op::MemberDecorate, member, &[]);
-            block
+            builder.block_of(&[(array, 0)], kind)
         })
     }
 

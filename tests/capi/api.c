@@ -16,11 +16,16 @@ static dxspv_shader *decode(const char *path)
 {
     struct file file = read_file(path);
     dxspv_shader *shader;
-    uint8_t checksum[16];
+    uint8_t checksum[16], key[32], same_key[32];
 
     OK(dxspv_shader_decode(file.bytes, file.size, NULL, &shader));
     OK(dxspv_shader_checksum(shader, checksum));
     CHECK(!memcmp(checksum, file.bytes + 4, 16));
+    memset(key, 0, sizeof(key));
+    memset(same_key, 1, sizeof(same_key));
+    OK(dxspv_shader_cache_key(shader, NULL, key));
+    OK(dxspv_shader_cache_key(shader, NULL, same_key));
+    CHECK(!memcmp(key, same_key, sizeof(key)));
     free(file.bytes);
     return shader;
 }

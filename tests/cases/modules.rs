@@ -124,7 +124,7 @@ const MARKS: &[(&str, usize, &[&str], &[&str])] = &[
     ("texture/typed_uav", 0, &["Coherent"], &["NonReadable"]),
     ("binding/non_uniform", 0, &[" NonUniform", "SampledImageArrayNonUniformIndexing", "UniformBufferArrayNonUniformIndexing", "StorageBufferArrayNonUniformIndexing", "StorageImageArrayNonUniformIndexing", "UniformTexelBufferArrayNonUniformIndexing", "StorageTexelBufferArrayNonUniformIndexing"], &[]),
     ("binding/ranges", 0, &["RuntimeDescriptorArray", "SampledImageArrayDynamicIndexing"], &["NonUniform"]),
-    ("geometry/vertex_limit", 4, &["OutputVertices 128"], &["BuiltIn"]),
+    ("geometry/vertex_limit", 4, &["OutputVertices 1\n", "PointSize"], &["Position"]),
     ("options/vertices", 5, &["PointSize"], &[]),
     ("options/workarounds", 0, &["OpControlBarrier"], &["RelaxedPrecision"]),
     ("options/workarounds", 5, &["RelaxedPrecision"], &[]),

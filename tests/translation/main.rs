@@ -2,12 +2,16 @@
 
 #![cfg(feature = "cli")]
 
+mod barriers;
 #[path = "../common/mod.rs"]
 mod common;
 mod demotion;
 mod economy;
 mod interface;
+mod keys;
 mod limits;
 mod module;
+mod proportion;
 mod refusals;
 mod reuse;
+mod vulkan_rules;

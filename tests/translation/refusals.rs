@@ -148,3 +148,17 @@ fn two_attributes_cannot_share_a_location() {
         "{error}"
     );
 }
+
+#[test]
+fn a_subroutine_serves_both_kinds_of_phase_only_if_it_names_no_output() {
+    let hull = |body: &str| {
+        let listing = format!(
+            "hs_5_0; hs_decls; dcl_input_control_point_count 1; dcl_output_control_point_count 1
+             dcl_tessellator_domain domain_tri; hs_control_point_phase; call l0; ret
+             hs_fork_phase; call l0; ret; label l0; call l1; ret; label l1; {body}; ret"
+        );
+        try_translate(&listing, &Options::new()).map(drop).map_err(|error| error.kind())
+    };
+    assert_eq!(hull("mov r0.x, l(1.0)"), Ok(()));
+    assert_eq!(hull("mov o0.x, l(1.0)"), Err(ErrorKind::Unsupported));
+}

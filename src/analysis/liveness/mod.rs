@@ -115,7 +115,7 @@ impl<'a, const SUMMARY: bool> Sweep<'a, SUMMARY> {
         }
         if !SUMMARY {
             self.analysis.notes[index].live = live;
-            self.analysis.count_in(statement.opcode);
+            self.analysis.count_in(statement);
             if plain.source == DataType::Bits {
                 self.analysis.usage.note_move(statement, sources);
             }

@@ -97,6 +97,10 @@ fn stage_rows(reflection: &Reflection) -> Vec<Row> {
         ("tessellator output", reflection.tess_primitive().map(|value| value.name().into())),
         ("interface slots", nonzero(reflection.interface_slots())),
         ("runs", reflection.runs_per_sample().then(|| "for each sample".into())),
+        (
+            "alpha to coverage",
+            reflection.disables_alpha_to_coverage().then(|| "must be off".into()),
+        ),
         ("sample count's specialization id", number(reflection.rasterizer_samples_id())),
         ("gather offsets", gather),
     ];

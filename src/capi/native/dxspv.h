@@ -251,6 +251,11 @@ void dxspv_shader_destroy(dxspv_shader *shader);
 
 dxspv_status dxspv_shader_checksum(const dxspv_shader *shader, uint8_t checksum[16]);
 
+// A hash of all that a module depends on: the shader, the options and this build of dxspv.
+dxspv_status dxspv_shader_cache_key(const dxspv_shader *shader,
+                                    const dxspv_options *options,
+                                    uint8_t key[32]);
+
 dxspv_status dxspv_shader_translate(const dxspv_shader *shader,
                                     const dxspv_options *options,
                                     struct dxspv_module **module);
@@ -279,6 +284,9 @@ uint32_t dxspv_module_stage(const struct dxspv_module *module);
 
 // x, y and z of a compute shader, or NULL.
 const uint32_t *dxspv_module_thread_group_size(const struct dxspv_module *module);
+
+// Whether the pipeline must have alphaToCoverageEnable off, whatever the blend state says.
+bool dxspv_module_disables_alpha_to_coverage(const struct dxspv_module *module);
 
 // All of the reflection, as `dxspv reflect --json` prints it.
 const char *dxspv_module_json(const struct dxspv_module *module);

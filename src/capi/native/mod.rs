@@ -76,8 +76,8 @@ unsafe fn container<'a>(pointer: *const c_void, size: usize) -> Outcome<&'a [u8]
     required((!pointer.is_null()).then(|| array(pointer.cast(), size)), "the container")
 }
 
-/// Hands over a checksum or a fingerprint.
-unsafe fn write_digest(out: *mut u8, name: &str, digest: [u8; 16]) -> Outcome {
+/// Hands over a checksum, a fingerprint or a key.
+unsafe fn write_digest<const N: usize>(out: *mut u8, name: &str, digest: [u8; N]) -> Outcome {
     required(NonNull::new(out), name).map(|out| out.cast().write(digest))
 }
 

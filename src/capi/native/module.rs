@@ -93,6 +93,20 @@ unsafe extern "C" fn dxspv_shader_checksum(shader: Option<&Shader>, checksum: *m
     run(|| write_digest(checksum, "checksum", required(shader, "shader")?.checksum()))
 }
 
+/// A hash of all that a module depends on: the shader, the options and this build of dxspv.
+/// cbindgen:ptrs-as-arrays=[[key; 32]]
+#[unsafe(no_mangle)]
+unsafe extern "C" fn dxspv_shader_cache_key(
+    shader: Option<&Shader>,
+    options: Option<&Options>,
+    key: *mut u8,
+) -> Status {
+    run(|| {
+        let shader = required(shader, "shader")?;
+        write_digest(key, "key", or_default(options, |options| shader.cache_key(options)))
+    })
+}
+
 /// Makes a module with this thread's translator.
 unsafe fn create_module(
     out: *mut *mut Module,
@@ -177,6 +191,12 @@ extern "C" fn dxspv_module_stage(module: Option<&Module>) -> u32 {
 extern "C" fn dxspv_module_thread_group_size(module: Option<&Module>) -> *const u32 {
     let size = module.and_then(|module| module.reflection.info.thread_group_size.as_ref());
     size.map_or(std::ptr::null(), |size| size.as_ptr())
+}
+
+/// Whether the pipeline must have alphaToCoverageEnable off, whatever the blend state says.
+#[unsafe(no_mangle)]
+extern "C" fn dxspv_module_disables_alpha_to_coverage(module: Option<&Module>) -> bool {
+    module.is_some_and(|module| module.reflection.disables_alpha_to_coverage())
 }
 
 /// All of the reflection, as `dxspv reflect --json` prints it.

@@ -8,6 +8,8 @@ use super::abi::*;
 use super::scan::{Declared, Usage};
 use super::{Failure, Outcome, bindings};
 use crate::capi::array;
+use crate::container::signature::SignatureKind;
+use crate::dxbc::{Declaration, Topology};
 use crate::{
     BufferKind, ComponentType, Feature, Features, HostValue, Options, Shader, SignatureElement,
     Stage, StreamOutput, StreamOutputEntry, Swizzle, Target, TessPartitioning, TessPrimitive,
@@ -39,6 +41,7 @@ const ASSUMED: Features = {
         ResourceResidency,
         ResourceMinLod,
         DrawParameters,
+        ImageFloat32Atomics,
         TransformFeedback,
         GeometryStreams,
         // It leaves all that lies out of bounds to the runtime and its device.
@@ -112,7 +115,8 @@ pub struct Settings {
     pub debug_names: bool,
     raw_uavs: BufferKind,
     features: Features,
-    late_point_size: bool,
+    /// Whether domain and geometry shaders write a point size, if the caller says.
+    late_point_size: Option<bool>,
     lower_left_origin: bool,
 }
 
@@ -149,8 +153,7 @@ impl Settings {
                 BufferKind::Texel
             },
             features,
-            late_point_size: value(option::WRITE_TESS_GEOM_POINT_SIZE)
-                .map_or(minor_version > 2, |v| v != 0),
+            late_point_size: value(option::WRITE_TESS_GEOM_POINT_SIZE).map(|value| value != 0),
             lower_left_origin: is_set(option::FRAGMENT_COORDINATE_ORIGIN),
         }
     }
@@ -158,6 +161,31 @@ impl Settings {
     /// Whether typed UAVs that are read get a 32-bit format, whatever the shader says of them.
     pub fn reads_r32(&self) -> bool {
         !self.features.contains(Feature::StorageImageReadWithoutFormat)
+    }
+
+    fn writes_point_size(
+        &self,
+        stage: Stage,
+        shader: &Shader,
+        layout: Option<&StreamOutput>,
+    ) -> bool {
+        let puts_out_points = |statement| {
+            matches!(
+                shader.program.declaration(statement),
+                Ok(Declaration::OutputTopology(Topology::PointList))
+            )
+        };
+        // Version 1.2 writes one only where it can tell that there may be points.
+        let by_default = || {
+            self.minor_version > 2
+                || layout.is_some_and(|layout| !layout.entries.is_empty())
+                || stage == Stage::Geometry && shader.program.declarations().any(puts_out_points)
+        };
+        match stage {
+            Stage::Vertex => by_default(),
+            Stage::Domain | Stage::Geometry => self.late_point_size.unwrap_or_else(by_default),
+            _ => false,
+        }
     }
 
     /// Sets all of `options` that a caller can choose, and leaves the rest at their defaults.
@@ -191,12 +219,7 @@ impl Settings {
         options.debug_names = self.debug_names;
         options.raw_resources = BufferKind::Texel;
         (options.raw_uavs, options.counters) = (self.raw_uavs, self.raw_uavs);
-        options.point_size = match stage {
-            Stage::Vertex => self.minor_version > 2,
-            Stage::Domain | Stage::Geometry => self.late_point_size,
-            _ => false,
-        };
-        options.missing_features = Features::all().minus(self.features);
+        options.missing_features = Features::DEFAULT.minus(self.features);
         bindings::add(options, info, stage, usage);
         let target = info.find::<SpirvTarget>();
         if let Some(target) = target {
@@ -216,6 +239,7 @@ impl Settings {
                 .zip(TessPrimitive::from_number(domain.primitive))
         });
         options.stream_output = info.find().map(|feedback| stream_output(feedback));
+        options.point_size = self.writes_point_size(stage, shader, options.stream_output.as_ref());
         options.next_stage = info.find().map(|map| next_stage(map, shader)).transpose()?;
         Ok(())
     }
@@ -241,7 +265,7 @@ unsafe fn set_target(options: &mut Options, target: &SpirvTarget) -> Outcome {
     let named =
         target.extensions.as_slice().iter().flat_map(|&extension| extension_features(extension));
     let features = named.copied().fold(options.features(), Features::with);
-    options.missing_features = Features::all().minus(features);
+    options.missing_features = Features::DEFAULT.minus(features);
     Ok(())
 }
 
@@ -265,7 +289,7 @@ fn set_parameter(
         }
         (FLAT_INTERPOLATION, IMMEDIATE, 1..) => {
             let colors = shader
-                .input_signature()
+                .signature(SignatureKind::Input)
                 .iter()
                 .filter(|e| e.semantic.eq_ignore_ascii_case("COLOR"));
             options.flat_inputs =
@@ -304,7 +328,7 @@ unsafe fn stream_output(feedback: &Feedback) -> StreamOutput {
 unsafe fn next_stage(map: &VaryingMap, shader: &Shader) -> Outcome<Vec<SignatureElement>> {
     let input = |link: &VaryingLink| {
         let mask = link.input_mask as u8;
-        match shader.output_signature().get(link.output_element as usize) {
+        match shader.signature(SignatureKind::Output).get(link.output_element as usize) {
             Some(output) if output.register == link.input_register => {
                 Ok(SignatureElement { mask, ..output.clone() })
             }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::abi::*;
 use super::options::Settings;
 use super::{Outcome, memory, signature};
+use crate::container::signature::SignatureKind;
 use crate::dxbc::{
     Content, Declaration, Dimension, Group, Instruction, Operand, Program, Range, Register,
     RegisterClass, ReturnType, SamplerMode, Stage,
@@ -186,8 +187,8 @@ pub unsafe fn fill(
     }
     if let Some(out) = info.find_mut::<ScanSignatures>().as_mut() {
         out.lists = [
-            signature::export(shader.input_signature(), false)?,
-            signature::export(shader.output_signature(), true)?,
+            signature::export(shader.signature(SignatureKind::Input), false)?,
+            signature::export(shader.signature(SignatureKind::Output), true)?,
             signature::export(
                 shader.patch_constant_signature(),
                 program.stage() == Some(Stage::Hull),

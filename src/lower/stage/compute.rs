@@ -1,36 +1,12 @@
-//! Barriers, and the workarounds for compute shaders that lack them or read memory unset.
+//! Barriers, and the workaround for compute shaders that read group shared memory unset.
 
 use spirv::{MemorySemantics, Op, Scope, StorageClass};
 
 use crate::dxbc::sync_flags::{SHARED_MEMORY, THREADS, UAV_GLOBAL, UAV_GROUP};
-use crate::dxbc::{Group, OperandKind, Stage};
-use crate::lower::{Lowering, Step};
+use crate::dxbc::{OperandKind, Stage};
+use crate::lower::Lowering;
 use crate::options::Workaround;
 use crate::spv::Type;
-
-/// Kinds of access to group shared memory.
-#[derive(Clone, Copy, Default)]
-pub struct Accesses {
-    reads: bool,
-    writes: bool,
-    atomics: bool,
-}
-
-impl Accesses {
-    /// Whether another thread's `later` accesses could depend on the order with these.
-    fn race_with(self, later: Self) -> bool {
-        let races = |a: Self, b: Self| a.reads && (b.writes || b.atomics) || a.writes && b.atomics;
-        races(self, later) || races(later, self)
-    }
-
-    fn and(self, other: Self) -> Self {
-        Self {
-            reads: self.reads || other.reads,
-            writes: self.writes || other.writes,
-            atomics: self.atomics || other.atomics,
-        }
-    }
-}
 
 impl Lowering<'_> {
     /// Only `_t` waits; the other flags fence memory (22.17.7).
@@ -58,9 +34,6 @@ impl Lowering<'_> {
         }
         let group = self.spv.uint(Scope::Workgroup as u32);
         self.spv.statement(Op::ControlBarrier, [group, scope, semantics]);
-        if flags & SHARED_MEMORY != 0 && !self.flow.is_nested() {
-            self.state.unfenced = Accesses::default();
-        }
     }
 
     pub(super) fn begin_compute_shader(&mut self) {
@@ -97,35 +70,5 @@ impl Lowering<'_> {
         self.spv.patch(next_operand, next);
         self.branch(head);
         self.start_block(after);
-    }
-
-    pub(super) fn adds_barriers(&self) -> bool {
-        self.stage == Stage::Compute && self.options.uses(Workaround::SharedMemoryBarriers)
-    }
-
-    /// Adds a barrier before an access, or a construct with one, that races with earlier accesses.
-    /// It only does so outside all constructs, and while every thread is sure to get there.
-    pub(super) fn place_barrier(&mut self, step: &Step) {
-        if self.flow.is_nested() || self.flow.is_divergent() {
-            return;
-        }
-        let mut coming = Accesses::default();
-        for index in step.index..=self.last_statement_of(step) {
-            let statement = &self.program.statements[index];
-            let operand =
-                self.program.operands(statement).get(statement.opcode.resource_position());
-            if operand.is_some_and(|it| it.kind == OperandKind::SharedMemory)
-                && !self.analysis.notes[index].is_dead
-            {
-                let group = statement.opcode.group();
-                let [reads, writes, atomics] =
-                    [Group::LoadWords, Group::Store, Group::Atomic].map(|it| it == group);
-                coming = coming.and(Accesses { reads, writes, atomics });
-            }
-        }
-        if self.state.unfenced.race_with(coming) {
-            self.sync(SHARED_MEMORY | THREADS);
-        }
-        self.state.unfenced = self.state.unfenced.and(coming);
     }
 }

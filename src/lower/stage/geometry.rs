@@ -5,6 +5,7 @@ use spirv::Op;
 use crate::dxbc::{Opcode, Stage};
 use crate::lower::{Lowering, Step};
 use crate::options::Feature;
+use crate::reflect::BuiltIn;
 use crate::spv::{Id, Type};
 
 impl Lowering<'_> {
@@ -15,7 +16,10 @@ impl Lowering<'_> {
         let stream = step.operands.first().map_or(0, |stream| stream.values[0]);
         let emits = !matches!(opcode, Cut | CutStream) && self.vertex_limit() > 0;
         if emits {
-            self.store_outputs(None, |output| u32::from(output.stream) == stream);
+            // Vulkan wants a point size with every vertex, whichever stream it goes to.
+            self.store_outputs(None, |output| {
+                u32::from(output.stream) == stream || output.built_in == Some(BuiltIn::PointSize)
+            });
             self.on_stream(stream, Op::EmitVertex, Op::EmitStreamVertex);
         }
         if !matches!(opcode, Emit | EmitStream) {
@@ -45,11 +49,9 @@ impl Lowering<'_> {
     /// There is no counter where that can't be observed.
     fn vertex_counter(&mut self) -> Option<Id> {
         let usage = &self.analysis.usage;
-        let is_bounded = !usage.emits_in_loop && !usage.has_calls;
-        let most = usage.emitted_vertices + u32::from(usage.writes_uavs);
         if self.stage != Stage::Geometry
             || self.vertex_limit() == 0
-            || is_bounded && most <= self.vertex_limit()
+            || usage.vertices_to_run_through().is_some_and(|needed| needed <= self.vertex_limit())
         {
             return None;
         }

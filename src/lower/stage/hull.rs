@@ -3,12 +3,12 @@
 
 use spirv::{BuiltIn, Op, Scope, StorageClass};
 
-use crate::analysis::{Phase, Section};
+use crate::analysis::{Phase, Section, slot};
 use crate::dxbc::OperandKind;
 use crate::lower::Lowering;
 use crate::lower::lanes::Lane;
 use crate::lower::variables::File;
-use crate::spv::{Id, Type};
+use crate::spv::{Id, Position, Type};
 
 impl Lowering<'_> {
     #[inline(never)]
@@ -38,6 +38,7 @@ impl Lowering<'_> {
         let ports = &self.analysis.ports;
         let reads_instance =
             ports.has(OperandKind::ForkInstanceId) || ports.has(OperandKind::JoinInstanceId);
+        let clear_temps = self.temp_clearer();
         self.when(is_first, |this| {
             for (index, section) in patch_phases {
                 for instance in 0..section.instances {
@@ -45,11 +46,28 @@ impl Lowering<'_> {
                         let operands = [this.phase_instance_variable(), this.spv.uint(instance)];
                         this.spv.statement(Op::Store, operands);
                     }
+                    clear_temps.into_iter().for_each(|function| this.call_procedure(function));
                     this.call_section(index);
                 }
             }
             this.store_outputs(None, |output| output.is_patch);
         });
+    }
+
+    /// A function that zeroes the temps that live in variables, if there are any. All instances
+    /// run in one invocation, and each must find them as the first does.
+    fn temp_clearer(&mut self) -> Option<Id> {
+        let temps = self.globals.registers.iter().skip(slot::TEMPS);
+        if temps.chain(&self.globals.indexable_temps).all(|&variable| variable == 0) {
+            return None;
+        }
+        let (start, function) = (self.spv.position(), self.spv.new_id());
+        self.spv.begin_procedure(function);
+        self.clear_temp_variables();
+        self.spv.statement(Op::Return, []);
+        self.spv.statement(Op::FunctionEnd, []);
+        self.spv.move_code(start, Position::END);
+        Some(function)
     }
 
     pub(in crate::lower) fn control_point_id(&mut self) -> Lane {

@@ -9,7 +9,7 @@ mod pixel;
 use spirv::Op;
 
 use super::{Lowering, Step};
-use crate::analysis::Phase;
+use crate::analysis::{Phase, Subject};
 use crate::dxbc::Stage;
 use crate::error::Result;
 use crate::limits;
@@ -20,7 +20,6 @@ use crate::spv::Position;
 pub struct State {
     pub calls_divergently: bool,
     interlock: pixel::Interlock,
-    unfenced: compute::Accesses,
 }
 
 impl Lowering<'_> {
@@ -65,7 +64,7 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    fn end_function(&mut self) {
+    pub(super) fn end_function(&mut self) {
         self.terminate(Op::Return, []);
         self.spv.statement(Op::FunctionEnd, []);
     }
@@ -87,14 +86,15 @@ impl Lowering<'_> {
 
     /// Whether [`Self::before_statement`] has anything to do in this section.
     pub(super) fn has_statement_hooks(&self) -> bool {
-        !self.section.is_subroutine && (self.locks_in_place() || self.adds_barriers())
+        let subject = Subject { program: self.program, options: self.options, stage: self.stage };
+        !self.section.is_subroutine && (self.locks_in_place() || subject.adds_barriers())
     }
 
     #[inline(never)]
     pub(super) fn before_statement(&mut self, step: &Step) {
         match self.stage {
             Stage::Pixel => self.place_interlock(step),
-            _ => self.place_barrier(step),
+            _ => self.sync(step.note.barrier.into()),
         }
     }
 

@@ -53,10 +53,14 @@ impl Lowering<'_> {
     /// NaN, infinity and signed zero always count. 32-bit arithmetic flushes denormals (3.1.3).
     fn float_modes(&mut self, entry: Id) {
         let features = self.reflection.features;
-        if features.contains(Feature::FloatControls2) {
-            let flags = match is_wholly_precise(self.stage, self.analysis) {
-                true => FPFastMathMode::NONE,
-                false => FPFastMathMode::ALLOW_CONTRACT | FPFastMathMode::ALLOW_RECIP,
+        let has_defaults = features.contains(Feature::FloatControls2);
+        if has_defaults {
+            // It is the flag of an `add` that lets it fuse with the `mul` before it. So that none
+            // fuses with a precise one (22.19.2), a shader that has any goes without the flag.
+            let flags = match self.analysis.usage.precise_components {
+                _ if is_wholly_precise(self.stage, self.analysis) => FPFastMathMode::NONE,
+                0 => FPFastMathMode::ALLOW_CONTRACT | FPFastMathMode::ALLOW_RECIP,
+                _ => FPFastMathMode::ALLOW_RECIP,
             };
             self.spv.fast_math_default(entry, Type::FLOAT, flags.bits());
             if self.analysis.usage.has(Group::Double) {
@@ -79,7 +83,8 @@ impl Lowering<'_> {
             ),
         ];
         for (feature, (capability, mode), width) in modes {
-            if features.contains(feature) {
+            // The fast-math defaults replace the older mode, and may not stand beside it.
+            if features.contains(feature) && !(has_defaults && mode == preserve.1) {
                 self.spv.require(capability);
                 self.spv.execution_mode(entry, mode, &[width]);
             }

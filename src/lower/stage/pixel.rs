@@ -1,11 +1,12 @@
-//! Pixel shaders: `discard`, and the critical section around rasterizer-ordered views.
+//! Pixel shaders: the position, `discard`, and the critical section around rasterizer-ordered views.
 
-use spirv::{BuiltIn, Capability, Op};
+use spirv::{BuiltIn, Capability, GlslStd450Op, Op, StorageClass};
 
-use crate::dxbc::Group;
+use crate::dxbc::{Group, Interpolation};
 use crate::lower::{Lowering, Step};
 use crate::options::Feature;
-use crate::spv::{Id, Type};
+use crate::reflect;
+use crate::spv::{Id, Real, Scalar, Type};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Interlock {
@@ -21,6 +22,45 @@ impl Lowering<'_> {
         if self.reflection.runs_per_sample {
             self.built_in_value(BuiltIn::SampleId, Type::UINT);
         }
+    }
+
+    /// Where a shader runs for each sample, Vulkan's position is the sample's, but Direct3D's is the
+    /// pixel's centre unless it is declared `sample` (16.3). This puts the centre's in a variable.
+    pub(in crate::lower) fn find_pixel_centre(&mut self) {
+        if !self.reflection.runs_per_sample || self.section.is_subroutine {
+            return;
+        }
+        let ports = &self.analysis.ports.inputs;
+        let Some(index) = self.inputs.iter().position(|input| {
+            let declared = ports.interpolation[usize::from(input.register)];
+            input.built_in == Some(reflect::BuiltIn::FragCoord)
+                && !declared.is_some_and(Interpolation::is_per_sample)
+        }) else {
+            return;
+        };
+        let [pair, whole] = [2, 4].map(|width| Scalar::Float.times(width));
+        let variable = self.varying_variable(StorageClass::Input, index);
+        let at_sample = self.spv.op(Op::Load, whole, [variable]);
+        let xy = self.spv.op(Op::VectorShuffle, pair, [at_sample, at_sample, 0, 1]);
+        let operands =
+            [self.spv.glsl(GlslStd450Op::Floor, pair, [xy]), self.spv.real(pair, Real::HALF)];
+        let centre = self.spv.op(Op::FAdd, pair, operands);
+        let mut at_centre = self.spv.op(Op::VectorShuffle, whole, [centre, at_sample, 0, 1, 4, 5]);
+        // Drivers differ in where they take w, so it stays as it is.
+        if ports.used[usize::from(self.inputs[index].register)] & 0b0100 != 0 {
+            // Depth is linear on the screen, so its slopes lead from the sample to the centre.
+            let way = self.spv.op(Op::FSub, pair, [centre, xy]);
+            let mut z = self.spv.op(Op::CompositeExtract, Type::FLOAT, [at_sample, 2]);
+            let slopes = [Op::DPdx, Op::DPdy].map(|op| self.spv.op(op, Type::FLOAT, [z]));
+            for (axis, slope) in (0..).zip(slopes) {
+                let distance = self.spv.op(Op::CompositeExtract, Type::FLOAT, [way, axis]);
+                z = self.spv.glsl(GlslStd450Op::Fma, Type::FLOAT, [slope, distance, z]);
+            }
+            at_centre = self.spv.op(Op::CompositeInsert, whole, [z, at_centre, 2]);
+        }
+        self.globals.singles.pixel_centre = self.spv.variable(StorageClass::Private, whole, None);
+        self.spv.statement(Op::Store, [self.globals.singles.pixel_centre, at_centre]);
+        self.prologue = self.spv.position();
     }
 
     /// A discarded pixel goes on for the sake of derivatives (22.5.1). Without demotion it is

@@ -5,7 +5,7 @@ use fastrand::Rng;
 
 use super::{Generated, Slot};
 
-const WORKAROUNDS: [Workaround; 8] = [
+const WORKAROUNDS: [Workaround; 9] = [
     Workaround::ZeroSharedMemory,
     Workaround::ZeroIndexableTemps,
     Workaround::SharedMemoryBarriers,
@@ -14,6 +14,7 @@ const WORKAROUNDS: [Workaround; 8] = [
     Workaround::ReduceSinCosRange,
     Workaround::DivergentDerivatives,
     Workaround::RelaxedPrecision,
+    Workaround::UavBarriers,
 ];
 const TYPES: [ComponentType; 3] = [ComponentType::Float, ComponentType::Uint, ComponentType::Int];
 
