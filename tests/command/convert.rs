@@ -129,6 +129,7 @@ fn an_override_reaches_one_shader() {
     assert_eq!(sandbox.contents("out", "spv"), sorted(modules));
     let unknown = format!("convert in -o out --override {:032}=old.json", 0);
     sandbox.run(0, &unknown).says("no shader has the checksum");
+    sandbox.run(0, "convert in -o out --overrides in").says("in: it holds no CHECKSUM.json");
 }
 
 #[test]

@@ -24,8 +24,10 @@ fn a_strangers_manifest_is_refused() {
                 .says("not a manifest");
         }
     }
-    sandbox.write("part/manifest.json", manifests[0]);
-    sandbox.refuses("merge part -o part").says("not a manifest");
+    for manifest in manifests {
+        sandbox.write("part/manifest.json", manifest);
+        sandbox.refuses("merge part -o part").says("not a manifest");
+    }
 }
 
 #[test]

@@ -81,12 +81,15 @@ impl Cache {
         }
         path.file_name().and_then(|name| name.to_str()).is_some_and(manifest::is_file_name)
             && self.folder.holds(path)
-            && read_back(path).is_ok_and(|bytes| manifest::is_ours(&bytes, || self.has_modules()))
+            && read_back(path)
+                .is_ok_and(|bytes| manifest::is_ours(&bytes, || self.lacks_its_manifest()))
     }
 
-    fn has_modules(&self) -> bool {
+    /// Whether the folder has modules, and only one file that could be their manifest.
+    fn lacks_its_manifest(&self) -> bool {
         let files = walkdir::WalkDir::new(self.folder.path().join(MODULES.folder)).max_depth(2);
-        files.into_iter().flatten().any(|file| MODULES.parse_path(file.path()).is_some())
+        manifest::paths_in(self.folder.path()).is_ok_and(|paths| paths.len() == 1)
+            && files.into_iter().flatten().any(|file| MODULES.parse_path(file.path()).is_some())
     }
 
     /// Reads the manifests. It refuses a newer one, and a stranger's file where this run's will be.
@@ -104,15 +107,17 @@ impl Cache {
             let bytes = read_back(&path).map_err(|cause| io_error(&path, &cause))?;
             match Manifest::parse(&bytes) {
                 Ok(manifest) => earlier.manifests.push(manifest),
-                Err(_) if !manifest::is_ours(&bytes, || self.has_modules()) => match is_replaced {
-                    true => bail!(
-                        Io,
-                        "{}: this file is not a manifest of dxspv's, so it is not replaced by one; \
+                Err(_) if !manifest::is_ours(&bytes, || self.lacks_its_manifest()) => {
+                    match is_replaced {
+                        true => bail!(
+                            Io,
+                            "{}: this file is not a manifest of dxspv's, so it is not replaced by one; \
                          choose another output folder",
-                        name_of(&path)
-                    ),
-                    false => continue,
-                },
+                            name_of(&path)
+                        ),
+                        false => continue,
+                    }
+                }
                 Err(error) if error.kind() == ErrorKind::Malformed => {
                     set_subject(name_of(&path));
                     log::warn!("doing without it: {error}");

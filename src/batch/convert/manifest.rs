@@ -285,8 +285,8 @@ pub fn in_file(path: &Path, error: &Error) -> Error {
 }
 
 /// Whether a file that doesn't parse is a damaged or newer manifest, and not another program's.
-/// What can't be told by its content counts as ours if it lies beside our modules.
-pub fn is_ours(bytes: &[u8], is_beside_modules: impl FnOnce() -> bool) -> bool {
+/// What can't be told by its content counts as ours if the folder's manifest `is_missed` otherwise.
+pub fn is_ours(bytes: &[u8], is_missed: impl FnOnce() -> bool) -> bool {
     use serde_json::Value;
     const KEYS: [&str; 6] = ["version", "translator", "settings", "shard", "inputs", "sources"];
     const OPENING: &str = r#"{"version":1,"translator":""#;
@@ -297,13 +297,13 @@ pub fn is_ours(bytes: &[u8], is_beside_modules: impl FnOnce() -> bool) -> bool {
                 name.split_once('+').is_some_and(|(_, hash)| u64::from_str_radix(hash, 16).is_ok())
             };
             keys.get("translator").and_then(Value::as_str).is_some_and(is_our_build)
-                || keys.keys().all(|key| KEYS.contains(&key.as_str())) && is_beside_modules()
+                || keys.keys().all(|key| KEYS.contains(&key.as_str())) && is_missed()
         }
         Ok(_) => false,
         Err(_) => {
             // A power cut leaves a file cut off, or filled with zeros.
             let text = text.trim_end_matches(['\0', '\n']);
-            text.starts_with(OPENING) || OPENING.starts_with(text) || is_beside_modules()
+            text.starts_with(OPENING) || OPENING.starts_with(text) || is_missed()
         }
     }
 }

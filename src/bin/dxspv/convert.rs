@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use dxspv::unstable::batch::{Conversion, Destination, Digest, Shard};
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{Failure, Outcome, name_of, tell};
 use crate::flags::{BatchFlags, OptionFlags};
 use crate::io;
 
@@ -88,6 +88,9 @@ fn overrides_in(folder: &Path) -> Outcome<Vec<(Digest, PathBuf)>> {
             let misnamed = |_| Failure::about(&path, "an override is named after a checksum");
             overrides.push((checksum.map_err(misnamed)?, path));
         }
+    }
+    if overrides.is_empty() {
+        tell(format_args!("warning: {}: it holds no CHECKSUM.json", name_of(folder)));
     }
     overrides.sort();
     Ok(overrides)
