@@ -5,12 +5,14 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod generator;
+mod inputs;
 mod random;
 mod real_shaders;
 mod rules;
 mod scripts;
 mod textures;
 mod tree;
+mod variety;
 
 use dxspv::{Options, Shader};
 

@@ -2,102 +2,146 @@
 
 use std::ops::Range;
 
+use dxspv::Stage;
 use dxspv::unstable::exec::{
-    Buffer, Job, Prediction, Resource, Vulkan, count_written, differences, predict,
+    Case, Failure, Job, Prediction, Value, Vulkan, count_written, differences, predict,
 };
-use dxspv::{Feature, Features, Options, Target};
-use fastrand::Rng;
 
-use crate::generator::{THREADS, VECTORS, program};
-use crate::tree::{Node, listing, shrink};
+use crate::generator::{Program, program};
+use crate::inputs::directives;
+use crate::tree::{listing, shrink};
 
-const QUICK_SEEDS: Range<u64> = 0..150;
 const STEP_LIMIT: u64 = 100_000;
 
-fn seeds() -> Range<u64> {
-    let Ok(text) = std::env::var("DXSPV_RANDOM") else { return QUICK_SEEDS };
+/// The seeds that run without `DXSPV_RANDOM`.
+pub fn quick_seeds(stage: Stage) -> Range<u64> {
+    match stage {
+        Stage::Pixel => 0..200,
+        Stage::Vertex => 0..120,
+        _ => 0..150,
+    }
+}
+
+fn seeds(stage: Stage) -> Range<u64> {
+    let Ok(text) = std::env::var("DXSPV_RANDOM") else { return quick_seeds(stage) };
     let (first, end) = text.split_once("..").expect("DXSPV_RANDOM is no range such as 0..20000");
     first.parse().unwrap()..end.parse().unwrap()
 }
 
-/// The job for a listing, with the inputs and options of a seed, and what it should give.
-fn prepare(seed: u64, listing: &str) -> Option<(Job, Prediction)> {
-    let mut job =
-        Job::new(crate::shader(listing).unwrap_or_else(|error| panic!("{error}\n{listing}")));
-    job.options = match seed % 4 {
-        1 => Options::new().with_features(Features::all().without(Feature::FloatControls2)),
-        2 => Options::new().with_target(Target::Vulkan1_1),
-        _ => Options::new(),
-    };
-    let mut rng = Rng::with_seed(seed);
-    let constant = |at: u32| match at / 4 % 2 {
-        1 => (rng.i32(-16..=4) as f32 / 4.0).to_bits(),
-        _ if rng.u8(0..6) == 0 => rng.u32(..),
-        _ => rng.u32(0..4),
-    };
-    let constants = (0..4 * VECTORS).map(constant).collect();
-    let [inputs, outputs] =
-        [THREADS, VECTORS * THREADS].map(|count| (0..count).map(|_| rng.u32(..)).collect());
-    for (register, words) in [("b0", constants), ("t0", inputs), ("u0", outputs)] {
-        let buffer = Buffer { words, ..Buffer::default() };
-        job.resources.insert(register.parse().unwrap(), Resource::Buffer(buffer));
+/// A program with its inputs and options.
+pub struct Trial {
+    pub program: Program,
+    pub directives: String,
+    /// How many programs of its seed were thrown away.
+    pub attempt: u64,
+}
+
+impl Trial {
+    /// The first program of a seed that writes something, nearly all of it sharp.
+    pub fn new(stage: Stage, seed: u64) -> Self {
+        let usable = |attempt| {
+            let program = program(stage, seed, attempt);
+            let trial = Self { directives: directives(&program.interface, seed), program, attempt };
+            let (job, prediction) = trial.prepare(&trial.program.listing())?;
+            let (written, sharp) = count_written(&job, &prediction);
+            (written > 0 && sharp * 10 >= written * 9).then_some(trial)
+        };
+        (0..100).find_map(usable).expect("no usable program")
     }
-    let prediction = predict(&job, STEP_LIMIT).ok()?;
-    Some((job, prediction))
-}
 
-/// The first program of a seed that writes something, nearly all of it sharp, and its attempt.
-fn generate(seed: u64) -> (String, Vec<Node>, u64) {
-    let usable = |attempt| {
-        let (declarations, code) = program(seed, attempt);
-        let (job, prediction) = prepare(seed, &format!("{declarations}{}", listing(&code)))?;
-        let (written, sharp) = count_written(&job, &prediction);
-        (written > 0 && sharp * 10 >= written * 9).then_some((declarations, code, attempt))
-    };
-    (0..100).find_map(usable).expect("no usable program")
-}
+    /// A case for this program or a changed one, without its `expect`s.
+    fn case(&self, listing: &str) -> String {
+        let lines = listing.lines().filter(|line| !line.is_empty());
+        let shader: String = lines.map(|line| format!("    {line}\n")).collect();
+        format!("dxspv case 1\nshader\n{shader}{}\n", self.directives)
+    }
 
-fn fault(vulkan: &mut Vulkan, seed: u64, listing: &str) -> Option<String> {
-    let (job, prediction) = prepare(seed, listing)?;
-    match vulkan.run(&job) {
-        Ok(outcome) => differences(&prediction, &outcome),
-        Err(failure) => Some(failure.to_string()),
+    /// The job for a listing, and what it should give.
+    pub fn prepare(&self, listing: &str) -> Option<(Job, Prediction)> {
+        let text = self.case(listing) + "expect u0 = ...";
+        let mut case = Case::parse(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
+        let job = case.runs.remove(0).job;
+        let prediction = predict(&job, STEP_LIMIT).ok()?;
+        Some((job, prediction))
+    }
+
+    /// The words that differ, if any do, or why the listing didn't run.
+    fn fault(&self, vulkan: &mut Vulkan, listing: &str) -> Option<Result<String, Failure>> {
+        let (job, prediction) = self.prepare(listing)?;
+        vulkan.run(&job).map(|outcome| differences(&prediction, &outcome)).transpose()
+    }
+
+    /// The least program that still fails in the same way, as a case for `dxspv run`, after its fault.
+    fn report(&self, vulkan: &mut Vulkan) -> String {
+        let whole = |code: &str| format!("{}{code}", self.program.declarations);
+        let mut kind = |listing: &str| {
+            self.fault(vulkan, listing).map(|fault| match fault {
+                Ok(_) => "wrong values".to_owned(),
+                Err(Failure::Translation(error)) => error.message().to_owned(),
+                Err(_) => "no outcome".to_owned(),
+            })
+        };
+        let first = kind(&self.program.listing());
+        let fails = |code: &str| kind(&whole(code)) == first;
+        let shrunk = whole(&listing(&shrink(self.program.code.clone(), fails)));
+        let fault = self.fault(vulkan, &shrunk).expect("the fault comes and goes");
+        let fault = fault.unwrap_or_else(|failure| failure.to_string());
+        let mut text = format!("{fault}\n{}", self.case(&shrunk));
+        for (output, values) in self.prepare(&shrunk).unwrap().1 {
+            let words: Vec<_> = values.into_iter().map(expected_value).collect();
+            text += &format!("expect {output} = {}\n", words.join(" "));
+        }
+        text
     }
 }
 
-#[test]
-#[ignore = "needs Vulkan; run tools/test"]
-fn random_programs_agree() {
+fn expected_value(value: Value) -> String {
+    match value {
+        Value::Exact(bits) => format!("{bits:#x}"),
+        Value::Between(low, high) if (high - low).is_finite() => {
+            format!("{low:?}~{:?}", high - low)
+        }
+        Value::Nan => "nan".into(),
+        _ => "_".into(),
+    }
+}
+
+fn agree(stage: Stage) {
     let mut vulkan = Vulkan::validating().unwrap();
     let mut failed = Vec::new();
-    for seed in seeds() {
-        let (declarations, code, _) = generate(seed);
-        let mut fault = |code: &str| fault(&mut vulkan, seed, &format!("{declarations}{code}"));
-        if fault(&listing(&code)).is_some() {
-            let code = listing(&shrink(code, |code| fault(code).is_some()));
-            println!("seed {seed}: {}\n{declarations}{code}", fault(&code).unwrap_or_default());
+    for seed in seeds(stage) {
+        let trial = Trial::new(stage, seed);
+        if trial.fault(&mut vulkan, &trial.program.listing()).is_some() {
+            println!("{stage} seed {seed}: {}", trial.report(&mut vulkan));
             failed.push(seed);
             assert!(failed.len() < 5, "stopped after the failing seeds {failed:?}");
         }
     }
     assert!(failed.is_empty(), "failing seeds: {failed:?}");
-    println!("{} programs agree", seeds().count());
+    println!("{} {stage} programs agree", seeds(stage).count());
 }
 
 #[test]
-fn random_programs_are_varied_and_mostly_defined() {
-    let programs: Vec<_> = (0..60).map(generate).collect();
-    let retries: u64 = programs.iter().map(|(_, _, attempt)| attempt).sum();
-    assert!(retries < 40, "{retries} programs were thrown away");
-    let text: String = programs.iter().map(|(_, code, _)| listing(code)).collect();
-    for part in ["continuec", "retc", "default", "else", "callc", "swapc", "x0[r", "-|r", "null"] {
-        assert!(text.contains(part), "no program has {part}");
-    }
+#[ignore = "needs Vulkan; run tools/test"]
+fn compute_programs_agree() {
+    agree(Stage::Compute);
+}
+
+#[test]
+#[ignore = "needs Vulkan; run tools/test"]
+fn vertex_programs_agree() {
+    agree(Stage::Vertex);
+}
+
+#[test]
+#[ignore = "needs Vulkan; run tools/test"]
+fn pixel_programs_agree() {
+    agree(Stage::Pixel);
 }
 
 #[test]
 fn a_failure_shrinks_to_its_cause() {
-    let programs = (1..).map(|seed| program(seed, 0).1);
+    let programs = (1..).map(|seed| program(Stage::Compute, seed, 0).code);
     let code = programs.into_iter().find(|code| listing(code).contains("swapc")).unwrap();
     let shrunk = listing(&shrink(code, |code| code.contains("swapc")));
     assert!(shrunk.starts_with("swapc") && shrunk.lines().count() == 1, "{shrunk}");
