@@ -22,6 +22,8 @@ mod statement;
 mod tables;
 pub mod vocabulary;
 
+#[cfg(feature = "exec")]
+pub use assemble::assemble_from_line;
 pub use assemble::{assemble, place_in_listing};
 pub use components::mask_letters;
 #[cfg(feature = "json")]

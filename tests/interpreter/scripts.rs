@@ -98,3 +98,16 @@ fn long_outputs_are_judged_and_shown_without_a_cost_for_each_row() {
         assert_eq!(shown.lines().count(), 18, "{shown}");
     }
 }
+
+#[test]
+#[cfg(feature = "cli")]
+fn a_slip_in_a_listing_is_reported_once_at_its_line_of_the_case() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("slip.case");
+    std::fs::write(&path, HEAD.replace("l(1)", "l(1);") + "expect u0 = 1").unwrap();
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_dxspv"));
+    let output = command.args(["run", "--only", "interpreter"]).arg(path).output().unwrap();
+    let warnings = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.success() && warnings.lines().count() == 1, "{warnings}");
+    assert!(warnings.contains("line 6: the `;`"), "{warnings}");
+}

@@ -38,10 +38,17 @@ impl State {
         self.job.stages().into_iter().filter_map(take).collect()
     }
 
-    pub fn apply(&mut self, source: Source, name: &str, rest: &str) -> Result<()> {
+    /// Warnings count from `line`, that of the directive. Without it there are none.
+    pub fn apply(
+        &mut self,
+        source: Source,
+        name: &str,
+        rest: &str,
+        line: Option<usize>,
+    ) -> Result<()> {
         let job = &mut self.job;
         if name == "shader" {
-            let added = add_shader(job, rest).map_err(|error| source.relocate(rest, &error));
+            let added = add_shader(job, rest, line).map_err(|error| source.relocate(rest, &error));
             let (checksum, container) = added?;
             self.unused_listings.entry(checksum).or_default().push(container);
             return Ok(());
@@ -130,10 +137,15 @@ impl State {
     }
 }
 
-fn add_shader(job: &mut Job, listing: &str) -> Result<([u8; 16], Vec<u8>)> {
+fn add_shader(
+    job: &mut Job,
+    listing: &str,
+    first_line: Option<usize>,
+) -> Result<([u8; 16], Vec<u8>)> {
     let lines =
         listing.lines().map(|line| if line.trim_start().starts_with('#') { "" } else { line });
-    let container = crate::assemble(lines.collect::<Vec<_>>().join("\n"))?;
+    let text = lines.collect::<Vec<_>>().join("\n");
+    let container = crate::text::assemble_from_line(text.as_bytes(), first_line)?;
     let shader = Shader::decode(&container, &Options::new())?;
     let stage = shader.program().stage();
     job.shaders.retain(|other| {

@@ -101,7 +101,7 @@ pub struct Case {
 impl Case {
     pub fn parse(text: &str) -> Result<Self> {
         let mut runs = Vec::new();
-        let listings = script::play(text, |run| {
+        let listings = script::play(text, script::Reading::First, |run| {
             runs.push(run.clone());
             ControlFlow::Continue(())
         })?;

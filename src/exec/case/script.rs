@@ -17,7 +17,7 @@ pub struct Script {
 
 impl Script {
     pub fn parse(text: &str) -> Result<Self> {
-        let listings = play(text, |_| ControlFlow::Continue(()))?;
+        let listings = play(text, Reading::First, |_| ControlFlow::Continue(()))?;
         Ok(Self { text: text.to_owned(), listings })
     }
 
@@ -27,7 +27,7 @@ impl Script {
         mut visit: impl FnMut(&Run) -> Result<(), E>,
     ) -> Result<(), E> {
         let mut result = Ok(());
-        let played = play(&self.text, |run| {
+        let played = play(&self.text, Reading::Repeated, |run| {
             result = visit(run);
             if result.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
@@ -36,8 +36,19 @@ impl Script {
     }
 }
 
+/// Only the first reading warns of slips in listings.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reading {
+    First,
+    Repeated,
+}
+
 /// Lends each run to `visit`, and returns the listings.
-pub fn play(text: &str, mut visit: impl FnMut(&Run) -> ControlFlow<()>) -> Result<Vec<Listing>> {
+pub fn play(
+    text: &str,
+    reading: Reading,
+    mut visit: impl FnMut(&Run) -> ControlFlow<()>,
+) -> Result<Vec<Listing>> {
     let source = Source { text, words_spent: &Cell::new(0) };
     let mut directives = source.directives().into_iter().peekable();
     source.check_header(directives.next().unwrap_or(text))?;
@@ -48,15 +59,15 @@ pub fn play(text: &str, mut visit: impl FnMut(&Run) -> ControlFlow<()>) -> Resul
             return Err(source.mistake(&text[text.len()..], "a case must end with an `expect`"));
         };
         let (name, rest) = fields::first_word(directive);
+        line += text[line_offset..source.offset(name)].matches('\n').count();
+        line_offset = source.offset(name);
         if name != "expect" {
-            state.apply(source, name, rest)?;
+            state.apply(source, name, rest, (reading == Reading::First).then_some(line))?;
             directives.next();
             continue;
         }
         // Each resource was checked by its own directive.
         state.job.check_work().map_err(|failure| source.mistake(name, failure))?;
-        line += text[line_offset..source.offset(name)].matches('\n').count();
-        line_offset = source.offset(name);
         let (mut expectations, mut error) = (Vec::new(), None);
         while let Some(directive) = directives.next_if(|it| fields::first_word(it).0 == "expect") {
             let (name, rest) = fields::first_word(directive);
