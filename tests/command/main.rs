@@ -6,6 +6,7 @@ mod check;
 #[path = "../common/mod.rs"]
 mod common;
 mod convert;
+mod corpus;
 mod extract;
 mod guard;
 mod limits;

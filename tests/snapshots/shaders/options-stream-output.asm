@@ -1,0 +1,11 @@
+// A vertex shader's output is captured.
+// options: {"stream_output": {"entries": [{"semantic": "TEXCOORD1", "components": 2}], "strides": [8]}}
+vs_5_0
+dcl_globalFlags refactoringAllowed
+dcl_input v0.xyzw
+dcl_input v1.xy
+dcl_output_siv o0.xyzw, position
+dcl_output o1.xy
+mov o0.xyzw, v0.xyzw
+mov o1.xy, v1.xyxx
+ret
