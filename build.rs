@@ -5,7 +5,8 @@ use std::path::Path;
 use std::{fs, io};
 
 /// Whatever else is under `src` counts.
-const NOT_TRANSLATING: [&str; 7] = ["batch", "bin", "capi", "exec", "pack", "text", "validator.rs"];
+const NOT_TRANSLATING: [&str; 7] =
+    ["bin", "capi", "exec", "pack", "text", "unstable.rs", "validator.rs"];
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");

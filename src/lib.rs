@@ -16,8 +16,6 @@
 #![deny(clippy::disallowed_methods)]
 
 mod analysis;
-#[cfg(feature = "cli")]
-mod batch;
 mod cache_key;
 #[cfg(feature = "capi")]
 mod capi;
@@ -43,6 +41,8 @@ mod spirv_text;
 mod spv;
 mod text;
 mod translator;
+#[doc(hidden)]
+pub mod unstable;
 #[cfg(feature = "exec")]
 mod validator;
 
@@ -80,30 +80,6 @@ pub fn translate(dxbc: &[u8], options: &Options) -> Result<Translation, Error> {
 /// The reflection that [`translate`] would give, without writing a module.
 pub fn reflect(dxbc: &[u8], options: &Options) -> Result<Reflection, Error> {
     Translator::new().reflect(&Shader::decode(dxbc, options)?, options)
-}
-
-/// What the `dxspv` command and the tests need beyond the library's interface.
-/// It is not covered by the stability promise.
-#[doc(hidden)]
-pub mod unstable {
-    #[cfg(all(feature = "capi", unix))]
-    pub use crate::capi::vkd3d::{abi as vkd3d_abi, client::Client as Vkd3dClient};
-    pub use crate::container::{Container, checksum, write as write_container};
-    #[cfg(any(feature = "cli", all(feature = "capi", unix)))]
-    pub use crate::spirv_text::ParsedModule;
-    pub use crate::text::{
-        decode_text, looks_like_listing, mask_letters, place_in_listing, vocabulary,
-    };
-    #[cfg(feature = "cli")]
-    pub mod batch {
-        pub use crate::batch::*;
-    }
-    #[cfg(feature = "exec")]
-    pub mod exec {
-        pub use crate::exec::*;
-    }
-    #[cfg(feature = "exec")]
-    pub use crate::validator::validate;
 }
 
 #[cfg(doctest)]

@@ -1,4 +1,4 @@
-//! Every limit on the input, with its source. A count is checked before it sizes an allocation.
+//! Every limit on shaders and texts, with its source. A count is checked before it sizes an allocation.
 
 use crate::error::{Error, Result, error};
 
@@ -92,23 +92,6 @@ pub const MACRO_DEPTH: usize = 64;
 /// Parameters, ranges and static samplers together. Direct3D 12 has 64 parameters and 2,032
 /// samplers. Tables may share their ranges, so a chunk's size doesn't bound them.
 pub const ROOT_ENTRIES: usize = 8192;
-/// Words that the inputs of a case expand to, over all its directives. Ours: a few characters can
-/// repeat a value millions of times.
-#[cfg(feature = "exec")]
-pub const CASE_WORDS: usize = 1 << 28;
-/// Words in the UAVs of a job that the interpreter runs. Ours: it keeps 28 bytes for each.
-#[cfg(feature = "exec")]
-pub const INTERPRETED_UAV_WORDS: usize = 1 << 25;
-/// Bytes in a file that the command reads whole. Ours: it stops `/dev/zero`.
-#[cfg(feature = "cli")]
-pub const FILE_BYTES: u64 = 256 << 20;
-/// How many times its own size the reflections of a pack's entries may add up to. Ours: it bounds
-/// `Pack::verify`. A small module with a full immediate constant buffer in its reflection needs 400.
-#[cfg(feature = "pack")]
-pub const PACK_SHARING: u64 = 1024;
-/// Shaders that overlap at one byte of a searched file. Ours: each is copied and hashed.
-#[cfg(feature = "cli")]
-pub const OVERLAPPING_SHADERS: usize = 8;
 
 /// Returns `value` if it is at most `limit`.
 #[inline(always)]

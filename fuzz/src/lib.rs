@@ -1,5 +1,8 @@
 //! Feeds dxspv damaged input. `docs/testing.md` says how to run it.
 
+#[cfg(feature = "targets")]
+#[path = "../../tests/common/batch.rs"]
+mod batch;
 pub mod bytes;
 pub mod corpus;
 pub mod exercise;

@@ -1,11 +1,8 @@
 //! Refuses a job that contradicts itself, before any executor trusts its sizes.
 
+use super::limits::{MOST_VERTICES, MOST_WORDS};
 use super::{Failure, Job, Resource, Targets, Texture, Vertices};
 use crate::dxbc::{Dimension, RegisterClass, Stage};
-
-/// The words of one resource or target, and the vertices of one draw.
-pub(super) const MOST_WORDS: usize = 1 << 24;
-const MOST_VERTICES: u64 = 1 << 16;
 
 fn ensure(holds: bool, otherwise: &str) -> Result<(), String> {
     if holds { Ok(()) } else { Err(otherwise.to_owned()) }

@@ -7,13 +7,14 @@ mod check;
 mod compare;
 mod interpreter;
 mod job;
+mod limits;
 mod outcome;
 mod picture;
 mod resource;
 mod staging;
 mod vulkan;
 
-pub use case::{Case, Executor, Expectation, Judgement, Listing, Report, Run, Script};
+pub use case::{Case, Executor, Judgement, Listing, Report, Run, Script};
 pub use compare::{Verdict, compare, count_written, differences};
 pub use interpreter::{Prediction, Value, interpret, predict};
 pub use job::*;

@@ -1,17 +1,19 @@
 //! The bytes of a pack: header, modules and reflections, sorted index, trailer.
 
-#![cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command writes packs"))]
-
 use byteorder::{ByteOrder, LittleEndian};
 
 use super::Digest;
 
+/// How every pack starts.
 pub const MAGIC: &[u8; 8] = b"DXSPVPAK";
 pub const VERSION: u32 = 1;
 pub const HEADER_BYTES: usize = 64;
 pub const ENTRY_BYTES: usize = 64;
 pub const TRAILER_BYTES: usize = 32;
 const TRANSLATOR_OFFSET: usize = 12;
+/// How many times its own size the reflections of a pack's entries may add up to. It bounds
+/// `Pack::verify`. A small module with a full immediate constant buffer in its reflection needs 400.
+pub const PACK_SHARING: u64 = 1024;
 
 pub fn header(translator: &str) -> [u8; HEADER_BYTES] {
     let fields = [&MAGIC[..], &VERSION.to_le_bytes(), translator.as_bytes()].concat();

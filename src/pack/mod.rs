@@ -5,7 +5,6 @@
 mod digest;
 mod layout;
 mod verify;
-#[cfg(feature = "cli")]
 mod writer;
 
 use std::cmp::Ordering;
@@ -23,7 +22,6 @@ use crate::translator::Translation;
 pub use digest::Digest;
 pub use layout::MAGIC;
 use layout::{ENTRY_BYTES, Entry, HEADER_BYTES, Span, TRAILER_BYTES, Trailer, VERSION};
-#[cfg(feature = "cli")]
 pub use writer::PackWriter;
 
 /// What packs and manifests record as the maker of their modules.

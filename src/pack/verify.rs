@@ -2,10 +2,9 @@
 
 use std::io::{Read, Seek};
 
-use super::layout::{ENTRY_BYTES, Entry, Span};
+use super::layout::{ENTRY_BYTES, Entry, PACK_SHARING, Span};
 use super::{Pack, damaged, parse_reflection};
 use crate::error::{Error, Result, bail};
-use crate::limits::PACK_SHARING;
 
 impl<R: Read + Seek> Pack<R> {
     /// Reads all of the pack, to find damage anywhere in it.

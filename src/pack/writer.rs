@@ -4,8 +4,7 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 
 use super::Digest;
-use super::layout::{self, ENTRY_BYTES, Entry, HEADER_BYTES, Span, Trailer};
-use crate::limits::PACK_SHARING;
+use super::layout::{self, ENTRY_BYTES, Entry, HEADER_BYTES, PACK_SHARING, Span, Trailer};
 
 /// A pack that is being written.
 pub struct PackWriter<W> {

@@ -25,9 +25,7 @@ pub mod vocabulary;
 #[cfg(feature = "exec")]
 pub use assemble::assemble_from_line;
 pub use assemble::{assemble, place_in_listing};
-pub use components::mask_letters;
-#[cfg(feature = "json")]
-pub use components::{components, mask_of};
+pub use components::{components, mask_letters, mask_of};
 pub use disassemble::disassemble;
 pub use encoding::{decode_text, decode_within};
 pub use preamble::looks_like_listing;

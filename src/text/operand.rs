@@ -4,12 +4,13 @@ use std::ops::RangeInclusive;
 
 use nom::character::complete::{alpha1, char, digit1};
 
-use super::components::{LETTERS, components, mask_letters, mask_of};
+use super::components::LETTERS;
 use super::cursor::{Cursor, Parsed};
 use super::number::{format_double, format_word, parse_double, parse_word};
 use super::short_swizzle::{self, Dimensions};
 use super::slips::Slips;
 use super::statement::Version;
+use super::{components, mask_letters, mask_of};
 use super::{joined, named, put};
 use crate::dxbc::encode::{Index, OperandDraft};
 use crate::dxbc::{

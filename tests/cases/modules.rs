@@ -1,6 +1,6 @@
 //! What the cases' modules must say, where running them on one device can't tell.
 
-use dxspv::unstable::batch::spirv_text;
+use dxspv::unstable::spirv_text;
 use dxspv::{Feature, Options, Translation, Translator};
 
 use super::{CASES, OLD_DEVICE, common, runs, vary};

@@ -2,6 +2,8 @@
 
 #![cfg(feature = "cli")]
 
+#[path = "../common/batch.rs"]
+mod batch;
 mod check;
 #[path = "../common/mod.rs"]
 mod common;

@@ -111,7 +111,7 @@ fn outside_modules_all_print() {
     let mut printed = 0;
     for path in common::outside_shaders() {
         if let Ok(translation) = dxspv::translate(&std::fs::read(&path).unwrap(), &options) {
-            let text = dxspv::unstable::batch::spirv_text(translation.words());
+            let text = dxspv::unstable::spirv_text(translation.words());
             assert!(text.is_ok_and(|text| text.contains("OpEntryPoint")), "{}", path.display());
             printed += 1;
         }

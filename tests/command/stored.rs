@@ -5,10 +5,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use dxspv::unstable::batch::Baseline;
 use dxspv::{Options, Pack};
 use serde_json::Value;
 
+use crate::batch::formats::baseline::Baseline;
 use crate::sandbox::*;
 
 const SHADERS: [&str; 4] = ["compute", "geometry", "hull", "pixel"];

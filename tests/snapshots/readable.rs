@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use dxspv::unstable::batch::spirv_text;
+use dxspv::unstable::spirv_text;
 
 /// An instruction in `spirv-dis`'s words.
 struct Line<'a> {

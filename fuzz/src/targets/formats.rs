@@ -7,12 +7,14 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use dxspv::RootSignatureVersion::{V1_0, V1_1, V1_2};
-use dxspv::unstable::batch::{Baseline, Digest, Manifest, PackWriter};
+use dxspv::unstable::pack::{Digest, PackWriter};
 use dxspv::unstable::{Container, vocabulary, write_container};
 use dxspv::{Error, ErrorKind, Options, Pack, RootSignature, Shader, Translator};
 use fastrand::Rng;
 
 use super::Target;
+use crate::batch::formats::baseline::Baseline;
+use crate::batch::formats::manifest::Manifest;
 use crate::validator::Validator;
 use crate::{bytes, corpus};
 

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use dxspv::Error;
-use dxspv::unstable::batch::container_in_header;
 use dxspv::unstable::{Container, decode_text};
 
+use crate::batch::container_in_header;
 use crate::failure::{Failure, Outcome};
 use crate::io::{self, OutputFile};
 

@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use dxspv::unstable::batch::{Baseline, Check, ReportFiles};
-
+use crate::batch::{Baseline, Check, ReportFiles};
 use crate::failure::{Failure, Outcome, tell};
 use crate::flags::{OptionFlags, ThreadFlag};
 use crate::io;

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use dxspv::unstable::batch::{Conversion, Destination, Digest, Shard};
+use dxspv::unstable::pack::Digest;
 
+use crate::batch::{Conversion, Destination, Shard};
 use crate::failure::{Failure, Outcome, name_of, tell};
 use crate::flags::{BatchFlags, OptionFlags};
 use crate::io;

@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use dxspv::unstable::batch;
-
+use crate::batch;
 use crate::failure::Outcome;
 use crate::flags::{BatchFlags, ChecksumFlag};
 

@@ -6,9 +6,10 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-pub use dxspv::unstable::batch::name_of;
-use dxspv::unstable::batch::{explain, printable, printable_lines};
 use dxspv::{Error, TextPosition};
+
+pub use crate::batch::name_of;
+use crate::batch::{explain, printable, printable_lines};
 
 pub type Outcome<T = ()> = Result<T, Failure>;
 

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use dxspv::unstable::batch::{Summary, options_without_root_signature};
 use dxspv::{
     BindingLayout, BindingShifts, Error, Feature, Options, Register, RegisterClass, RootSignature,
     RootSignatureVersion, Target, Workaround,
 };
 
+use crate::batch::{Summary, options_without_root_signature};
 use crate::failure::{Failure, Outcome, tell};
 use crate::io::{self, OutputFile};
 

@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use dxspv::Error;
-use dxspv::unstable::batch::guard::{self, Output};
-use dxspv::unstable::{batch, decode_text};
+use dxspv::unstable::decode_text;
 
+use crate::batch;
+use crate::batch::guard::{self, Output};
 use crate::failure::{Failure, Outcome, name_of};
 
 /// All of a file. Until the next file is read, warnings name this one.

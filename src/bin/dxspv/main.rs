@@ -3,6 +3,7 @@
 #![deny(clippy::disallowed_methods)]
 
 mod asm;
+mod batch;
 mod check;
 mod convert;
 mod disasm;
@@ -22,9 +23,9 @@ use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use dxspv::unstable::batch::{printable, printable_lines};
 use log::LevelFilter;
 
+use batch::{printable, printable_lines};
 use failure::{Outcome, tell};
 
 const EXAMPLES: &str = "\
@@ -131,7 +132,7 @@ fn start_logging(is_batch: bool) {
                 log::Level::Warn => "warning".to_owned(),
                 other => other.as_str().to_lowercase(),
             };
-            let file = dxspv::unstable::batch::current_subject().map(|name| name + ": ");
+            let file = batch::current_subject().map(|name| name + ": ");
             let message = record.args().to_string();
             writeln!(out, "{level}: {}{}", file.unwrap_or_default(), printable_lines(&message))
         })

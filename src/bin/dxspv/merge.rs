@@ -26,5 +26,5 @@ pub struct Arguments {
 
 pub fn run(Arguments { folders, destination, batch }: Arguments) -> Outcome {
     let destination = destination.into();
-    batch.run(|| dxspv::unstable::batch::merge(&folders, &destination))
+    batch.run(|| crate::batch::merge(&folders, &destination))
 }

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use dxspv::Stage;
-use dxspv::unstable::batch::guard::{self, Folder, Format};
 use dxspv::unstable::exec::{self, Executor, Output, Run, Script};
 
+use crate::batch::guard::{self, Folder, Format};
 use crate::failure::{Failure, Outcome, name_of};
 
 static PNG: Format = Format {

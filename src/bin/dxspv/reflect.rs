@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use dxspv::unstable::batch::{printable, printable_json};
 use dxspv::{Binding, PushConstantSource, Reflection, Varying};
 
+use crate::batch::{printable, printable_json};
 use crate::failure::Outcome;
 use crate::flags::OptionFlags;
 use crate::io;

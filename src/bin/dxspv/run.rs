@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use dxspv::unstable::batch::{files_with_extension, printable_lines, set_subject};
 use dxspv::unstable::decode_text;
 use dxspv::unstable::exec::{self, Executor, Judgement, Report, Run, Script, Vulkan};
 
+use crate::batch::{files_with_extension, printable_lines, set_subject};
 use crate::failure::{Failure, Outcome, name_of, tell};
 use crate::io::{self, OutputFile};
 use crate::pictures::Pictures;

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use dxspv::Error;
-use dxspv::unstable::batch::container_in_header;
 use dxspv::unstable::{decode_text, looks_like_listing, place_in_listing};
 
+use crate::batch::container_in_header;
 use crate::failure::Outcome;
 use crate::io::parse;
 

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use dxspv::unstable::batch::{printable_lines, spirv_text};
+use dxspv::unstable::spirv_text;
 
+use crate::batch::printable_lines;
 use crate::failure::{Failure, Outcome};
 use crate::flags::OptionFlags;
 use crate::io::OutputFile;

@@ -3,7 +3,7 @@
 use super::values::{self, Notation, Pattern};
 use super::{Source, fields};
 use crate::error::Result;
-use crate::exec::check::MOST_WORDS;
+use crate::exec::limits::MOST_WORDS;
 
 /// One step in writing a list out.
 #[derive(Clone, Debug)]

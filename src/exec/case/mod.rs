@@ -14,7 +14,7 @@ use std::ops::ControlFlow;
 use super::{Failure, Job, Outcome};
 use crate::dxbc::Stage;
 use crate::error::Result;
-use crate::options::Options;
+use crate::options::{BindingLayout, Options};
 pub use expectation::Expectation;
 pub use report::Report;
 pub use script::Script;
@@ -88,6 +88,19 @@ pub struct Listing {
     pub stage: Stage,
     pub container: Vec<u8>,
     pub options: Options,
+}
+
+impl Listing {
+    /// Its options, with those of a whole check that suit any shader.
+    pub fn options_under(&self, check: &Options) -> Options {
+        let mut own = self.options.clone();
+        let features = own.features().minus(check.missing_features);
+        own.target = own.target.min(check.target);
+        own.debug_names |= check.debug_names;
+        own.workarounds |= check.workarounds;
+        own.combined_samplers |= check.combined_samplers && own.layout == BindingLayout::PerStage;
+        own.with_features(features)
+    }
 }
 
 /// A case with all its runs at hand. Each has its own copy of the inputs, so a user's file, which may

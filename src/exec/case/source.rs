@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::fields;
 use crate::error::{Error, Result, error};
-use crate::limits::CASE_WORDS;
+use crate::exec::limits::CASE_WORDS;
 
 const VERSION: u32 = 1;
 

@@ -24,7 +24,7 @@ use std::collections::BTreeMap;
 
 use super::{Failure, Job, Outcome, Output, Resource};
 use crate::dxbc::{RegisterClass, Stage};
-use crate::limits;
+use crate::exec::limits;
 use crate::options::Workaround;
 use code::Code;
 use machine::Machine;

@@ -26,7 +26,7 @@ impl Reflection {
     }
 
     /// The same on one line, as caches store it.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "pack")]
     pub(crate) fn to_json_line(&self) -> Vec<u8> {
         let mut line = Vec::with_capacity(4096);
         serde_json::to_writer(&mut line, &ReflectionFile::from(self))

@@ -1,0 +1,111 @@
+//! The shaders that a check takes from a file: containers, a listing, or a test case's listings.
+
+use std::collections::HashSet;
+
+use dxspv::unstable::exec::{Listing, Script};
+use dxspv::unstable::{Container, decode_text};
+use dxspv::{ErrorKind, Options};
+use rayon::prelude::*;
+
+use super::judge::Fault;
+use crate::batch::formats::baseline::Outcome;
+use crate::batch::header::container_of_text;
+use crate::batch::inputs::Input;
+use crate::batch::panics::guarded;
+use crate::batch::scan::{Found, OutOfScope, classify};
+
+pub struct Specimen {
+    /// Tells it from the others in its file.
+    pub suffix: String,
+    pub content: Content,
+}
+
+pub enum Content {
+    Shader(Vec<u8>, Box<Options>),
+    Unusable(Fault),
+    OutOfScope(OutOfScope),
+}
+
+impl Content {
+    fn of(found: Found, options: &Options) -> Self {
+        match found {
+            Found::Shader(container) => Self::Shader(container, Box::new(options.clone())),
+            Found::Other(why, _) | Found::Foreign(why) => Self::OutOfScope(why),
+            Found::Damaged(error) => Self::Unusable(Fault::refusal(&error)),
+        }
+    }
+
+    fn of_listing(listing: &[u8], options: &Options) -> Self {
+        match guarded(|| container_of_text(listing)) {
+            Ok(Ok(container)) => Self::of_container(&container, options),
+            Ok(Err(error)) if error.kind() == ErrorKind::LegacyBytecode => {
+                Self::OutOfScope(OutOfScope::Legacy)
+            }
+            Ok(Err(error)) => Self::Unusable(Fault::refusal(&error)),
+            Err(panic) => Self::Unusable(Fault::new(Outcome::Crashed, panic)),
+        }
+    }
+
+    fn of_container(bytes: &[u8], options: &Options) -> Self {
+        let found = Container::parse(bytes).map(|container| classify(&container));
+        let found = found.unwrap_or_else(|error| Some(Found::Damaged(error)));
+        Self::of(found.unwrap_or(Found::Foreign(OutOfScope::NoShader)), options)
+    }
+
+    fn refused(message: String) -> Self {
+        Self::Unusable(Fault::new(Outcome::Refused, message))
+    }
+}
+
+/// What `visit` makes of each specimen in a file.
+pub fn read<T: Send>(
+    input: &Input,
+    options: &Options,
+    visit: impl Fn(Specimen) -> Option<T> + Sync,
+) -> Vec<T> {
+    let whole = |content| visit(Specimen { suffix: String::new(), content });
+    let extension = input.path.extension().unwrap_or_default().to_ascii_lowercase();
+    if extension == "asm" {
+        let content = input.bytes().map(|text| Content::of_listing(&text, options));
+        return whole(content.unwrap_or_else(Content::refused)).into_iter().collect();
+    }
+    if extension == "case" {
+        let listings =
+            match input.bytes().map(|text| guarded(|| Script::parse(&decode_text(&text)))) {
+                Ok(Ok(Ok(case))) => Ok(case.listings),
+                Ok(Ok(Err(error))) => Err(Content::Unusable(Fault::refusal(&error))),
+                Ok(Err(panic)) => Err(Content::Unusable(Fault::new(Outcome::Crashed, panic))),
+                Err(message) => Err(Content::refused(message)),
+            };
+        let specimen = |(index, listing): (usize, Listing)| Specimen {
+            suffix: format!("#{}-{}", index + 1, listing.stage),
+            content: Content::of_container(&listing.container, &listing.options_under(options)),
+        };
+        return match listings {
+            Ok(all) => all.into_par_iter().enumerate().map(specimen).filter_map(&visit).collect(),
+            Err(content) => whole(content).into_iter().collect(),
+        };
+    }
+    let (mut results, ending) = input.search(|offset, found| {
+        let content = match found {
+            // In a corpus, a file of this name is meant to be a shader.
+            Found::Foreign(OutOfScope::NoShader) if extension == "dxbc" || extension == "cso" => {
+                Content::refused("this is no DXBC shader".into())
+            }
+            found => Content::of(found, options),
+        };
+        let suffix = if offset == 0 { String::new() } else { format!("@{offset:#x}") };
+        visit(Specimen { suffix, content })
+    });
+    results.extend(ending.err().and_then(|cause| whole(Content::refused(cause))));
+    results
+}
+
+/// Drops each `.asm` that is only the listing of the `.dxbc` beside it.
+pub fn without_sibling_listings(mut inputs: Vec<Input>) -> Vec<Input> {
+    let is_container = |input: &&Input| input.path.extension().is_some_and(|found| found == "dxbc");
+    let listings: HashSet<_> =
+        inputs.iter().filter(is_container).map(|input| input.path.with_extension("asm")).collect();
+    inputs.retain(|input| !listings.contains(&input.path));
+    inputs
+}

@@ -1,0 +1,32 @@
+//! Work on files and folders: what the `dxspv` command does beyond one call of the library.
+
+mod arrays;
+mod check;
+mod convert;
+mod error;
+mod extract;
+mod formats;
+pub mod guard;
+mod header;
+mod inputs;
+mod limits;
+mod options_file;
+mod panics;
+mod printable;
+mod scan;
+mod subject;
+mod summary;
+mod tally;
+
+pub use check::{Check, ReportFiles};
+pub use convert::{Conversion, Destination, merge};
+pub use extract::extract;
+pub use formats::baseline::Baseline;
+pub use formats::manifest::Shard;
+pub use header::container_in_header;
+pub use inputs::files_with_extension;
+pub use options_file::options_without_root_signature;
+pub use panics::explain;
+pub use printable::{name_of, printable, printable_json, printable_lines};
+pub use subject::{current_subject, set_subject};
+pub use summary::Summary;
