@@ -7,6 +7,7 @@ use std::{env, fs, panic};
 use dxspv::{Error, Options};
 
 use crate::common::validate;
+use crate::reduce::reduce;
 use crate::support::report;
 
 /// A panic, an error that is not `excused`, or the validator's complaint.
@@ -56,7 +57,7 @@ impl Faults {
             return;
         };
         let fault_now = |listing: &str| check(&dxspv::assemble(listing).ok()?);
-        let short = shorten(listing, |it| fault_now(it).is_some_and(|it| kind_of(&it) == kind));
+        let short = reduce(listing, |it| fault_now(it).is_some_and(|it| kind_of(&it) == kind));
         let notes = format!("{}\n{options:?}", fault_now(&short).as_deref().unwrap_or(fault));
         let notes: String = notes.lines().map(|line| format!("// {line}\n")).collect();
         fs::create_dir_all(&folder).unwrap();
@@ -67,22 +68,4 @@ impl Faults {
         let lines = self.0.values().map(|(count, example)| format!("{count} like {example}"));
         report(&lines.collect::<Vec<_>>());
     }
-}
-
-/// Leaves out ever shorter runs of lines, as long as the rest `still_fails`.
-fn shorten(listing: &str, still_fails: impl Fn(&str) -> bool) -> String {
-    let mut lines: Vec<_> = listing.split_inclusive('\n').collect();
-    for length in [64, 16, 6, 3, 1, 2, 1] {
-        let mut end = lines.len();
-        while end >= length {
-            let rest = [&lines[..end - length], &lines[end..]].concat();
-            if still_fails(&rest.concat()) {
-                lines = rest;
-                end -= length;
-            } else {
-                end -= length.div_ceil(3);
-            }
-        }
-    }
-    lines.concat()
 }

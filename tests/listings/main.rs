@@ -16,6 +16,9 @@ mod lengths;
 mod mistakes;
 mod outside;
 mod properties;
+#[cfg(feature = "exec")]
+#[path = "../../src/bin/dxspv/batch/check/reduce.rs"]
+mod reduce;
 mod signatures;
 mod slips;
 mod support;

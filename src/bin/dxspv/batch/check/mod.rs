@@ -13,13 +13,14 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use dxspv::unstable::pack::Digest;
-use dxspv::{Opcode, Options};
+use dxspv::{Opcode, Options, Shader};
 use rayon::prelude::*;
 
 use super::error::{Result, bail};
 use super::formats::baseline::{self, Baseline, Change, Outcome, Record};
 use super::guard;
 use super::inputs::{self, Input};
+use super::panics::guarded;
 use super::printable::{name_of, path_text};
 use super::scan::OutOfScope;
 pub use files::ReportFiles;
@@ -185,7 +186,7 @@ impl Check {
             groups.par_iter_mut().for_each(|group| {
                 let smallest = &shaders[group.members[0]];
                 group.reduced = smallest.shader.as_ref().map(|(container, options)| {
-                    reduce::reduce(container, options, |candidate| {
+                    reduced_listing(container, options, |candidate| {
                         let fault = judge.judge(candidate, options).ok().and_then(|new| new.fault);
                         fault.is_some_and(|fault| fault.cause == group.cause)
                     })
@@ -197,6 +198,25 @@ impl Check {
         let (validated, executed) = (self.validate, self.execute);
         Report { shaders, out_of_scope, groups, missing, validated, executed }
     }
+}
+
+/// A short listing for whose container `still_fails` holds, or why there is none.
+fn reduced_listing(
+    container: &[u8],
+    options: &Options,
+    still_fails: impl Fn(&[u8]) -> bool,
+) -> Result<String, String> {
+    let listing =
+        guarded(|| Shader::decode(container, options).map(|one| dxspv::disassemble(&one)))?
+            .map_err(|_| "it has no listing, because it doesn't decode")?;
+    let fails = |listing: &str| {
+        let assembled = guarded(|| dxspv::assemble(listing));
+        assembled.is_ok_and(|container| container.is_ok_and(|container| still_fails(&container)))
+    };
+    if !fails(&listing) {
+        return Err("its listing doesn't fail in the same way".into());
+    }
+    Ok(reduce::reduce(&listing, fails))
 }
 
 fn module_path(folder: &Path, hash: Digest) -> PathBuf {

@@ -1,29 +1,14 @@
 //! Shrinks a failing shader by deleting statements from its listing while it still fails.
+//!
+//! `tests/listings` compiles this file too, so it uses nothing else of the command.
 
 use std::ops::Range;
 use std::slice::from_ref;
 
-use dxspv::{Options, Shader};
-
-use crate::batch::panics::guarded;
-
-/// A short listing for whose container `still_fails` holds, or why there is none.
-pub fn reduce(
-    container: &[u8],
-    options: &Options,
-    still_fails: impl Fn(&[u8]) -> bool,
-) -> Result<String, String> {
-    let listing =
-        guarded(|| Shader::decode(container, options).map(|one| dxspv::disassemble(&one)))?
-            .map_err(|_| "it has no listing, because it doesn't decode")?;
-    let fails = |statements: &[&str]| {
-        let assembled = guarded(|| dxspv::assemble(statements.concat()));
-        assembled.is_ok_and(|container| container.is_ok_and(|container| still_fails(&container)))
-    };
-    let mut statements = split(&listing);
-    if !fails(&statements) {
-        return Err("its listing doesn't fail in the same way".into());
-    }
+/// What is left of `listing` when no run of statements and no block can go while it `still_fails`.
+pub fn reduce(listing: &str, still_fails: impl Fn(&str) -> bool) -> String {
+    let fails = |statements: &[&str]| still_fails(&statements.concat());
+    let mut statements = split(listing);
     loop {
         let before = statements.len();
         let mut span = before.next_power_of_two() / 2;
@@ -39,7 +24,7 @@ pub fn reduce(
         }
         remove_blocks(&mut statements, &fails);
         if statements.len() == before {
-            return Ok(statements.concat());
+            return statements.concat();
         }
     }
 }
@@ -111,5 +96,24 @@ fn remove_blocks(statements: &mut Vec<&str>, fails: &dyn Fn(&[&str]) -> bool) {
         {
             try_without(statements, &frame, fails);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::reduce;
+
+    #[test]
+    fn a_statement_leaves_its_blocks_and_keeps_the_final_ret() {
+        let listing =
+            "cs_5_0\nnop\nloop\nif_z r0.x\nnop\nabort\nelse\nbreak\nendif\nendloop\nret\n";
+        let still_fails =
+            |text: &str| text.contains("abort") && text.starts_with("cs_5_0") && is_balanced(text);
+        assert_eq!(reduce(listing, still_fails), "cs_5_0\nabort\nret\n");
+    }
+
+    fn is_balanced(text: &str) -> bool {
+        let has = |word| text.lines().any(|line| line.starts_with(word));
+        has("loop") == has("endloop") && has("if_z") == has("endif")
     }
 }
