@@ -73,11 +73,35 @@ pub use text::{assemble, disassemble};
 pub use translator::{Translation, Translator};
 
 /// Translates one DXBC container. For many, a [`Translator`] is faster.
+///
+/// ```
+/// use dxspv::{ErrorKind, Options, Target};
+///
+/// let dxbc = dxspv::assemble("cs_5_0\n dcl_thread_group 8, 8, 1\n ret")?;
+/// let options = Options::new().with_target(Target::Vulkan1_1);
+/// let (words, reflection) = dxspv::translate(&dxbc, &options)?.into_parts();
+/// assert_eq!(words[1], 0x0001_0300); // SPIR-V 1.3
+/// assert!(reflection.bindings().is_empty());
+///
+/// let error = dxspv::translate(&dxbc[..40], &options).unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Malformed);
+/// # Ok::<(), dxspv::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// Any bytes give a module or an error, whose [`ErrorKind`] tells the cause. Other options can
+/// mend [`MissingFeature`](ErrorKind::MissingFeature), [`InvalidOptions`](ErrorKind::InvalidOptions)
+/// and [`Checksum`](ErrorKind::Checksum).
 pub fn translate(dxbc: &[u8], options: &Options) -> Result<Translation, Error> {
     Translator::new().translate(dxbc, options)
 }
 
 /// The reflection that [`translate`] would give, without writing a module.
+///
+/// # Errors
+///
+/// Those of [`translate`], except for the limits on the size of a module.
 pub fn reflect(dxbc: &[u8], options: &Options) -> Result<Reflection, Error> {
     Translator::new().reflect(&Shader::decode(dxbc, options)?, options)
 }

@@ -27,20 +27,38 @@ type RenderTarget = Below<8>;
 type OutputBuffer = Below<4>;
 
 impl Options {
-    /// Reads an options file: a string, or bytes in UTF-8 or UTF-16. An unknown key or a bad value
-    /// is an error with its line and column.
+    /// Reads an options file: a string, or bytes in UTF-8 or UTF-16.
     ///
     /// ```
     /// let options = dxspv::Options::from_json(r#"{"version": 1, "target": "vulkan1.1"}"#)?;
     /// assert_eq!(options.target(), dxspv::Target::Vulkan1_1);
     /// # Ok::<(), dxspv::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Syntax`](crate::ErrorKind::Syntax), with its [place](Error::text_position), for an unknown
+    /// key or a bad value. [`Unsupported`](crate::ErrorKind::Unsupported) if the file is of a newer
+    /// version.
     pub fn from_json(text: impl AsRef<[u8]>) -> Result<Self, Error> {
         Self::new().with_json(text)
     }
 
     /// Applies an options file over these options. What the file doesn't name stays, and its
     /// binding rules go before the earlier ones.
+    ///
+    /// ```
+    /// use dxspv::{Options, Target};
+    ///
+    /// let device = Options::new().with_target(Target::Vulkan1_1);
+    /// let options = device.clone().with_json(r#"{"flip_y": true}"#)?;
+    /// assert_eq!(options, device.with_flip_y(true));
+    /// # Ok::<(), dxspv::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Self::from_json`].
     pub fn with_json(self, text: impl AsRef<[u8]>) -> Result<Self, Error> {
         Ok(super::parse::<File>(text.as_ref(), "an options file", VERSION)?.apply(self))
     }

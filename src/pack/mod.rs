@@ -54,6 +54,10 @@ pub struct Pack<R = File> {
 
 impl Pack {
     /// Opens the pack at `path`.
+    ///
+    /// # Errors
+    ///
+    /// [`Io`](crate::ErrorKind::Io) if the file can't be opened, and those of [`Pack::new`].
     #[allow(clippy::disallowed_methods, reason = "the host reads it, not the command")]
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
@@ -63,6 +67,12 @@ impl Pack {
 
 impl<R: Read + Seek> Pack<R> {
     /// Opens the pack that is all of `reader`, such as a [`std::io::Cursor`] over a mapped file.
+    ///
+    /// # Errors
+    ///
+    /// [`Malformed`](crate::ErrorKind::Malformed) if it is no pack or is cut off,
+    /// [`Unsupported`](crate::ErrorKind::Unsupported) if its format is newer than this dxspv, and
+    /// [`Io`](crate::ErrorKind::Io) if reading fails.
     pub fn new(mut reader: R) -> Result<Self, Error> {
         let length = reader.seek(SeekFrom::End(0)).map_err(unreadable)?;
         let mut header = [0; HEADER_BYTES];
@@ -104,7 +114,12 @@ impl<R: Read + Seek> Pack<R> {
     }
 
     /// The stored translation of a container with exactly these options, if there is one.
-    /// Damage to the parts that it reads is an error of kind [`Malformed`](crate::ErrorKind).
+    /// Bytes that are no container have none.
+    ///
+    /// # Errors
+    ///
+    /// [`Malformed`](crate::ErrorKind::Malformed) for damage to the parts that it reads, and
+    /// [`Io`](crate::ErrorKind::Io) if reading fails.
     pub fn get(&self, dxbc: &[u8], options: &Options) -> Result<Option<Translation>, Error> {
         let Ok(container) = Container::parse(dxbc) else { return Ok(None) };
         let key = lookup_key(Digest::of(container.bytes()), Digest(options.fingerprint()));

@@ -8,6 +8,11 @@ use crate::error::{Error, Result, bail};
 
 impl<R: Read + Seek> Pack<R> {
     /// Reads all of the pack, to find damage anywhere in it.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Pack::get`], and [`LimitExceeded`](crate::ErrorKind::LimitExceeded) if entries
+    /// share so much that checking them would take too long.
     pub fn verify(&self) -> Result<(), Error> {
         let mut entries = (0..self.len()).map(|it| self.entry(it)).collect::<Result<Vec<_>>>()?;
         if !entries.is_sorted_by_key(|entry| entry.key) {

@@ -21,6 +21,11 @@ impl RootSignature {
     ///
     /// Of the options, only [`Options::with_ignore_checksum`] counts. Every value must have a
     /// meaning; [`Self::validate`] checks Direct3D's further rules.
+    ///
+    /// # Errors
+    ///
+    /// [`Malformed`](crate::ErrorKind::Malformed) if the chunk is missing or damaged. A container
+    /// that can't be read or has a wrong checksum is refused as by [`translate`](crate::translate).
     pub fn from_bytes(bytes: &[u8], options: &Options) -> Result<Self> {
         let container = Container::parse(bytes)?;
         if !options.ignore_checksum {

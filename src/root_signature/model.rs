@@ -260,7 +260,12 @@ impl RootSignature {
     }
 
     /// The same signature in another version. Version 1.0 drops the promises about descriptors
-    /// and data. A sampler's flags can't be dropped, so they are an error before version 1.2.
+    /// and data.
+    ///
+    /// # Errors
+    ///
+    /// [`Unsupported`](crate::ErrorKind::Unsupported) if a static sampler has flags and `version`
+    /// is before 1.2. Those can't be dropped.
     pub fn convert(mut self, version: RootSignatureVersion) -> Result<Self> {
         let flagged = self.samplers.iter().find(|sampler| sampler.flags != 0);
         if let Some(sampler) = flagged.filter(|_| version < RootSignatureVersion::V1_2) {

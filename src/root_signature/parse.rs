@@ -40,11 +40,30 @@ impl RootSignature {
     /// that an HLSL file has in a `#define` or a `[RootSignature(…)]` attribute.
     ///
     /// The text is a string, or the bytes of a file in UTF-8 or UTF-16.
+    ///
+    /// # Errors
+    ///
+    /// [`Syntax`](crate::ErrorKind::Syntax), with its [place](Error::text_position), for a mistake
+    /// or a broken rule of Direct3D. [`LimitExceeded`](crate::ErrorKind::LimitExceeded) if the text
+    /// or its macros are too large.
     pub fn from_text(text: impl AsRef<[u8]>, version: RootSignatureVersion) -> Result<Self> {
         Self::from_source(text.as_ref(), None, version)
     }
 
     /// Reads the root signature that `#define name` gives in the HLSL file `source`.
+    ///
+    /// ```
+    /// use dxspv::{RootSignature, RootSignatureVersion};
+    ///
+    /// let hlsl = "#define Blit \"SRV(t0), UAV(u0)\"\n#define Clear \"UAV(u0)\"";
+    /// let blit = RootSignature::from_define(hlsl, "Blit", RootSignatureVersion::V1_1)?;
+    /// assert_eq!(blit.parameters().len(), 2);
+    /// # Ok::<(), dxspv::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Self::from_text`]. It is also a mistake if there is no such macro.
     pub fn from_define(
         source: impl AsRef<[u8]>,
         name: &str,

@@ -73,6 +73,10 @@ struct Span {
 impl RootSignature {
     /// Checks the rules by which Direct3D refuses a root signature: overlapping registers, flags
     /// that contradict one another, and values out of range. A parsed text has passed them.
+    ///
+    /// # Errors
+    ///
+    /// [`Malformed`](crate::ErrorKind::Malformed), for the first rule that is broken.
     pub fn validate(&self) -> Result<(), Error> {
         Ok(self.check()?)
     }

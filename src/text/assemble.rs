@@ -15,7 +15,7 @@ use crate::limits;
 /// Turns a listing in fxc's syntax into a signed container.
 ///
 /// The listing is a string, or the bytes of a file in UTF-8 or UTF-16. Signatures come from its
-/// comment tables, or else from its declarations. A mistake has a [place](Error::text_position).
+/// comment tables, or else from its declarations.
 /// A slip whose meaning is plain, such as a semicolon after a statement, is logged as a warning.
 ///
 /// ```
@@ -24,6 +24,13 @@ use crate::limits;
 /// assert_eq!(shader.output_signature()[0].semantic(), "SV_Target");
 /// # Ok::<(), dxspv::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// [`Syntax`](crate::ErrorKind::Syntax), with its [place](Error::text_position), for a mistake, and
+/// [`LimitExceeded`](crate::ErrorKind::LimitExceeded) for a listing that is too large. HLSL, DXIL
+/// and Direct3D 9 text have kinds of their own. Only syntax is checked: an undeclared register is
+/// an error when the container is translated.
 pub fn assemble(listing: impl AsRef<[u8]>) -> Result<Vec<u8>, Error> {
     assemble_from_line(listing.as_ref(), Some(1))
 }

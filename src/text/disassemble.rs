@@ -13,6 +13,13 @@ const DEEPEST_INDENT: usize = 64;
 ///
 /// [`assemble`](crate::assemble) turns it into a container with the same code chunk, signatures,
 /// feature flags and resource names.
+///
+/// ```
+/// let dxbc = dxspv::assemble("vs_5_0\n dcl_input v0\n dcl_output o0\n mov o0, v0\n ret")?;
+/// let shader = dxspv::Shader::decode(&dxbc, &dxspv::Options::new())?;
+/// assert!(dxspv::disassemble(&shader).contains("mov o0.xyzw, v0.xyzw"));
+/// # Ok::<(), dxspv::Error>(())
+/// ```
 pub fn disassemble(shader: &Shader) -> String {
     let program = &shader.program;
     let version = Version::of(program);
