@@ -28,6 +28,16 @@ fn seeds(stage: Stage) -> Range<u64> {
     first.parse().unwrap()..end.parse().unwrap()
 }
 
+/// In a vertex shader, lavapipe may take a small integer for 0 if it is selected against 0x3f800000.
+fn trips_lavapipe(program: &Program) -> bool {
+    let is_affected = |line: &str| {
+        (line.starts_with("movc") || line.starts_with("swapc"))
+            && line.contains("0x3f800000")
+            && line.matches("l(").count() >= 2
+    };
+    program.interface.stage == Stage::Vertex && listing(&program.code).lines().any(is_affected)
+}
+
 /// A program with its inputs and options.
 pub struct Trial {
     pub program: Program,
@@ -40,7 +50,7 @@ impl Trial {
     /// The first program of a seed that writes something, nearly all of it sharp.
     pub fn new(stage: Stage, seed: u64) -> Self {
         let usable = |attempt| {
-            let program = program(stage, seed, attempt);
+            let program = Some(program(stage, seed, attempt)).filter(|it| !trips_lavapipe(it))?;
             let trial = Self { directives: directives(&program.interface, seed), program, attempt };
             let (job, prediction) = trial.prepare(&trial.program.listing())?;
             let (written, sharp) = count_written(&job, &prediction);
