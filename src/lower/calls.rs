@@ -66,9 +66,10 @@ impl Lowering<'_> {
     fn write_dispatcher(&mut self, tables: &[u32], site: u32) -> Id {
         let linkage = &self.analysis.linkage;
         let (start, caller) = (self.spv.position(), self.block);
-        let [function, merge] = [self.spv.new_id(), self.spv.new_id()];
+        let function = self.spv.new_id();
         let [void, _] = self.spv.procedure_types();
         let [selector] = self.spv.begin_function(function, void, [Type::UINT]);
+        let merge = self.spv.new_id();
         let mut cases = std::mem::take(&mut self.globals.method_cases);
         cases.clear();
         cases.extend(tables.iter().map(|&table| [table, self.spv.new_id()]));

@@ -99,8 +99,9 @@ impl Reflection {
         let needed = needed.map_or(declared, |needed| needed.min(declared));
         // A point size that nothing draws with gives way before a vertex does.
         let has_points = self.info.output_topology == Some(Topology::PointList);
+        let draws_points = has_points && source.rasterized_stream().is_some();
         if needed > self.affordable_vertices()
-            && !(has_points && source.rasterized_stream().is_some())
+            && !draws_points
             && self.varyings.extract_if(.., |it| it.built_in == Some(BuiltIn::PointSize)).count()
                 > 0
             && has_points
