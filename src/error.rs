@@ -171,4 +171,22 @@ macro_rules! bail {
     };
 }
 
-pub(crate) use {bail, error};
+/// Unwraps an `Option` that an earlier phase has made sure of. If that promise is broken, a debug
+/// build panics, so tests and fuzzing find it. A release build goes on with the default, or with
+/// what follows `else`, since a panic would end a game.
+macro_rules! invariant {
+    ($option:expr) => {
+        $crate::error::invariant!($option, else Default::default())
+    };
+    ($option:expr, else $otherwise:expr) => {
+        match $option {
+            Some(value) => value,
+            None => {
+                debug_assert!(false, "broken invariant: {}", stringify!($option));
+                $otherwise
+            }
+        }
+    };
+}
+
+pub(crate) use {bail, error, invariant};

@@ -16,20 +16,25 @@
 #![deny(clippy::disallowed_methods)]
 
 mod analysis;
+mod bit_set;
 mod cache_key;
 #[cfg(feature = "capi")]
 mod capi;
+mod components;
 mod container;
 mod dxbc;
 mod error;
 #[cfg(feature = "exec")]
 mod exec;
+mod fast_paths;
+mod interface;
 #[cfg(feature = "json")]
 mod json;
 mod limits;
 mod linking;
 mod lists;
 mod lower;
+mod names;
 mod options;
 #[cfg(feature = "pack")]
 mod pack;
@@ -39,6 +44,7 @@ mod shader;
 #[cfg(any(feature = "cli", all(feature = "capi", unix)))]
 mod spirv_text;
 mod spv;
+mod ssa;
 mod text;
 mod translator;
 #[doc(hidden)]
@@ -47,23 +53,20 @@ pub mod unstable;
 mod validator;
 
 pub use cache_key::VERSION;
-pub use container::signature::SignatureElement;
-pub use dxbc::{
-    ComponentType, Dimension, Instruction, Opcode, Operand, OperandKind, Primitive, Program,
-    Register, RegisterClass, Stage, TessDomain, TessPartitioning, TessPrimitive, Topology,
-};
+pub use dxbc::{Instruction, Opcode, Operand, OperandKind, Program};
 pub use error::{Error, ErrorKind, TextPosition};
+pub use interface::{
+    Binding, BindingSource, BuiltIn, Capture, ComponentType, DescriptorType, Dimension, Feature,
+    Features, ImageDim, ImageFormat, ImageType, Primitive, PushConstantBlock, PushConstantRange,
+    PushConstantSource, Reflection, Register, RegisterClass, SignatureElement, Stage, Target,
+    TessDomain, TessPartitioning, TessPrimitive, Topology, Use, Varying,
+};
 pub use options::{
-    BindingLayout, BindingRule, BindingShifts, BindingSource, BufferKind, ClassInstance,
-    Comparison, Feature, Features, HostValue, Options, PushConstantRule, StreamOutput,
-    StreamOutputEntry, Swizzle, Target, ViewKind, Workaround,
+    BindingLayout, BindingRule, BindingShifts, BufferKind, ClassInstance, Comparison, HostValue,
+    Options, PushConstantRule, StreamOutput, StreamOutputEntry, Swizzle, ViewKind, Workaround,
 };
 #[cfg(feature = "pack")]
 pub use pack::Pack;
-pub use reflect::{
-    Binding, BuiltIn, Capture, DescriptorType, ImageDim, ImageFormat, ImageType, PushConstantBlock,
-    PushConstantRange, PushConstantSource, Reflection, Use, Varying,
-};
 pub use root_signature::{
     DescriptorRange, RootBinding, RootConstants, RootContent, RootParameter, RootSignature,
     RootSignatureVersion, SamplerState, StaticSampler, Visibility,

@@ -4,9 +4,9 @@
 //! links by register, so that works. A signature that is handed out for linking therefore also has
 //! what the code declares or uses.
 
-use crate::analysis::{Analysis, Subject};
-use crate::container::signature::{SignatureElement, SignatureKind};
-use crate::dxbc::Stage;
+use crate::analysis::{Analysis, Context};
+use crate::container::signature::SignatureKind;
+use crate::interface::{SignatureElement, Stage};
 use crate::options::Options;
 use crate::reflect::unlisted_elements;
 use crate::shader::Shader;
@@ -30,14 +30,14 @@ impl Shader {
         let (mut inputs, mut outputs) = (listed_inputs.to_vec(), listed_outputs.to_vec());
         let (options, mut analysis) = (Options::new(), Analysis::default());
         // A shader that can't be translated is never linked.
-        if let Ok(subject) = Subject::new(&self.program, &options)
-            && analysis.run(subject).is_ok()
+        if let Ok(context) = Context::new(&self.program, &options)
+            && analysis.run(context).is_ok()
         {
-            if subject.stage != Stage::Vertex {
-                inputs.extend(unlisted_elements(&analysis.ports.inputs, listed_inputs, 0));
+            if context.stage != Stage::Vertex {
+                inputs.extend(unlisted_elements(&analysis.io.inputs, listed_inputs, 0));
             }
-            for (stream, file) in analysis.ports.outputs.iter().enumerate() {
-                if subject.stage != Stage::Pixel {
+            for (stream, file) in analysis.io.outputs.iter().enumerate() {
+                if context.stage != Stage::Pixel {
                     outputs.extend(unlisted_elements(file, listed_outputs, stream));
                 }
             }

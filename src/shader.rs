@@ -4,10 +4,11 @@ use std::sync::OnceLock;
 
 use smol_str::SmolStr;
 
-use crate::container::signature::{self, SignatureElement, SignatureKind};
+use crate::container::signature::{self, SignatureKind};
 use crate::container::{self, Container, Part, rdef};
-use crate::dxbc::{Program, Register};
+use crate::dxbc::Program;
 use crate::error::Result;
+use crate::interface::{Register, SignatureElement};
 use crate::lists::kept_words_before;
 use crate::options::Options;
 

@@ -1,11 +1,12 @@
 //! Runs the phases in order, and keeps their buffers between calls.
 
-use crate::analysis::{Analysis, Subject};
+use crate::analysis::{Analysis, Context};
 use crate::error::Result;
+use crate::interface::Reflection;
 use crate::lists::kept_words_before;
 use crate::lower;
 use crate::options::Options;
-use crate::reflect::{Reflection, Reflector};
+use crate::reflect::{Plan, Reflector};
 use crate::shader::Shader;
 use crate::spv::Builder;
 
@@ -81,7 +82,7 @@ impl Translator {
 
     /// The reflection that translating would give, without writing a module.
     pub fn reflect(&mut self, shader: &Shader, options: &Options) -> Result<Reflection> {
-        self.phases.reflect(shader, Subject::new(&shader.program, options)?)?;
+        self.phases.reflect(shader, Context::new(&shader.program, options)?)?;
         Ok(self.phases.reflector.take())
     }
 
@@ -102,20 +103,20 @@ impl Phases {
         *self = Self::default();
     }
 
-    fn reflect(&mut self, shader: &Shader, subject: Subject) -> Result<()> {
-        let words = subject.program.tokens.len();
+    fn reflect(&mut self, shader: &Shader, context: Context) -> Result<()> {
+        let words = context.program.tokens.len();
         if self.most_words > kept_words_before(words) {
             self.give_memory_back();
         }
         self.most_words = self.most_words.max(words);
-        self.analysis.run(subject)?;
-        self.reflector.run(shader, subject, &self.analysis)
+        self.analysis.run(context)?;
+        self.reflector.run(shader, context, &self.analysis)
     }
 
     fn lower(&mut self, shader: &Shader, options: &Options) -> Result<(&Builder, &Reflection)> {
-        let subject = Subject::new(&shader.program, options)?;
-        self.reflect(shader, subject)?;
-        let result = self.lowering.lower(subject, &self.analysis, &self.reflector);
+        let context = Context::new(&shader.program, options)?;
+        self.reflect(shader, context)?;
+        let result = self.lowering.lower(&Plan::new(context, &self.analysis, &self.reflector));
         let module = self.lowering.module();
         self.most_words = self.most_words.max(module.code_words());
         result.map(|()| (module, &self.reflector.reflection))

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::process::{Command, Stdio};
 
-use crate::options::Target;
+use crate::interface::Target;
 
 /// Validates a module with the `spirv-val` on `PATH`, or the one that `DXSPV_SPIRV_VAL` names.
 ///

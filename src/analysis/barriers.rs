@@ -5,7 +5,8 @@
 //! shown to be uniform. Forward passes track which temps may differ between threads and which
 //! accesses have had no barrier since, until a pass learns nothing new about any loop.
 
-use super::{Analysis, ConstructKind, Home, Subject, set_bits, slot};
+use super::{Analysis, ConstructKind, Context, Storage, slot};
+use crate::components::set_bits;
 use crate::dxbc::sync_flags::{SHARED_MEMORY, THREADS, UAV_GLOBAL, UAV_GROUP};
 use crate::dxbc::{Group, Instruction, Opcode, Operand, OperandKind, Reads, Role, opcode_flags};
 use crate::lists::refill;
@@ -91,7 +92,7 @@ pub struct Scratch {
 
 struct Placer<'a> {
     analysis: &'a mut Analysis,
-    subject: Subject<'a>,
+    context: Context<'a>,
     /// The memories that the workarounds cover.
     covered: u64,
     in_subroutines: Accesses,
@@ -109,11 +110,11 @@ struct Placer<'a> {
 }
 
 impl Analysis {
-    /// Sets [`super::Note::barrier`] in a compute shader's main program.
+    /// Sets [`super::Facts::barrier`] in a compute shader's main program.
     #[cold]
-    pub(super) fn place_barriers(&mut self, subject: Subject) {
+    pub(super) fn place_barriers(&mut self, context: Context) {
         let covered =
-            |workaround, memories| if subject.options.uses(workaround) { memories } else { 0 };
+            |workaround, memories| if context.options.uses(workaround) { memories } else { 0 };
         let mut scratch = std::mem::take(&mut self.barriers);
         refill(&mut scratch.facts, self.constructs.len());
         let mut placer = Placer {
@@ -123,13 +124,13 @@ impl Analysis {
             facts: &mut scratch.facts,
             open: &mut scratch.open,
             masks: &mut scratch.masks,
-            temps: self.homes.len() - slot::TEMPS,
+            temps: self.storage.len() - slot::TEMPS,
             state: State::default(),
             has_lost_threads: false,
             has_learnt: true,
-            budget: BUDGET.0.saturating_mul(self.notes.len()).saturating_add(BUDGET.1),
+            budget: BUDGET.0.saturating_mul(self.facts.len()).saturating_add(BUDGET.1),
             analysis: self,
-            subject,
+            context,
         };
         placer.sum_up_constructs();
         placer.make_states();
@@ -146,12 +147,12 @@ impl Analysis {
 
 impl<'a> Placer<'a> {
     fn live_statement(&self, index: usize) -> Option<&'a Instruction> {
-        (!self.analysis.notes[index].is_dead).then(|| &self.subject.program.statements[index])
+        (!self.analysis.facts[index].is_dead).then(|| &self.context.program.statements[index])
     }
 
     fn sum_up_constructs(&mut self) {
         let main = self.analysis.sections[0].statements.clone();
-        for index in main.end..self.analysis.notes.len() {
+        for index in main.end..self.analysis.facts.len() {
             let accesses = self.live_statement(index).map(|statement| self.accesses(statement));
             self.in_subroutines = self.in_subroutines.and(accesses.unwrap_or_default());
         }
@@ -161,7 +162,7 @@ impl<'a> Placer<'a> {
             let (mut accesses, mut has_barrier) = (self.accesses(statement), false);
             match statement.opcode {
                 Opcode::If | Opcode::Loop | Opcode::Switch => {
-                    self.open.push(self.analysis.notes[index].construct as usize)
+                    self.open.push(self.analysis.facts[index].construct as usize)
                 }
                 Opcode::EndIf | Opcode::EndLoop | Opcode::EndSwitch => {
                     if let Some(inner) = self.open.pop().map(|inner| &self.facts[inner]) {
@@ -215,13 +216,13 @@ impl<'a> Placer<'a> {
     }
 
     fn accesses(&self, statement: &Instruction) -> Accesses {
-        let (program, group) = (self.subject.program, statement.opcode.group());
+        let (program, group) = (self.context.program, statement.opcode.group());
         let memory = || {
             let operand = &program.operands(statement)[statement.opcode.resource_position()];
-            let range = self.analysis.ranges.find(program, statement, operand).unwrap_or(0);
+            let range = self.analysis.ranges.find(program, Some(statement), operand).unwrap_or(0);
             self.covered
                 & match operand.kind {
-                    OperandKind::SharedMemory => 1 << (operand.values[0] % 32),
+                    OperandKind::SharedMemory => 1 << (operand.number() % 32),
                     OperandKind::Uav => 1 << (32 + range % 32),
                     _ => 0,
                 }
@@ -241,7 +242,7 @@ impl<'a> Placer<'a> {
         self.open.clear();
         for index in self.analysis.sections[0].statements.clone() {
             let Some(statement) = self.live_statement(index) else { continue };
-            self.analysis.notes[index].barrier = 0;
+            self.analysis.facts[index].barrier = 0;
             let is_flow = statement.opcode.group() == Group::Flow;
             self.budget = self.budget.saturating_sub(if is_flow { 16 + self.temps } else { 16 });
             if self.budget == 0 && self.temps > 0 {
@@ -271,7 +272,7 @@ impl<'a> Placer<'a> {
         if racing != 0 && self.is_uniform() {
             let flag = |memories, flag| if racing & memories != 0 { flag } else { 0 };
             let flags = THREADS | flag(SHARED, SHARED_MEMORY) | flag(UAVS, UAV_GROUP);
-            self.analysis.notes[index].barrier = flags as u8;
+            self.analysis.facts[index].barrier = flags as u8;
             self.state.unfenced = self.state.unfenced.after_sync(flags);
         }
         self.state.unfenced = self.state.unfenced.and(coming);
@@ -282,11 +283,11 @@ impl<'a> Placer<'a> {
         let opcode = statement.opcode;
         let has_test = opcode.has(opcode_flags::TESTS) || opcode == Switch;
         let test_differs =
-            has_test && self.differs(&self.subject.program.operands(statement)[0], 1);
+            has_test && self.differs(&self.context.program.operands(statement)[0], 1);
         let kind = |construct: usize| self.analysis.constructs[construct].kind;
         match (opcode, self.open.last().copied()) {
             (If | Loop | Switch, _) => {
-                let construct = self.analysis.notes[index].construct as usize;
+                let construct = self.analysis.facts[index].construct as usize;
                 let facts = self.facts[construct];
                 let agrees = !test_differs && !facts.parts_threads || facts.has_barrier;
                 let is_uniform = self.is_uniform() && agrees && self.budget > 0;
@@ -349,7 +350,7 @@ impl<'a> Placer<'a> {
     }
 
     fn write_destinations(&mut self, statement: &Instruction) {
-        let (opcode, operands) = (statement.opcode, self.subject.program.operands(statement));
+        let (opcode, operands) = (statement.opcode, self.context.program.operands(statement));
         let mut differing = if self.is_uniform() { 0 } else { 0xf };
         for (role, operand) in opcode.roles().iter().zip(operands) {
             differing |= match role {
@@ -364,7 +365,7 @@ impl<'a> Placer<'a> {
         }
         for (role, operand) in opcode.roles().iter().zip(operands) {
             if let (Role::Destination(_), OperandKind::Temp) = (role, operand.kind)
-                && let Some(mask) = self.masks[..self.temps].get_mut(operand.values[0] as usize)
+                && let Some(mask) = self.masks[..self.temps].get_mut(operand.number() as usize)
             {
                 *mask = *mask & !operand.mask | differing & operand.mask;
             }
@@ -374,14 +375,14 @@ impl<'a> Placer<'a> {
     /// Whether threads may see different values at these positions of a source or resource.
     fn differs(&self, operand: &Operand, positions: u8) -> bool {
         use OperandKind::*;
-        let number = operand.values[0] as usize;
-        let indices = self.subject.program.relative_indices(operand);
+        let number = operand.number() as usize;
+        let indices = self.context.program.relative_indices(operand);
         indices.iter().any(|index| self.differs(index, 1))
             || match operand.kind {
                 // What a subroutine writes isn't tracked.
                 Temp => self.masks[..self.temps].get(number).is_none_or(|mask| {
                     mask & operand.components(positions) != 0
-                        || self.analysis.homes[slot::TEMPS + number] == Home::Shared
+                        || self.analysis.storage[slot::TEMPS + number] == Storage::Shared
                 }),
                 Immediate32
                 | Immediate64

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::declarations::entry;
-use super::{Analysis, Section, Subject};
-use crate::dxbc::{Group, Instruction, Opcode, Operand, OperandKind, Program, Stage};
+use super::{Analysis, Context, Section};
+use crate::dxbc::{Group, Instruction, Opcode, Operand, OperandKind, Program};
 use crate::error::{Result, bail, error};
+use crate::interface::Stage;
 use crate::limits;
 
 /// What a section grows to when a driver inlines its calls.
@@ -44,7 +45,7 @@ impl Linkage {
     pub(super) fn define(&mut self, label: &Operand, section: usize) -> Result<()> {
         let is_body = label.kind == OperandKind::FunctionBody;
         let table = if is_body { &mut self.bodies } else { &mut self.labels };
-        match entry(table, label.values[0], limits::IDENTIFIER, "the label")?.replace(section) {
+        match entry(table, label.number(), limits::IDENTIFIER, "the label")?.replace(section) {
             Some(_) => bail!(Malformed, "the label is defined twice"),
             None => Ok(()),
         }
@@ -73,18 +74,14 @@ impl Linkage {
     /// The section that a `call` or `callc` names.
     pub fn subroutine(&self, label: &Operand) -> Option<usize> {
         let is_body = label.kind == OperandKind::FunctionBody;
-        *(if is_body { &self.bodies } else { &self.labels }).get(label.values[0] as usize)?
+        *(if is_body { &self.bodies } else { &self.labels }).get(label.number() as usize)?
     }
 
-    /// The tables that the interface of an `fcall` can be bound to.
-    pub fn tables_of(&self, interface: &Operand) -> Option<&[u32]> {
-        Some(&self.numbers[self.interfaces.get(interface.values[0] as usize)?.clone()?])
-    }
-
-    /// The place of its tables, which all interface slots of one declaration share.
-    pub fn declaration_of(&self, interface: &Operand) -> Option<(usize, usize)> {
-        let tables = self.interfaces.get(interface.values[0] as usize)?.as_ref()?;
-        Some((tables.start, tables.end))
+    /// The tables that an interface slot can be bound to, and a place that all slots of one
+    /// declaration share.
+    pub fn tables_of(&self, slot: u32) -> Option<(Range<usize>, &[u32])> {
+        let place = self.interfaces.get(slot as usize)?.clone()?;
+        Some((place.clone(), &self.numbers[place]))
     }
 
     /// The section that a table has for a call site.
@@ -97,14 +94,14 @@ impl Linkage {
     fn target(&self, program: &Program, call: &Instruction, nth: usize) -> Result<Option<usize>> {
         let operands = program.operands(call);
         let name = &operands[operands.len() - 1];
-        let number = name.values[0];
+        let number = name.number();
         if call.opcode != Opcode::FCall {
             let section = self.subroutine(name);
             let section =
                 section.ok_or_else(|| error!(Malformed, "label {number} is not defined"))?;
             return Ok((nth == 0).then_some(section));
         }
-        let Some(tables) = self.tables_of(name) else {
+        let Some((_, tables)) = self.tables_of(number) else {
             bail!(Malformed, "fp{number} is not declared");
         };
         if tables.len() > limits::SWITCH_CASES {
@@ -145,14 +142,14 @@ fn check_inlined(statements: u32) -> Result<u32> {
 impl Analysis {
     /// Marks the subroutines that are called. Refuses recursion, and code that inlining would blow up.
     #[inline]
-    pub(super) fn follow_calls(&mut self, subject: Subject) -> Result<()> {
-        if !self.usage.has_calls && subject.stage != Stage::Hull {
+    pub(super) fn follow_calls(&mut self, context: Context) -> Result<()> {
+        if !self.usage.has_calls && context.stage != Stage::Hull {
             return Ok(());
         }
         let mut total = 0u32;
         for root in 0..self.sections.len() {
             if !self.sections[root].is_subroutine {
-                self.follow_calls_from(subject.program, root)?;
+                self.follow_calls_from(context.program, root)?;
                 let section = &self.sections[root];
                 total = total.saturating_add(
                     section.instances.max(1).saturating_mul(section.inlined_statements()),
@@ -172,7 +169,7 @@ impl Analysis {
         while let Some((caller, from, nth)) = self.linkage.path.pop() {
             let is_call = |&index: &usize| {
                 program.statements[index].opcode.group() == Group::Call
-                    && !self.notes[index].is_dead
+                    && !self.facts[index].is_dead
             };
             let Some(index) = (from..self.sections[caller].statements.end).find(is_call) else {
                 let section = &mut self.sections[caller];

@@ -2,19 +2,20 @@
 
 use std::ops::Range;
 
-use super::{Analysis, Phase, Subject, set_bits, slot};
+use super::{Analysis, Context, Phase, slot};
+use crate::components::set_bits;
 use crate::dxbc::{
-    Declaration, Instruction, Interpolation, Opcode, Operand, OperandKind, Primitive, Stage,
-    SystemValue,
+    Declaration, Instruction, Interpolation, Opcode, Operand, OperandKind, SystemValue,
 };
 use crate::error::{Result, bail, error};
+use crate::interface::{Primitive, Stage};
 use crate::limits::{self, at_most};
 
 const REGISTERS: usize = limits::IO_REGISTERS as usize;
 
 /// What is declared and used of one file of input or output registers.
 #[derive(Clone, Default)]
-pub struct PortFile {
+pub struct IoFile {
     pub declared: [u8; REGISTERS],
     /// The components that live code reads or writes.
     pub used: [u8; REGISTERS],
@@ -26,7 +27,7 @@ pub struct PortFile {
     indexed: u32,
 }
 
-impl PortFile {
+impl IoFile {
     /// The registers that a relative index can select.
     pub fn index_candidates(&self) -> u32 {
         if self.indexed != 0 {
@@ -43,12 +44,12 @@ impl PortFile {
 }
 
 #[derive(Default)]
-pub struct Ports {
-    pub inputs: PortFile,
+pub struct IoRegisters {
+    pub inputs: IoFile,
     /// What a hull shader writes, or a domain shader reads.
-    pub patch_constants: PortFile,
+    pub patch_constants: IoFile,
     /// By stream. Undeclared writes count for the first.
-    pub outputs: [PortFile; limits::STREAMS as usize],
+    pub outputs: [IoFile; limits::STREAMS as usize],
     /// Bit n stands for the [`OperandKind`] with number n: those declared, or used by live code.
     special: u64,
     /// The streams that are declared or emitted to.
@@ -58,13 +59,13 @@ pub struct Ports {
     stream_being_declared: usize,
 }
 
-impl Ports {
+impl IoRegisters {
     pub(super) fn reset(&mut self) {
         let files =
             [&mut self.inputs, &mut self.patch_constants].into_iter().chain(&mut self.outputs);
         files
             .filter(|file| file.present | file.indexed != 0)
-            .for_each(|file| *file = PortFile::default());
+            .for_each(|file| *file = IoFile::default());
         (self.special, self.streams, self.stream_being_declared) = (0, 0, 0);
         self.runs_per_sample = false;
     }
@@ -79,7 +80,7 @@ impl Ports {
     }
 
     /// The file that a `v#`, `o#`, `vicp`, `vocp` or `vpc#` is in.
-    pub fn file(&self, kind: OperandKind, phase: Phase) -> &PortFile {
+    pub fn file(&self, kind: OperandKind, phase: Phase) -> &IoFile {
         match (kind, phase) {
             (OperandKind::Input | OperandKind::InputControlPoint, _) => &self.inputs,
             (OperandKind::PatchConstant, _) | (OperandKind::Output, Phase::PatchConstant) => {
@@ -95,7 +96,7 @@ impl Ports {
         kind: OperandKind,
         phase: Phase,
         stream: usize,
-    ) -> Option<&mut PortFile> {
+    ) -> Option<&mut IoFile> {
         use OperandKind::*;
         match (kind, phase) {
             (Input | InputControlPoint, _) => Some(&mut self.inputs),
@@ -166,7 +167,7 @@ pub(super) fn entry<'a, T: Default>(
 
 /// The register number of an input or output, which is its last index.
 #[inline]
-pub(super) fn port_register(operand: &Operand) -> Result<usize> {
+pub(super) fn io_register(operand: &Operand) -> Result<usize> {
     let register = operand.indices().last().copied().unwrap_or(0);
     Ok(at_most(register, limits::IO_REGISTERS - 1, "the register number")? as usize)
 }
@@ -180,34 +181,34 @@ pub(super) fn check_stride(stride: u32) -> Result<u32> {
 
 impl Analysis {
     #[inline(always)]
-    pub(super) fn declare(&mut self, subject: Subject, statement: &Instruction) -> Result<()> {
+    pub(super) fn declare(&mut self, context: Context, statement: &Instruction) -> Result<()> {
         match statement.opcode {
             // The count is only a hint.
             Opcode::DclTemps if statement.length > statement.head_words.into() => Ok(()),
-            opcode if opcode.declares_port() => self.declare_port(subject, statement),
-            opcode if opcode.declares_range() => self.declare_range(subject, statement),
-            _ => self.declare_other(subject, statement),
+            opcode if opcode.declares_port() => self.declare_io(context, statement),
+            opcode if opcode.declares_range() => self.declare_range(context, statement),
+            _ => self.declare_other(context, statement),
         }
     }
 
     #[inline(never)]
-    fn declare_range(&mut self, subject: Subject, statement: &Instruction) -> Result<()> {
-        let (range, content) = subject.program.range(statement)?;
-        self.ranges.declare(range, content, subject)
+    fn declare_range(&mut self, context: Context, statement: &Instruction) -> Result<()> {
+        let (range, content) = context.program.range(statement)?;
+        self.ranges.declare(range, content, context)
     }
 
     #[inline(never)]
-    fn declare_other(&mut self, subject: Subject, statement: &Instruction) -> Result<()> {
+    fn declare_other(&mut self, context: Context, statement: &Instruction) -> Result<()> {
         use Declaration as D;
-        let declaration = subject.program.declaration(statement)?;
-        if !statement.opcode.is_allowed_in(subject.stage) {
-            bail!(Malformed, "a {} shader can't have this declaration", subject.stage);
+        let declaration = context.program.declaration(statement)?;
+        if !statement.opcode.is_allowed_in(context.stage) {
+            bail!(Malformed, "a {} shader can't have this declaration", context.stage);
         }
         let info = &mut self.info;
         match declaration {
             D::GlobalFlags(flags) => self.global_flags |= flags,
             D::IndexRange { first, count } => {
-                let register = port_register(first)? as u32;
+                let register = io_register(first)? as u32;
                 let end = register.saturating_add(count).min(limits::IO_REGISTERS);
                 if let Some(file) = self.file_being_declared(first.kind) {
                     file.indexed |= ((1u64 << end) - (1 << register)) as u32;
@@ -244,8 +245,8 @@ impl Analysis {
             }
             D::Stream(stream) => {
                 let stream = at_most(stream, limits::STREAMS - 1, "the stream")?;
-                self.ports.stream_being_declared = stream as usize;
-                self.ports.streams |= 1 << stream;
+                self.io.stream_being_declared = stream as usize;
+                self.io.streams |= 1 << stream;
             }
             D::InputPrimitive(primitive) => info.input_primitive = Some(primitive),
             D::InputPatch(points) => {
@@ -291,38 +292,38 @@ impl Analysis {
     }
 
     #[inline(always)]
-    fn file_being_declared(&mut self, kind: OperandKind) -> Option<&mut PortFile> {
+    fn file_being_declared(&mut self, kind: OperandKind) -> Option<&mut IoFile> {
         let phase = self.current_section().phase;
-        self.ports.file_mut(kind, phase, self.ports.stream_being_declared)
+        self.io.file_mut(kind, phase, self.io.stream_being_declared)
     }
 
     /// Any stage may use any of the opcodes, as long as it has the register.
     #[inline(always)]
-    fn declare_port(&mut self, subject: Subject, statement: &Instruction) -> Result<()> {
-        let port = subject.program.port(statement)?;
-        let operand = port.operand;
-        super::operands::check_stage(operand.kind, subject.stage)?;
+    fn declare_io(&mut self, context: Context, statement: &Instruction) -> Result<()> {
+        let io = context.program.io_declaration(statement)?;
+        let operand = io.operand;
+        super::operands::check_stage(operand.kind, context.stage)?;
         let Some(file) = self.file_being_declared(operand.kind) else {
             if slot::of(operand, Phase::Main).is_some() {
-                self.ports.add_special(operand.kind);
+                self.io.add_special(operand.kind);
             }
             return Ok(());
         };
-        let register = port_register(operand)?;
+        let register = io_register(operand)?;
         file.declared[register] |= operand.mask;
         file.present |= 1 << register;
-        if port.system_value.is_some() {
+        if io.system_value.is_some() {
             for lane in set_bits(operand.mask) {
-                file.system_values[register][lane] = port.system_value;
+                file.system_values[register][lane] = io.system_value;
             }
         }
         // A system value may share its register with data that is interpolated otherwise.
-        if port.system_value.is_none() || file.interpolation[register].is_none() {
-            file.interpolation[register] = port.interpolation;
+        if io.system_value.is_none() || file.interpolation[register].is_none() {
+            file.interpolation[register] = io.interpolation;
         }
-        self.ports.runs_per_sample |= operand.kind == OperandKind::Input
-            && (port.system_value == Some(SystemValue::SampleIndex)
-                || port.interpolation.is_some_and(Interpolation::is_per_sample));
+        self.io.runs_per_sample |= operand.kind == OperandKind::Input
+            && (io.system_value == Some(SystemValue::SampleIndex)
+                || io.interpolation.is_some_and(Interpolation::is_per_sample));
         Ok(())
     }
 

@@ -8,30 +8,33 @@
 mod barriers;
 mod calls;
 mod declarations;
-mod homes;
 mod liveness;
 mod nesting;
 mod operands;
 mod ranges;
 mod sets;
 pub mod slot;
+mod storage;
+#[cfg(test)]
+mod tests;
 mod usage;
 
 use std::ops::Range;
 
 pub use calls::Linkage;
-pub use declarations::{Arrays, PortFile, Ports};
+pub use declarations::{Arrays, IoFile, IoRegisters};
 pub use ranges::{RangeInfo, Ranges};
 pub use usage::{Counts, Usage};
 
-use crate::dxbc::{Program, Stage};
+use crate::components::{MergedSlot, WriteHint};
+use crate::dxbc::Program;
 use crate::error::{Result, bail};
+use crate::interface::{Stage, StageInfo};
 use crate::options::{Options, Workaround};
-use crate::reflect::StageInfo;
 
 /// What is known about one statement.
 #[derive(Clone, Copy, Default)]
-pub struct Note {
+pub struct Facts {
     /// The live components of the first destination, and of the second above them.
     live: u8,
     pub is_dead: bool,
@@ -41,7 +44,7 @@ pub struct Note {
     pub construct: u32,
 }
 
-impl Note {
+impl Facts {
     #[inline]
     pub fn live_mask(self, destination: usize) -> u8 {
         self.live >> (4 * destination) & 0xf
@@ -63,9 +66,9 @@ pub struct Construct {
     pub start: usize,
     pub end: usize,
     /// Within [`Analysis::merged`]: what is written inside and live after it.
-    pub exit_registers: Range<usize>,
+    pub exit_slots: Range<usize>,
     /// Likewise, what is written inside a loop and live at its head.
-    pub carried_registers: Range<usize>,
+    pub carried_slots: Range<usize>,
     /// Branches to its end or, in a loop, its head.
     jumps: usize,
     /// Whether it has an `else` or a `default`.
@@ -75,23 +78,6 @@ pub struct Construct {
     is_in_loop: bool,
     /// Within the sweep's summaries: what a loop reads before writing it. `None` stands for all.
     exposed: Option<Range<usize>>,
-}
-
-/// Components of a register that may need a phi.
-#[derive(Clone, Copy)]
-pub struct MergedRegister {
-    pub slot: u16,
-    pub mask: u8,
-    /// How a loop writes each component.
-    pub writes: [WriteHint; 4],
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct WriteHint {
-    /// The components that are written together.
-    pub mask: u8,
-    /// `None` for a move.
-    pub is_float: Option<bool>,
 }
 
 /// The part of a hull shader that code belongs to. Other stages only have `Main`.
@@ -132,18 +118,20 @@ pub struct Analysis {
     pub info: StageInfo,
     pub global_flags: u32,
     pub ranges: Ranges,
-    pub ports: Ports,
+    pub io: IoRegisters,
     pub arrays: Arrays,
     pub linkage: Linkage,
     pub usage: Usage,
     pub sections: Vec<Section>,
-    pub notes: Vec<Note>,
+    pub facts: Vec<Facts>,
     pub constructs: Vec<Construct>,
-    pub merged: Vec<MergedRegister>,
+    pub merged: Vec<MergedSlot>,
     /// Where each [`slot`] lives.
-    pub homes: Vec<Home>,
-    /// Whether any is [`Home::Spilled`].
+    pub storage: Vec<Storage>,
+    /// Whether any is [`Storage::Spilled`].
     pub has_spills: bool,
+    /// Whether a [`Facts::barrier`] may be set.
+    pub has_added_barriers: bool,
     pub counts: Counts,
     barriers: barriers::Scratch,
     nesting: nesting::Scratch,
@@ -152,7 +140,7 @@ pub struct Analysis {
 
 /// Where a register's value is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Home {
+pub enum Storage {
     Ssa,
     /// In a variable, because its phis would cost too much.
     Spilled,
@@ -162,13 +150,13 @@ pub enum Home {
 
 /// What is being translated.
 #[derive(Clone, Copy)]
-pub struct Subject<'a> {
+pub struct Context<'a> {
     pub program: &'a Program,
     pub options: &'a Options,
     pub stage: Stage,
 }
 
-impl<'a> Subject<'a> {
+impl<'a> Context<'a> {
     pub fn new(program: &'a Program, options: &'a Options) -> Result<Self> {
         let Some(stage) = program.stage() else {
             let (major, minor) = program.shader_model();
@@ -180,40 +168,37 @@ impl<'a> Subject<'a> {
         };
         Ok(Self { program, options, stage })
     }
-
-    pub fn adds_barriers(self) -> bool {
-        let uses = |workaround| self.options.uses(workaround);
-        self.stage == Stage::Compute
-            && (uses(Workaround::SharedMemoryBarriers) || uses(Workaround::UavBarriers))
-    }
 }
 
 impl Analysis {
-    /// Replaces the analysis with that of `subject`.
+    /// Replaces the analysis with that of `context`.
     #[inline(never)]
-    pub fn run(&mut self, subject: Subject) -> Result<()> {
+    pub fn run(&mut self, context: Context) -> Result<()> {
         self.info = StageInfo::default();
         self.global_flags = 0;
         self.ranges.reset();
-        self.ports.reset();
+        self.io.reset();
         self.arrays.reset();
         self.linkage.reset();
         self.usage = Usage::default();
         self.counts = Counts::default();
         self.has_spills = false;
         self.sections.clear();
-        self.notes.clear();
+        self.facts.clear();
         self.constructs.clear();
         self.merged.clear();
 
-        self.scan(subject)?;
-        self.check_stage_declarations(subject.stage)?;
-        self.follow_calls(subject)?;
-        self.assign_homes(subject)?;
-        self.sweep_sections(subject)?;
+        self.scan(context)?;
+        self.check_stage_declarations(context.stage)?;
+        self.follow_calls(context)?;
+        self.assign_storage(context)?;
+        self.sweep_sections(context)?;
         self.ranges.assign_lone_uses();
-        if subject.adds_barriers() {
-            self.place_barriers(subject);
+        let uses = |workaround| context.options.uses(workaround);
+        self.has_added_barriers = context.stage == Stage::Compute
+            && (uses(Workaround::SharedMemoryBarriers) || uses(Workaround::UavBarriers));
+        if self.has_added_barriers {
+            self.place_barriers(context);
         }
         Ok(())
     }
@@ -223,15 +208,4 @@ impl Analysis {
         self.info.output_control_points.is_some_and(|count| count > 0)
             && !self.sections.iter().any(|section| section.phase == Phase::ControlPoint)
     }
-}
-
-/// The numbers of the set bits, lowest first.
-#[inline]
-pub fn set_bits(mask: impl Into<u64>) -> impl Iterator<Item = usize> {
-    let mut mask = mask.into();
-    std::iter::from_fn(move || {
-        let bit = (mask != 0).then(|| mask.trailing_zeros() as usize);
-        mask &= mask.wrapping_sub(1);
-        bit
-    })
 }

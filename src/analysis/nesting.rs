@@ -1,9 +1,10 @@
 //! The forward scan: splits the program into sections, checks the nesting, and finds dead code.
 
 use super::calls::Inlined;
-use super::{Analysis, Construct, ConstructKind, Note, Phase, Section, Subject};
-use crate::dxbc::{Group, Instruction, Opcode, OperandKind, Stage, opcode_flags};
+use super::{Analysis, Construct, ConstructKind, Context, Facts, Phase, Section};
+use crate::dxbc::{Group, Instruction, Opcode, OperandKind, opcode_flags};
 use crate::error::{Result, bail, error};
+use crate::interface::Stage;
 use crate::limits;
 
 /// By opcode: whether any stage may have it, and it tells the scan nothing.
@@ -46,60 +47,60 @@ pub struct Scratch {
 
 impl Analysis {
     #[inline(never)]
-    pub(super) fn scan(&mut self, subject: Subject) -> Result<()> {
-        let program = subject.program;
+    pub(super) fn scan(&mut self, context: Context) -> Result<()> {
+        let program = context.program;
         self.nesting.open.clear();
         self.nesting.cases.clear();
         self.nesting.open_loops = 0;
         self.nesting.phases = 0;
-        self.notes.resize(program.statements.len(), Note::default());
+        self.facts.resize(program.statements.len(), Facts::default());
         self.begin_section(0, Phase::Main, false);
         let statements = program.statements.as_slice();
         let mut index = 0;
         // Declarations come first in all that compilers write, and later passes start after them.
         while let Some(statement) = statements.get(index).filter(|it| it.opcode.is_declaration()) {
-            self.declare(subject, statement).map_err(|error| program.locate(error, index))?;
+            self.declare(context, statement).map_err(|error| program.locate(error, index))?;
             index += 1;
         }
         self.sections[0].statements.start = index;
         loop {
-            if self.nesting.is_reachable && !self.is_before_phases(subject) {
+            if self.nesting.is_reachable && !self.is_before_phases(context) {
                 while statements.get(index).is_some_and(|it| IS_ORDINARY[it.opcode as usize]) {
                     index += 1;
                 }
             }
             let Some(statement) = statements.get(index) else { break };
-            self.scan_statement(subject, index, statement)
+            self.scan_statement(context, index, statement)
                 .map_err(|error| program.locate(error, index))?;
             index += 1;
         }
-        self.end_section(subject, program.statements.len())
+        self.end_section(context, program.statements.len())
     }
 
     #[inline]
     fn scan_statement(
         &mut self,
-        subject: Subject,
+        context: Context,
         index: usize,
         statement: &Instruction,
     ) -> Result<()> {
         let opcode = statement.opcode;
         let group = opcode.group();
         if group == Group::Declaration || !self.nesting.is_reachable {
-            self.notes[index].is_dead = true;
+            self.facts[index].is_dead = true;
         }
         if group == Group::Declaration {
-            return self.declare_late(subject, statement);
+            return self.declare_late(context, statement);
         }
         // `sample` outside pixel shaders has a sensible reading, and drivers take it.
-        if !opcode.is_allowed_in(subject.stage) && group != Group::Sample {
-            bail!(Malformed, "a {} shader can't have this instruction", subject.stage);
+        if !opcode.is_allowed_in(context.stage) && group != Group::Sample {
+            bail!(Malformed, "a {} shader can't have this instruction", context.stage);
         }
         match group {
-            Group::Section => return self.scan_section(subject, index, statement),
-            Group::Flow => self.scan_flow(subject, index, statement)?,
+            Group::Section => return self.scan_section(context, index, statement),
+            Group::Flow => self.scan_flow(context, index, statement)?,
             Group::Gather if opcode.has(opcode_flags::COMPARES) => {
-                let operands = subject.program.operands(statement);
+                let operands = context.program.operands(statement);
                 let sampler = &operands[operands.len() - 2];
                 self.usage.compares_other_channels |= sampler.component(0) != 0;
             }
@@ -110,7 +111,7 @@ impl Analysis {
             Group::Emit => self.usage.emits_in_loop |= self.nesting.open_loops > 0,
             _ => {}
         }
-        if self.is_before_phases(subject) && group != Group::Inert {
+        if self.is_before_phases(context) && group != Group::Inert {
             bail!(Malformed, "a hull shader's instructions belong in a phase");
         }
         Ok(())
@@ -118,12 +119,12 @@ impl Analysis {
 
     /// Out of line, since only hull shaders have many.
     #[inline(never)]
-    fn declare_late(&mut self, subject: Subject, statement: &Instruction) -> Result<()> {
-        self.declare(subject, statement)
+    fn declare_late(&mut self, context: Context, statement: &Instruction) -> Result<()> {
+        self.declare(context, statement)
     }
 
-    fn is_before_phases(&self, subject: Subject) -> bool {
-        subject.stage == Stage::Hull && self.sections.len() == 1
+    fn is_before_phases(&self, context: Context) -> bool {
+        context.stage == Stage::Hull && self.sections.len() == 1
     }
 
     fn begin_section(&mut self, start: usize, phase: Phase, is_subroutine: bool) {
@@ -140,15 +141,15 @@ impl Analysis {
         });
     }
 
-    fn end_section(&mut self, subject: Subject, end: usize) -> Result<()> {
+    fn end_section(&mut self, context: Context, end: usize) -> Result<()> {
         if let Some(open) = self.nesting.open.last() {
-            return Err(subject
+            return Err(context
                 .program
                 .locate(error!(Malformed, "it is never closed"), open.start));
         }
         let section = self.current_section();
         section.statements.end = end;
-        let last = subject.program.statements[section.statements.clone()].last();
+        let last = context.program.statements[section.statements.clone()].last();
         section.ends_in_ret = last.is_some_and(|last| last.opcode == Opcode::Ret);
         Ok(())
     }
@@ -160,17 +161,17 @@ impl Analysis {
 
     fn scan_section(
         &mut self,
-        subject: Subject,
+        context: Context,
         index: usize,
         statement: &Instruction,
     ) -> Result<()> {
-        self.notes[index].is_dead = true;
+        self.facts[index].is_dead = true;
         let phase = match statement.opcode {
             Opcode::HsDecls => return Ok(()),
             Opcode::HsControlPointPhase => Phase::ControlPoint,
             Opcode::HsForkPhase | Opcode::HsJoinPhase => Phase::PatchConstant,
             _ => {
-                let label = &subject.program.operands(statement)[0];
+                let label = &context.program.operands(statement)[0];
                 self.linkage.define(label, self.sections.len())?;
                 Phase::Main
             }
@@ -182,19 +183,19 @@ impl Analysis {
             self.nesting.phases =
                 limits::at_most(self.nesting.phases + 1, limits::PHASES, "the number of phases")?;
         }
-        self.end_section(subject, index)?;
+        self.end_section(context, index)?;
         self.begin_section(index + 1, phase, statement.opcode == Opcode::Label);
         Ok(())
     }
 
-    fn scan_flow(&mut self, subject: Subject, index: usize, statement: &Instruction) -> Result<()> {
+    fn scan_flow(&mut self, context: Context, index: usize, statement: &Instruction) -> Result<()> {
         use {ConstructKind as Kind, Opcode::*};
         match statement.opcode {
             If => self.open(Kind::If, index)?,
             Loop => self.open(Kind::Loop, index)?,
             Switch => self.open(Kind::Switch, index)?,
             Else => self.next_branch(Kind::If, index, true)?,
-            Case | Default => self.scan_case(subject, index, statement)?,
+            Case | Default => self.scan_case(context, index, statement)?,
             EndIf => self.close(Kind::If, index)?,
             EndLoop => self.close(Kind::Loop, index)?,
             EndSwitch => self.close(Kind::Switch, index)?,
@@ -218,13 +219,13 @@ impl Analysis {
         }
         let construct = nesting.is_reachable.then_some(self.constructs.len());
         if nesting.is_reachable {
-            self.notes[start].construct = self.constructs.len() as u32;
+            self.facts[start].construct = self.constructs.len() as u32;
             self.constructs.push(Construct {
                 kind,
                 start,
                 end: start,
-                exit_registers: 0..0,
-                carried_registers: 0..0,
+                exit_slots: 0..0,
+                carried_slots: 0..0,
                 jumps: 1,
                 is_exhaustive: false,
                 falls_through: false,
@@ -256,22 +257,22 @@ impl Analysis {
         open.is_left |= kind == ConstructKind::If && nesting.is_reachable;
         nesting.is_reachable = open.construct.is_some();
         if nesting.is_reachable {
-            self.notes[index].is_dead = false;
+            self.facts[index].is_dead = false;
         }
         Ok(())
     }
 
-    fn scan_case(&mut self, subject: Subject, index: usize, statement: &Instruction) -> Result<()> {
-        let falls_in = self.nesting.is_reachable && !subject.program.follows_case_label(index);
+    fn scan_case(&mut self, context: Context, index: usize, statement: &Instruction) -> Result<()> {
+        let falls_in = self.nesting.is_reachable && !context.program.follows_case_label(index);
         self.next_branch(ConstructKind::Switch, index, statement.opcode == Opcode::Default)?;
         if let Some(construct) = self.nesting.open.last().and_then(|open| open.construct) {
             self.constructs[construct].falls_through |= falls_in;
         }
-        if let [value] = subject.program.operands(statement) {
+        if let [value] = context.program.operands(statement) {
             if value.kind != OperandKind::Immediate32 {
                 bail!(Malformed, "a case takes a literal");
             }
-            self.nesting.cases.push(value.values[0]);
+            self.nesting.cases.push(value.number());
         }
         Ok(())
     }
@@ -301,7 +302,7 @@ impl Analysis {
         let Some(index) = open.construct else { return Ok(()) };
         let runs_out = kind != ConstructKind::Loop && (nesting.is_reachable || !open.is_exhaustive);
         nesting.is_reachable = open.is_left || runs_out;
-        self.notes[end] = Note { construct: index as u32, ..Note::default() };
+        self.facts[end] = Facts { construct: index as u32, ..Facts::default() };
         self.constructs[index].end = end;
         self.constructs[index].is_exhaustive = open.is_exhaustive;
         Ok(())

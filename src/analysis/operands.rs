@@ -1,9 +1,11 @@
 //! Checks each operand of live code, and notes the inputs, outputs and constants that it names.
 
-use super::declarations::port_register;
-use super::{Analysis, Phase, Subject, set_bits, slot};
-use crate::dxbc::{DataType, Instruction, Operand, OperandKind, Stage};
+use super::declarations::io_register;
+use super::{Analysis, Context, Phase, slot};
+use crate::components::set_bits;
+use crate::dxbc::{DataType, Instruction, Operand, OperandKind};
 use crate::error::{Result, bail};
+use crate::interface::Stage;
 
 /// Refuses a kind of register that a stage lacks.
 #[inline(always)]
@@ -43,11 +45,11 @@ pub(super) fn check_stage(kind: OperandKind, stage: Stage) -> Result<()> {
 }
 
 impl Analysis {
-    /// Notes a destination other than a plain temp. Returns its slot, if it has exactly one.
+    /// Notes a destination other than a directly named temp. Returns its slot, if it has exactly one.
     #[inline(never)]
     pub(super) fn note_destination(
         &mut self,
-        subject: Subject,
+        context: Context,
         statement: &Instruction,
         operand: &Operand,
         phase: Phase,
@@ -59,15 +61,15 @@ impl Analysis {
             | OutputCoverage | StencilRef | Temp => {}
             other => bail!(Malformed, "{} can't be written", other.name()),
         }
-        self.note_source(subject, statement, operand, phase, operand.mask, DataType::Bits)?;
+        self.note_source(context, statement, operand, phase, operand.mask, DataType::Bits)?;
         Ok(slot::of(operand, phase).filter(|_| operand.relative == 0))
     }
 
-    /// Notes a source other than a plain temp or a literal.
+    /// Notes a source other than a directly named temp or a literal.
     #[inline(always)]
     pub(super) fn note_source(
         &mut self,
-        subject: Subject,
+        context: Context,
         statement: &Instruction,
         operand: &Operand,
         phase: Phase,
@@ -76,23 +78,23 @@ impl Analysis {
     ) -> Result<()> {
         use OperandKind::*;
         match operand.kind {
-            ConstantBuffer => self.note_constants(subject, statement, operand, ty),
+            ConstantBuffer => self.note_constants(context, statement, operand, ty),
             Input | Output | InputControlPoint | OutputControlPoint | PatchConstant => {
-                self.note_port(subject.stage, operand, phase, components)
+                self.note_io(context.stage, operand, phase, components)
             }
-            _ => self.note_rare_source(subject, operand, components),
+            _ => self.note_rare_source(context, operand, components),
         }
     }
 
     #[inline(never)]
     fn note_rare_source(
         &mut self,
-        subject: Subject,
+        context: Context,
         operand: &Operand,
         components: u8,
     ) -> Result<()> {
         use OperandKind::*;
-        let (name, number) = (operand.kind.name(), operand.values[0]);
+        let (name, number) = (operand.kind.name(), operand.number());
         match operand.kind {
             Immediate32 | Immediate64 => {}
             ImmediateConstantBuffer if operand.is_relative(0) => {
@@ -114,8 +116,8 @@ impl Analysis {
             }
             _ if operand.relative != 0 => bail!(Malformed, "{name} can't have a relative index"),
             kind => {
-                check_stage(kind, subject.stage)?;
-                self.ports.add_special(kind);
+                check_stage(kind, context.stage)?;
+                self.io.add_special(kind);
             }
         }
         Ok(())
@@ -123,8 +125,8 @@ impl Analysis {
 
     /// Notes a `cb#` without relative indices, if its buffer is declared and is no array.
     #[inline(always)]
-    pub(super) fn note_plain_constants(&mut self, operand: &Operand, ty: DataType) -> bool {
-        let Some(info) = self.ranges.constant_buffer(operand.values[0]) else { return false };
+    pub(super) fn note_direct_constants(&mut self, operand: &Operand, ty: DataType) -> bool {
+        let Some(info) = self.ranges.constant_buffer(operand.number()) else { return false };
         let vector = match *operand.indices() {
             [_, vector] if !info.has_ranges => vector,
             [_, register, vector] if info.has_ranges && register == info.range.first.index => {
@@ -139,21 +141,21 @@ impl Analysis {
     #[inline(always)]
     fn note_constants(
         &mut self,
-        subject: Subject,
+        context: Context,
         statement: &Instruction,
         operand: &Operand,
         ty: DataType,
     ) -> Result<()> {
-        let index = self.ranges.resolve(subject.program, statement, operand)?;
+        let index = self.ranges.resolve(context.program, statement, operand)?;
         let uses = self.register_uses(index, operand)?;
         let info = &mut self.ranges.all[index];
         info.uses.unite(uses);
         let at = info.register_index() + 1;
-        info.note_read(if operand.is_relative(at) { u32::MAX } else { operand.values[at] }, ty);
+        info.note_read(if operand.is_relative(at) { u32::MAX } else { operand.index(at) }, ty);
         Ok(())
     }
 
-    fn note_port(
+    fn note_io(
         &mut self,
         stage: Stage,
         operand: &Operand,
@@ -172,14 +174,14 @@ impl Analysis {
             bail!(Malformed, "in a {stage} shader, {name} takes {count} indices");
         }
         let registers = match operand.is_relative(register_index) {
-            true => self.ports.index_candidates(operand.kind, phase),
-            false => 1 << port_register(operand)?,
+            true => self.io.index_candidates(operand.kind, phase),
+            false => 1 << io_register(operand)?,
         };
         // With streams, only the declarations tell which of them a register belongs to.
-        if operand.kind == Output && self.ports.streams > 1 {
+        if operand.kind == Output && self.io.streams > 1 {
             return Ok(());
         }
-        if let Some(file) = self.ports.file_mut(operand.kind, phase, 0) {
+        if let Some(file) = self.io.file_mut(operand.kind, phase, 0) {
             for register in set_bits(registers) {
                 // A relative index reaches what is declared, and declares nothing new.
                 let reach =

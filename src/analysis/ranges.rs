@@ -1,15 +1,12 @@
 //! The declared ranges of constant buffers, samplers, resources and UAVs, and how each is used.
 
-use super::Subject;
+use super::Context;
 use super::declarations::{check_stride, entry};
-use crate::dxbc::{
-    Content, DataType, Dimension, Instruction, Operand, Program, Range, Register, RegisterClass,
-    SamplerMode, View,
-};
+use crate::dxbc::{Content, DataType, Instruction, Operand, Program, Range, SamplerMode, View};
 use crate::error::{Result, bail, error};
+use crate::interface::{Dimension, Register, RegisterClass, Use, Uses};
 use crate::limits;
 use crate::lists::push_with;
-use crate::reflect::{Use, Uses};
 
 #[derive(Clone)]
 pub struct RangeInfo {
@@ -47,7 +44,7 @@ impl RangeInfo {
     /// Notes a read from a constant buffer, of up to vector `last`.
     #[inline(always)]
     pub(super) fn note_read(&mut self, last: u32, ty: DataType) {
-        self.uses.add(Use::Read);
+        self.uses.insert(Use::Read);
         self.last_vector = self.last_vector.max(last);
         self.float_majority += match ty {
             DataType::Float => 1,
@@ -60,7 +57,7 @@ impl RangeInfo {
     #[inline]
     pub fn literal_register(&self, operand: &Operand) -> Option<Register> {
         let index = self.register_index();
-        let register = Register { index: operand.values[index], ..self.range.first };
+        let register = Register { index: operand.index(index), ..self.range.first };
         (!operand.is_relative(index)).then_some(register)
     }
 }
@@ -138,7 +135,7 @@ impl Ranges {
         &mut self,
         range: Range,
         content: Content,
-        Subject { program, options, .. }: Subject,
+        Context { program, options, .. }: Context,
     ) -> Result<()> {
         let class = range.first.class;
         let is_unbound = class != RegisterClass::Sampler
@@ -157,26 +154,27 @@ impl Ranges {
         self.all.get_mut(usize::from(index))
     }
 
-    /// The range that an operand of `statement` names.
+    /// The range that an operand names. For a `t#` that a class instance picks, its statement says
+    /// which kind of resource it is.
     #[inline(always)]
     pub fn find(
         &self,
         program: &Program,
-        statement: &Instruction,
+        statement: Option<&Instruction>,
         operand: &Operand,
     ) -> Option<usize> {
-        let class = RegisterClass::of_operand(operand.kind)?;
+        let class = operand.kind.register_class()?;
         if operand.is_relative(0) {
             return self.find_table(program, statement, class);
         }
-        self.by_id[class as usize].get(operand.values[0] as usize)?.map(usize::from)
+        self.by_id[class as usize].get(operand.number() as usize)?.map(usize::from)
     }
 
     #[cold]
     fn find_table(
         &self,
         program: &Program,
-        statement: &Instruction,
+        statement: Option<&Instruction>,
         class: RegisterClass,
     ) -> Option<usize> {
         let (_, content) = table(program, statement, class)?;
@@ -191,7 +189,7 @@ impl Ranges {
         statement: &Instruction,
         operand: &Operand,
     ) -> Result<usize> {
-        match self.find(program, statement, operand) {
+        match self.find(program, Some(statement), operand) {
             Some(index) => Ok(index),
             None => self.add_table(program, statement, operand),
         }
@@ -205,13 +203,13 @@ impl Ranges {
         operand: &Operand,
     ) -> Result<usize> {
         let name = operand.kind.name();
-        let Some(class) = RegisterClass::of_operand(operand.kind) else {
+        let Some(class) = operand.kind.register_class() else {
             bail!(Malformed, "it needs a resource or a sampler, not {name}");
         };
         if !operand.is_relative(0) {
-            bail!(Malformed, "{name}{} is not declared", operand.values[0]);
+            bail!(Malformed, "{name}{} is not declared", operand.number());
         }
-        let (slots, content) = table(program, statement, class)
+        let (slots, content) = table(program, Some(statement), class)
             .ok_or_else(|| error!(Malformed, "{name}# can't have a relative index here"))?;
         let range = Range { id: 0, first: Register::new(class, 0, 0), count: Some(slots) };
         let what = "the number of kinds of resource that class instances index";
@@ -272,7 +270,7 @@ impl Ranges {
 #[cold]
 fn table(
     program: &Program,
-    statement: &Instruction,
+    statement: Option<&Instruction>,
     class: RegisterClass,
 ) -> Option<(u32, Content)> {
     Some(match class {
@@ -283,8 +281,8 @@ fn table(
         }
         RegisterClass::Sampler => (limits::SAMPLER_SLOTS, Content::Sampler(SamplerMode::Default)),
         RegisterClass::Resource => {
-            let (dimension, stride) = program.stated_dimension(statement)?;
-            let return_type = program.stated_return_type(statement)?;
+            let (dimension, stride) = program.stated_dimension(statement?)?;
+            let return_type = program.stated_return_type(statement?)?;
             let view = View { dimension, return_type, sample_count: 0, stride, flags: 0 };
             (limits::RESOURCE_SLOTS, Content::View(view))
         }

@@ -1,6 +1,7 @@
 //! A stack of sets of register components in one buffer: a mask for each slot.
 
-use super::{set_bits, slot};
+use super::slot;
+use crate::components::set_bits;
 use crate::lists::refill_short;
 
 /// Sets are scanned this many slots at a time.

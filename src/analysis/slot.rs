@@ -1,14 +1,10 @@
-//! One numbering for the registers that hold values from one instruction to the next.
+//! One numbering for the registers that hold values from one instruction to the next: their
+//! *slots*. The `o#` come first, then the special outputs, the patch constants and the temps.
 
 use super::Phase;
 use crate::dxbc::{Operand, OperandKind};
+use crate::interface::special_register::{COVERAGE, DEPTH, STENCIL_REF};
 
-/// The `o#` come first, so their slots are their numbers.
-pub const DEPTH: usize = 32;
-pub const COVERAGE: usize = 33;
-pub const STENCIL_REF: usize = 34;
-/// Stands for no register. It holds the point size, which Direct3D lacks.
-pub const POINT_SIZE: usize = 35;
 /// A hull shader's patch constants. Everything before them is an output.
 pub const PATCH_CONSTANTS: usize = 36;
 pub const TEMPS: usize = 68;
@@ -25,7 +21,7 @@ pub fn outputs(phase: Phase) -> usize {
 #[inline]
 pub fn of(operand: &Operand, phase: Phase) -> Option<usize> {
     use OperandKind::*;
-    let index = operand.values[0] as usize;
+    let index = operand.number() as usize;
     match operand.kind {
         Temp => Some(TEMPS.wrapping_add(index)),
         Output => Some(outputs(phase).wrapping_add(index)),

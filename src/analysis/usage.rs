@@ -1,16 +1,16 @@
 //! Notes what each live instruction asks of resources and of the device, and checks that its
 //! resource can do it.
 
-use super::{Analysis, Subject};
+use super::{Analysis, Context};
 use crate::dxbc::opcode_flags::{CLAMPS, COMPARES, DIFFERENTIATES, FEEDBACK};
 use crate::dxbc::{
-    ComponentType, Dimension, Group, Instruction, Opcode, Operand, OperandKind, Program, Register,
-    RegisterClass, Role, Stage, View, gather_offset, global_flags, uav_flags,
+    Group, Instruction, Opcode, Operand, OperandKind, Program, Role, View, gather_offset,
+    global_flags, uav_flags,
 };
 use crate::error::{Result, bail};
+use crate::interface::{ComponentType, Dimension, Register, RegisterClass, Stage, Use, Uses};
 use crate::limits;
 use crate::options::{Comparison, Options};
-use crate::reflect::{Use, Uses};
 
 /// Facts about the live code as a whole.
 #[derive(Clone, Default)]
@@ -99,7 +99,7 @@ impl Analysis {
     #[inline]
     pub(super) fn note_instruction(
         &mut self,
-        subject: Subject,
+        context: Context,
         index: usize,
         statement: &Instruction,
     ) -> Result<Option<Dimension>> {
@@ -108,13 +108,13 @@ impl Analysis {
         match statement.opcode.group() {
             Float | Integer | Convert | Double | Flow => Ok(None),
             Move => {
-                self.usage.note_move(statement, subject.program.operands(statement));
+                self.usage.note_move(statement, context.program.operands(statement));
                 Ok(None)
             }
             Sample | Gather | Load | Query | LoadWords | Store | Atomic | Counter => {
-                self.note_access(subject, index, statement)
+                self.note_access(context, index, statement)
             }
-            _ => self.note_rare_instruction(subject.program, statement).map(|()| None),
+            _ => self.note_rare_instruction(context.program, statement).map(|()| None),
         }
     }
 
@@ -126,8 +126,8 @@ impl Analysis {
         self.usage.has_debug_instructions |= matches!(opcode, Abort | DebugBreak);
         self.usage.reads_instances |= opcode == FCall;
         if opcode.group() == Group::Emit {
-            let stream = operands.first().map_or(0, |stream| stream.values[0]);
-            self.ports.streams |= 1 << limits::at_most(stream, limits::STREAMS - 1, "the stream")?;
+            let stream = operands.first().map_or(0, |stream| stream.number());
+            self.io.streams |= 1 << limits::at_most(stream, limits::STREAMS - 1, "the stream")?;
             self.usage.emitted_vertices += u32::from(!matches!(opcode, Cut | CutStream));
         }
         if opcode.group() == Group::Interpolate && operands[1].kind != OperandKind::Input {
@@ -156,9 +156,9 @@ impl Analysis {
                 info.highest_register = info.highest_register.max(register.index);
             }
             None => {
-                uses.add(Use::DynamicIndex);
+                uses.insert(Use::DynamicIndex);
                 if operand.is_non_uniform() {
-                    uses.add(Use::NonUniformIndex);
+                    uses.insert(Use::NonUniformIndex);
                 }
             }
         }
@@ -168,11 +168,11 @@ impl Analysis {
     #[inline(never)]
     fn note_access(
         &mut self,
-        subject: Subject,
+        context: Context,
         index: usize,
         statement: &Instruction,
     ) -> Result<Option<Dimension>> {
-        let Subject { program, options, .. } = subject;
+        let Context { program, options, .. } = context;
         let opcode = statement.opcode;
         let operands = program.operands(statement);
         let at = opcode.resource_position();
@@ -195,7 +195,7 @@ impl Analysis {
         let is_unbound = info.is_unbound;
         let Some(view) = info.view() else { return Ok(None) };
         check_view(opcode, info.range.first.class, view)?;
-        self.add_access_uses(&mut uses, subject.stage, index, statement, view);
+        self.add_access_uses(&mut uses, context.stage, index, statement, view);
 
         let mut sampler_register = None;
         if opcode.roles().get(at + 1) == Some(&Role::Sampler) {
@@ -206,9 +206,9 @@ impl Analysis {
             let sampler_range = self.ranges.resolve(program, statement, sampler)?;
             let mut sampler_uses = self.register_uses(sampler_range, sampler)?;
             sampler_register = self.ranges.all[sampler_range].literal_register(sampler);
-            let usage = self.note_sampling(subject, statement, sampler, sampler_register);
-            uses.add(usage);
-            sampler_uses.add(usage);
+            let usage = self.note_sampling(context, statement, sampler, sampler_register);
+            uses.insert(usage);
+            sampler_uses.insert(usage);
             let is_combined = options.combined_samplers && texture.and(sampler_register).is_some();
             if !is_combined && !is_unbound {
                 self.ranges.all[sampler_range].uses.unite(sampler_uses);
@@ -239,13 +239,13 @@ impl Analysis {
             Group::Query => Use::Query,
             _ => Use::Read,
         };
-        uses.add(usage);
+        uses.insert(usage);
         self.usage.writes_uavs |= matches!(usage, Use::Write | Use::Atomic | Use::Counter);
-        if opcode.has(FEEDBACK) && self.notes[index].live_mask(1) != 0 {
-            uses.add(Use::Feedback);
+        if opcode.has(FEEDBACK) && self.facts[index].live_mask(1) != 0 {
+            uses.insert(Use::Feedback);
         }
         if usage == Use::Read && self.is_precise(statement) {
-            uses.add(Use::Precise);
+            uses.insert(Use::Precise);
         }
         if view.flags & uav_flags::RASTERIZER_ORDERED != 0 && stage == Stage::Pixel {
             let (first, last) = self.usage.ordered_statements.unwrap_or((index, index));
@@ -266,21 +266,21 @@ impl Analysis {
     /// Returns what the instruction has the sampler do.
     fn note_sampling(
         &mut self,
-        subject: Subject,
+        context: Context,
         statement: &Instruction,
         sampler: &Operand,
         register: Option<Register>,
     ) -> Use {
         let opcode = statement.opcode;
-        let operands = subject.program.operands(statement);
+        let operands = context.program.operands(statement);
         let usage = &mut self.usage;
         usage.differentiates |= opcode.has(DIFFERENTIATES);
         usage.clamps_lod |= opcode.has(CLAMPS) && !operands[operands.len() - 1].is_zero();
         let mut compares = opcode.has(COMPARES);
         if opcode.group() == Group::Gather {
-            compares &= usage.emulated_comparison(subject.options, register).is_none();
+            compares &= usage.emulated_comparison(context.options, register).is_none();
             usage.compares_wrong_channel |= compares && sampler.component(0) != 0;
-            let [u, v, _] = subject.program.texel_offset(statement);
+            let [u, v, _] = context.program.texel_offset(statement);
             let mut reach = Some([u, v]).filter(|&offset| offset != [0; 2]);
             if opcode.gathers_at_offset() {
                 let offset = &operands[opcode.resource_position() - 1];
@@ -300,7 +300,7 @@ impl Analysis {
     }
 
     fn note_shared_memory(&mut self, opcode: Opcode, operand: &Operand) -> Result<Dimension> {
-        let number = operand.values[0];
+        let number = operand.number();
         let memory = self.arrays.shared.get_mut(number as usize).filter(|memory| memory.words > 0);
         let Some(memory) = memory.filter(|_| operand.relative == 0) else {
             bail!(Malformed, "g{number} is not declared");

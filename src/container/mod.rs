@@ -3,7 +3,6 @@
 mod checksum;
 mod foreign;
 mod md5;
-mod name;
 pub mod rdef;
 pub mod signature;
 
@@ -13,9 +12,9 @@ use std::ffi::CStr;
 use byteorder::{ByteOrder, LittleEndian};
 
 use crate::error::{Result, error};
+use crate::interface::Name;
 use crate::limits;
 pub use checksum::checksum;
-pub use name::Name;
 
 pub const MAGIC: &[u8; 4] = b"DXBC";
 pub const HEADER_BYTES: usize = 32;

@@ -6,7 +6,7 @@ use nom::number::complete::le_u32;
 use smol_str::SmolStr;
 
 use super::{Chunk, Parsed};
-use crate::dxbc::{Program, Register, RegisterClass};
+use crate::interface::{Register, RegisterClass, Stage};
 use crate::limits;
 
 /// Appends the name of each bound resource, with its first register.
@@ -32,12 +32,16 @@ pub fn read_names(chunk: &Chunk, names: &mut Vec<(Register, SmolStr)>) {
 }
 
 /// Builds a chunk that has these names, and describes no type and no constant buffer.
-pub fn write_names(names: &[(Register, SmolStr)], program: &Program) -> Vec<u8> {
-    let (major, minor) = program.shader_model();
+pub fn write_names(
+    names: &[(Register, SmolStr)],
+    stage: Option<Stage>,
+    (major, minor): (u8, u8),
+) -> Vec<u8> {
+    let has_spaces = (major, minor) >= (5, 1);
     let program_types = [0xffff, 0xfffe, 0x4753, 0x4853, 0x4453, 0x4353];
-    let program_type = program.stage().map_or(0x4c46, |stage| program_types[stage as usize]);
+    let program_type = stage.map_or(0x4c46, |stage| program_types[stage as usize]);
     let target = program_type << 16 | u32::from(major) << 8 | u32::from(minor);
-    let entry_bytes = if program.has_ranges() { 40 } else { 32 };
+    let entry_bytes = if has_spaces { 40 } else { 32 };
     let header_bytes = if major >= 5 { 60 } else { 28 };
     let count = names.len() as u32;
     let strings_start = header_bytes + count * entry_bytes;
@@ -45,14 +49,14 @@ pub fn write_names(names: &[(Register, SmolStr)], program: &Program) -> Vec<u8> 
     let mut words = vec![0, 0, count, header_bytes, target, 0, strings_start];
     if major >= 5 {
         // A tag, the size of each kind of record, and the number of interface slots.
-        let tag = if program.has_ranges() { 0x2544_1313 } else { u32::from_le_bytes(*b"RD11") };
+        let tag = if has_spaces { 0x2544_1313 } else { u32::from_le_bytes(*b"RD11") };
         words.extend([tag, header_bytes, 24, entry_bytes, 40, 36, 12, 0]);
     }
     for (id, (register, name)) in (0..).zip(names) {
         let input_type = [0, 3, 2, 4][register.class as usize];
         let name_offset = strings_start + strings.len() as u32;
         words.extend([name_offset, input_type, 0, 0, 0, register.index, 1, 0]);
-        if program.has_ranges() {
+        if has_spaces {
             words.extend([register.space, id]);
         }
         strings.extend(name.bytes().chain([0]));

@@ -1,11 +1,14 @@
 //! What each declaration says, read from its controls, operand and trailing words.
 
 use super::{
-    Dimension, Instruction, Interpolation, Opcode, Operand, OperandKind, Primitive, Program,
-    Register, RegisterClass, ReturnType, SamplerMode, SystemValue, TessDomain, TessPartitioning,
-    TessPrimitive, Topology,
+    Instruction, Interpolation, Opcode, Operand, OperandKind, Program, ReturnType, SamplerMode,
+    SystemValue,
 };
 use crate::error::{Result, bail, error};
+use crate::interface::{
+    Dimension, Primitive, Register, RegisterClass, TessDomain, TessPartitioning, TessPrimitive,
+    Topology,
+};
 
 /// The flags of `dcl_globalFlags`, within `Instruction::controls`.
 pub mod global_flags {
@@ -63,7 +66,7 @@ pub enum Content {
 
 /// An input or output.
 #[derive(Clone, Copy, Debug)]
-pub struct Port<'a> {
+pub struct IoDeclaration<'a> {
     pub operand: &'a Operand,
     pub system_value: Option<SystemValue>,
     pub interpolation: Option<Interpolation>,
@@ -77,8 +80,8 @@ pub enum Declaration<'a> {
         allow(dead_code, reason = "the translator reads ranges directly")
     )]
     Range(Range, Content),
-    Input(Port<'a>),
-    Output(Port<'a>),
+    Input(IoDeclaration<'a>),
+    Output(IoDeclaration<'a>),
     IndexRange {
         first: &'a Operand,
         count: u32,
@@ -149,16 +152,16 @@ impl Program {
         let operand = || &self.operands(statement)[0];
         let shared_memory = |stride, bytes| match operand().kind {
             OperandKind::SharedMemory => {
-                Ok(D::SharedMemory { id: operand().values[0], stride, bytes })
+                Ok(D::SharedMemory { id: operand().number(), stride, bytes })
             }
             other => Err(error!(Malformed, "it declares {}, not g#", other.name())),
         };
         Ok(match statement.opcode {
             DclGlobalFlags => D::GlobalFlags(controls),
             DclInput | DclInputSgv | DclInputSiv | DclInputPs | DclInputPsSgv | DclInputPsSiv => {
-                D::Input(self.port(statement)?)
+                D::Input(self.io_declaration(statement)?)
             }
-            DclOutput | DclOutputSgv | DclOutputSiv => D::Output(self.port(statement)?),
+            DclOutput | DclOutputSgv | DclOutputSiv => D::Output(self.io_declaration(statement)?),
             DclIndexRange => D::IndexRange { first: operand(), count: word(words, 0)? },
             DclTemps | DclHsMaxTessFactor | DclFunctionBody => {
                 word(words, 0).map(|_| D::Ignored)?
@@ -175,7 +178,7 @@ impl Program {
                 _ => D::Ignored,
             },
             DclThreadGroup => D::ThreadGroup([word(words, 0)?, word(words, 1)?, word(words, 2)?]),
-            DclStream => D::Stream(operand().values[0]),
+            DclStream => D::Stream(operand().number()),
             DclInputPrimitive => match controls & 0x3f {
                 patch @ 8..=39 => D::InputPatch(patch - 7),
                 other => D::InputPrimitive(known(Primitive::from_number, other, "primitive")?),
@@ -218,14 +221,14 @@ impl Program {
 
     /// Reads a statement that declares an input or output.
     #[inline(always)]
-    pub(crate) fn port(&self, statement: &Instruction) -> Result<Port<'_>> {
+    pub(crate) fn io_declaration(&self, statement: &Instruction) -> Result<IoDeclaration<'_>> {
         use Opcode::*;
         let name = match statement.opcode {
             DclInput | DclInputPs | DclOutput => 0,
             _ => word(self.trailing_words(statement), 0)? & 0xffff,
         };
         let interpolated = matches!(statement.opcode, DclInputPs | DclInputPsSgv | DclInputPsSiv);
-        Ok(Port {
+        Ok(IoDeclaration {
             operand: &self.operands(statement)[0],
             system_value: match name {
                 0 => None,
@@ -249,7 +252,7 @@ impl Program {
             DclUavTyped | DclUavRaw | DclUavStructured => RegisterClass::Uav,
             _ => RegisterClass::Resource,
         };
-        if RegisterClass::of_operand(operand.kind) != Some(class) {
+        if operand.kind.register_class() != Some(class) {
             bail!(Malformed, "it can't declare a register of kind {}", operand.kind.name());
         }
         let uav_flags = uav_flags::GLOBALLY_COHERENT

@@ -4,7 +4,7 @@
 
 use byteorder::{ByteOrder, LittleEndian};
 
-use super::decode_operand::{decode_operand, next_word, plain_literal, plain_register};
+use super::decode_operand::{decode_operand, next_word, short_literal, short_register};
 use super::{
     EXTENDED, Instruction, LIBRARY_PROGRAM_TYPE, Opcode, Operand, OperandKind, Program,
     opcode_flags,
@@ -22,10 +22,10 @@ impl Program {
         self.read_tokens(code).map_err(|error| error.at_byte(byte_offset))?;
 
         let Self { tokens, statements, operands, relatives, .. } = self;
-        let census = decode_statements(tokens, statements, operands, relatives);
-        let mut census = census.map_err(|error| self.locate_undecoded(error))?;
-        self.relatives.iter().for_each(|operand| census.count(operand));
-        (self.highest_temp, self.indexes_outputs) = (census.highest_temp, census.indexes_outputs);
+        let summary = decode_statements(tokens, statements, operands, relatives);
+        let mut summary = summary.map_err(|error| self.locate_undecoded(error))?;
+        self.relatives.iter().for_each(|operand| summary.count(operand));
+        (self.highest_temp, self.indexes_outputs) = (summary.highest_temp, summary.indexes_outputs);
         Ok(())
     }
 
@@ -64,29 +64,29 @@ impl Program {
 
 /// What the analysis must know of all operands before it looks at any.
 #[derive(Default)]
-struct Census {
+struct OperandSummary {
     highest_temp: u32,
     indexes_outputs: bool,
 }
 
-impl Census {
+impl OperandSummary {
     #[inline(always)]
     fn count(&mut self, operand: &Operand) {
-        let temp = if operand.kind == OperandKind::Temp { operand.values[0] } else { 0 };
+        let temp = if operand.kind == OperandKind::Temp { operand.number() } else { 0 };
         self.highest_temp = self.highest_temp.max(temp);
         self.indexes_outputs |= operand.kind == OperandKind::Output && operand.relative != 0;
     }
 }
 
-/// Returns the census of the operands outside indices.
+/// Returns the summary of the operands outside indices.
 #[inline(never)]
 fn decode_statements(
     tokens: &[u32],
     statements: &mut Vec<Instruction>,
     operands: &mut Vec<Operand>,
     relatives: &mut Vec<Operand>,
-) -> Result<Census> {
-    let (mut all, mut census) = (&tokens[2..], Census::default());
+) -> Result<OperandSummary> {
+    let (mut all, mut summary) = (&tokens[2..], OperandSummary::default());
     while let Some(&token) = all.first() {
         let count = statements.len() as u32 + 1;
         limits::at_most(count, limits::STATEMENTS, "the number of instructions and declarations")?;
@@ -110,17 +110,17 @@ fn decode_statements(
         };
         // Operands are read from all that follows, so that reading them takes one check, not many.
         for _ in 0..operand_count {
-            if let Some((operand, count)) = words.first_chunk().and_then(plain_register) {
+            if let Some((operand, count)) = words.first_chunk().and_then(short_register) {
                 operands.push(operand);
-                census.count(&operand);
+                summary.count(&operand);
                 words = &words[count..];
-            } else if let Some((operand, count)) = words.first_chunk().and_then(plain_literal) {
+            } else if let Some((operand, count)) = words.first_chunk().and_then(short_literal) {
                 operands.push(operand);
                 words = &words[count..];
             } else {
                 words = push_any_operand(words, operands, relatives)
                     .map_err(|error| withdraw(statements, error))?;
-                census.count(&operands[operands.len() - 1]);
+                summary.count(&operands[operands.len() - 1]);
             }
         }
         let head_words = all.len() - words.len();
@@ -131,7 +131,7 @@ fn decode_statements(
         }
         (last.head_words, all) = (head_words as u8, &all[length..]);
     }
-    Ok(census)
+    Ok(summary)
 }
 
 /// Drops the statement whose operands are wrong.

@@ -1,24 +1,25 @@
 //! Decodes one operand.
 
-use super::{EXTENDED, IDENTITY_SWIZZLE, Operand, OperandKind};
+use super::{EXTENDED, Operand, OperandKind};
+use crate::components::IDENTITY_SWIZZLE;
 use crate::error::{Error, Result, bail, error};
 use crate::limits;
 
-/// The index representations of an operand token. All zero means plain numbers.
+/// The index representations of an operand token. All zero means literals.
 const INDEX_FORMS: u32 = 0x1ff << 22;
 
 /// One static, so that one register reaches both.
 struct Tables {
     /// By a token's low 12 bits: `Operand::swizzle` and above it `Operand::mask`, or `NO_SELECTION`.
     selections: [u16; 1 << 12],
-    /// By the bits above those: the kind, if it is a register with one or two plain numbers.
-    plain_kinds: [Option<OperandKind>; 3 << 8],
+    /// By the bits above those: the kind, if it is a register with one or two literals.
+    short_kinds: [Option<OperandKind>; 3 << 8],
 }
 
 const NO_SELECTION: u16 = u16::MAX;
 
 static TABLES: Tables = {
-    let mut tables = Tables { selections: [NO_SELECTION; _], plain_kinds: [None; _] };
+    let mut tables = Tables { selections: [NO_SELECTION; _], short_kinds: [None; _] };
     let mut bits = 0;
     while bits < tables.selections.len() {
         let field = (bits >> 4) as u8;
@@ -35,8 +36,8 @@ static TABLES: Tables = {
     while at < OperandKind::ALL.len() {
         let kind = OperandKind::ALL[at];
         if !matches!(kind, OperandKind::Immediate32 | OperandKind::Immediate64) {
-            tables.plain_kinds[1 << 8 | kind as usize] = Some(kind);
-            tables.plain_kinds[2 << 8 | kind as usize] = Some(kind);
+            tables.short_kinds[1 << 8 | kind as usize] = Some(kind);
+            tables.short_kinds[2 << 8 | kind as usize] = Some(kind);
         }
         at += 1;
     }
@@ -53,9 +54,9 @@ fn selection(token: u32) -> Option<[u8; 2]> {
 /// Most operands are registers with one or two numbers, and are spared [`decode_operand`].
 /// Returns the count of words too.
 #[inline(always)]
-pub fn plain_register(words: &[u32; 3]) -> Option<(Operand, usize)> {
+pub fn short_register(words: &[u32; 3]) -> Option<(Operand, usize)> {
     let token = words[0];
-    let kind = (*TABLES.plain_kinds.get(token as usize >> 12)?)?;
+    let kind = (*TABLES.short_kinds.get(token as usize >> 12)?)?;
     let [swizzle, mask] = selection(token)?;
     let numbers = token >> 20;
     let values = [words[1], words[2] & 1u32.wrapping_sub(numbers), 0, 0];
@@ -65,7 +66,7 @@ pub fn plain_register(words: &[u32; 3]) -> Option<(Operand, usize)> {
 
 /// A literal of one word or four, and its count of words with the token.
 #[inline(always)]
-pub fn plain_literal(words: &[u32; 5]) -> Option<(Operand, usize)> {
+pub fn short_literal(words: &[u32; 5]) -> Option<(Operand, usize)> {
     let (token, kind) = (words[0], OperandKind::Immediate32);
     if token >> 12 != kind as u32 {
         return None;

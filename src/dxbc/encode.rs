@@ -1,8 +1,9 @@
 //! Encodes statements, in the form that fxc chooses wherever the format allows several.
 
-use super::{Dimension, EXTENDED, ReturnType, extension_type, opcode_flags};
-use super::{LIBRARY_PROGRAM_TYPE, MinPrecision, Opcode, OperandKind, Selection, Stage};
+use super::{EXTENDED, ReturnType, extension_type, opcode_flags};
+use super::{LIBRARY_PROGRAM_TYPE, MinPrecision, Opcode, OperandKind, Selection};
 use crate::error::{Result, bail};
+use crate::interface::{Dimension, Stage};
 
 /// The most that an opcode token's length field holds.
 const SHORT_LENGTH: usize = 0x7f;

@@ -1,109 +1,9 @@
 //! The small enumerations of the token format, each with its number and its name in listings.
 
-/// Declares an enum with `ALL`, `from_number` and `name`.
-macro_rules! token_enum {
-    ($(#[$meta:meta])* $name:ident { $($number:literal $variant:ident $text:literal,)* }) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        #[non_exhaustive]
-        #[repr(u8)]
-        pub enum $name {
-            $(#[doc = concat!("`", $text, "`")] $variant = $number,)*
-        }
+use crate::interface::{ComponentType, RegisterClass};
+use crate::names::named_enum;
 
-        #[allow(dead_code, reason = "not every enumeration is both listed and decoded")]
-        impl $name {
-            pub(crate) const ALL: &[Self] = &[$(Self::$variant),*];
-
-            #[inline]
-            pub(crate) fn from_number(number: u32) -> Option<Self> {
-                match number {
-                    $($number => Some(Self::$variant),)*
-                    _ => None,
-                }
-            }
-
-            /// The name in listings and messages.
-            pub fn name(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $text,)*
-                }
-            }
-        }
-    };
-}
-pub(crate) use token_enum;
-
-token_enum! {
-    /// A programmable stage of the pipeline.
-    Stage {
-        0 Pixel "ps",
-        1 Vertex "vs",
-        2 Geometry "gs",
-        3 Hull "hs",
-        4 Domain "ds",
-        5 Compute "cs",
-    }
-}
-
-token_enum! {
-    /// The type of the 32-bit components of an input, an output or a texel.
-    ComponentType {
-        1 Uint "uint",
-        2 Int "int",
-        3 Float "float",
-    }
-}
-
-token_enum! {
-    /// The shape of a `t#` or `u#`.
-    Dimension {
-        1 Buffer "buffer",
-        2 Texture1d "texture1d",
-        3 Texture2d "texture2d",
-        4 Texture2dMs "texture2dms",
-        5 Texture3d "texture3d",
-        6 TextureCube "texturecube",
-        7 Texture1dArray "texture1darray",
-        8 Texture2dArray "texture2darray",
-        9 Texture2dMsArray "texture2dmsarray",
-        10 TextureCubeArray "texturecubearray",
-        11 RawBuffer "raw_buffer",
-        12 StructuredBuffer "structured_buffer",
-    }
-}
-
-impl Dimension {
-    /// The number of coordinates, without the array layer.
-    pub(crate) fn axes(self) -> u8 {
-        use Dimension::*;
-        match self {
-            Buffer | RawBuffer | Texture1d | Texture1dArray => 1,
-            StructuredBuffer | Texture2d | Texture2dArray | Texture2dMs | Texture2dMsArray => 2,
-            Texture3d | TextureCube | TextureCubeArray => 3,
-        }
-    }
-
-    pub(crate) fn is_array(self) -> bool {
-        use Dimension::*;
-        matches!(self, Texture1dArray | Texture2dArray | Texture2dMsArray | TextureCubeArray)
-    }
-
-    pub(crate) fn is_cube(self) -> bool {
-        matches!(self, Self::TextureCube | Self::TextureCubeArray)
-    }
-
-    pub(crate) fn is_multisampled(self) -> bool {
-        matches!(self, Self::Texture2dMs | Self::Texture2dMsArray)
-    }
-
-    /// Whether it is addressed in bytes, with no format.
-    pub(crate) fn is_untyped(self) -> bool {
-        matches!(self, Self::RawBuffer | Self::StructuredBuffer)
-    }
-}
-
-token_enum! {
+named_enum! {
     /// What a component of a typed resource returns.
     ReturnType {
         1 Unorm "unorm",
@@ -129,7 +29,7 @@ impl ReturnType {
     }
 }
 
-token_enum! {
+named_enum! {
     /// The meaning that a declaration gives to an input or output register.
     SystemValue {
         1 Position "position",
@@ -157,7 +57,7 @@ token_enum! {
     }
 }
 
-token_enum! {
+named_enum! {
     /// How a pixel shader input is interpolated.
     Interpolation {
         1 Constant "constant",
@@ -176,7 +76,7 @@ impl Interpolation {
     }
 }
 
-token_enum! {
+named_enum! {
     /// How a sampler is used.
     SamplerMode {
         0 Default "mode_default",
@@ -185,74 +85,7 @@ token_enum! {
     }
 }
 
-token_enum! {
-    /// What a geometry shader takes in. Numbers 8 to 39 are patches of 1 to 32 control points.
-    Primitive {
-        1 Point "point",
-        2 Line "line",
-        3 Triangle "triangle",
-        6 LineAdjacency "lineadj",
-        7 TriangleAdjacency "triangleadj",
-    }
-}
-
-impl Primitive {
-    pub(crate) fn vertices(self) -> u32 {
-        match self {
-            Self::Point => 1,
-            Self::Line => 2,
-            Self::Triangle => 3,
-            Self::LineAdjacency => 4,
-            Self::TriangleAdjacency => 6,
-        }
-    }
-}
-
-token_enum! {
-    /// What a geometry shader puts out.
-    Topology {
-        1 PointList "pointlist",
-        2 LineList "linelist",
-        3 LineStrip "linestrip",
-        4 TriangleList "trianglelist",
-        5 TriangleStrip "trianglestrip",
-        10 LineListAdjacency "linelistadj",
-        11 LineStripAdjacency "linestripadj",
-        12 TriangleListAdjacency "trianglelistadj",
-        13 TriangleStripAdjacency "trianglestripadj",
-    }
-}
-
-token_enum! {
-    /// The shape that the tessellator divides.
-    TessDomain {
-        1 Isoline "domain_isoline",
-        2 Triangle "domain_tri",
-        3 Quad "domain_quad",
-    }
-}
-
-token_enum! {
-    /// How the tessellator spaces its points.
-    TessPartitioning {
-        1 Integer "partitioning_integer",
-        2 Pow2 "partitioning_pow2",
-        3 FractionalOdd "partitioning_fractional_odd",
-        4 FractionalEven "partitioning_fractional_even",
-    }
-}
-
-token_enum! {
-    /// What the tessellator puts out.
-    TessPrimitive {
-        1 Point "output_point",
-        2 Line "output_line",
-        3 TriangleCw "output_triangle_cw",
-        4 TriangleCcw "output_triangle_ccw",
-    }
-}
-
-token_enum! {
+named_enum! {
     /// The least precision that an operand needs.
     MinPrecision {
         1 Float16 "min16f",
@@ -262,7 +95,7 @@ token_enum! {
     }
 }
 
-token_enum! {
+named_enum! {
     /// The register file of an operand.
     OperandKind {
         0 Temp "r",
@@ -308,5 +141,18 @@ token_enum! {
         40 CycleCounter "vCycleCounter",
         41 StencilRef "oStencilRef",
         42 InnerCoverage "vInnerCoverage",
+    }
+}
+
+impl OperandKind {
+    #[inline]
+    pub(crate) fn register_class(self) -> Option<RegisterClass> {
+        match self {
+            Self::ConstantBuffer => Some(RegisterClass::ConstantBuffer),
+            Self::Sampler => Some(RegisterClass::Sampler),
+            Self::Resource => Some(RegisterClass::Resource),
+            Self::Uav => Some(RegisterClass::Uav),
+            _ => None,
+        }
     }
 }

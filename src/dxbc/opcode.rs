@@ -2,7 +2,9 @@
 
 #![allow(missing_docs, reason = "only the unstable interface shows these, and the names say it")]
 
-use super::{Opcode, Stage, first_components};
+use super::Opcode;
+use crate::components::first_components;
+use crate::interface::Stage;
 
 /// How an instruction takes the bits of an operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,12 +96,12 @@ pub struct OpcodeInfo {
     /// Which operand is the resource or memory, if there is one.
     resource_position: u8,
     /// Of most arithmetic: one 32-bit destination, and sources that all read the same positions.
-    pub plain: Option<Plain>,
+    pub arithmetic: Option<Arithmetic>,
 }
 
 /// The operands of an opcode that the analysis need not look at one by one.
 #[derive(Clone, Copy, Debug)]
-pub struct Plain {
+pub struct Arithmetic {
     pub result: DataType,
     /// That of the last source.
     pub source: DataType,
@@ -125,12 +127,12 @@ impl OpcodeInfo {
         }
         let is_arithmetic =
             matches!(group, Group::Move | Group::Float | Group::Integer | Group::Convert);
-        let plain = match *roles {
+        let arithmetic = match *roles {
             [_, Role::Destination(_), ..] => None,
             [Role::Destination(result), .., Role::Source(source, reads)] if is_arithmetic => {
                 let positions =
                     if let Reads::First(count) = reads { first_components(count) } else { 0 };
-                Some(Plain { result, source, positions })
+                Some(Arithmetic { result, source, positions })
             }
             _ => None,
         };
@@ -157,7 +159,7 @@ impl OpcodeInfo {
                 )
             },
             resource_position: resource_position as u8,
-            plain,
+            arithmetic,
         }
     }
 }

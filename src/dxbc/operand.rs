@@ -1,21 +1,7 @@
 //! Operands. Each keeps its tokens, so nothing is lost, beside the fields that are read often.
 
-use super::{EXTENDED, MinPrecision, OperandKind, Order};
-
-/// The swizzle `.xyzw`, at two bits a position.
-pub const IDENTITY_SWIZZLE: u8 = 0b11_10_01_00;
-
-/// The mask of the first `count` components.
-#[inline]
-pub const fn first_components(count: u8) -> u8 {
-    (1 << count) - 1
-}
-
-/// How many components a mask has. `count_ones` is a dozen instructions on plain x86-64.
-#[inline(always)]
-pub const fn component_count(mask: u8) -> u8 {
-    (0x4332_3221_3221_2110u64 >> (4 * (mask & 0xf))) as u8 & 7
-}
+use super::{EXTENDED, MinPrecision, OperandKind};
+use crate::components::Order;
 
 /// `gather4_po` takes six signed bits of each component of its offset (22.4.4).
 pub fn gather_offset(bits: u32) -> i32 {
@@ -65,6 +51,19 @@ impl Operand {
     #[inline]
     pub fn indices(&self) -> &[u32] {
         &self.values[..(self.token >> 20 & 3) as usize]
+    }
+
+    /// The first index: the number of a register, range, label or stream. Of a literal, its first word.
+    #[inline(always)]
+    pub(crate) fn number(&self) -> u32 {
+        self.values[0]
+    }
+
+    /// The constant part of index number `at`, or 0 if it has none.
+    #[inline(always)]
+    pub(crate) fn index(&self, at: usize) -> u32 {
+        debug_assert!(at < 3 && self.immediate().is_none());
+        self.values[at & 3]
     }
 
     /// The words of an immediate as x, y, z and w. A single value is repeated.
@@ -123,17 +122,18 @@ impl Operand {
         self.relative >> index & 1 != 0
     }
 
-    /// Whether it is of this kind, and its only index is a plain number.
+    /// Whether it is of this kind, and its only index is a literal.
     #[inline(always)]
     pub(crate) fn has_one_number(&self, kind: OperandKind) -> bool {
         (self.token & !EXTENDED) >> 12 == 1 << 8 | kind as u32
     }
 
-    /// The number of its kind, if that is below 4, its only index is a plain number, and it has no
-    /// extended token.
+    /// The number of its kind, if that is below 4 and its only index is a literal.
     #[inline(always)]
-    pub(crate) fn plain_low_kind(&self) -> Option<usize> {
-        Some((self.token as usize >> 12).wrapping_sub(1 << 8)).filter(|&kind| kind < 4)
+    pub(crate) fn low_kind(&self) -> Option<usize> {
+        // Above the kind's 8 bits come the count of indices, which must be 1, and their forms.
+        Some(((self.token & !EXTENDED) as usize >> 12).wrapping_sub(1 << 8))
+            .filter(|&kind| kind < 4)
     }
 
     pub(crate) fn min_precision(&self) -> Option<MinPrecision> {

@@ -1,7 +1,8 @@
 //! A decoded program: flat arrays, with no allocation for each instruction.
 
-use super::{Dimension, Opcode, Operand, ReturnType, Stage, opcode_flags};
+use super::{Opcode, Operand, ReturnType, opcode_flags};
 use crate::error::Error;
+use crate::interface::{Dimension, Stage};
 
 /// The program type of a library function, in the version token.
 pub const LIBRARY_PROGRAM_TYPE: u32 = 0xfff0;

@@ -4,7 +4,8 @@ use super::DataType::{Bits, Double, Float, Int, Uint};
 use super::Reads::{Axes, Coordinates, CoordinatesAndMip, First, PerComponent};
 use super::Role::{Destination, Source};
 use super::opcode_flags::*;
-use super::{Group, OpcodeInfo, Role, Stage};
+use super::{Group, OpcodeInfo, Role};
+use crate::interface::Stage;
 
 const DF: Role = Destination(Float);
 const DI: Role = Destination(Int);

@@ -2,7 +2,7 @@
 
 use super::limits::{MOST_VERTICES, MOST_WORDS};
 use super::{Failure, Job, Resource, Targets, Texture, Vertices};
-use crate::dxbc::{Dimension, RegisterClass, Stage};
+use crate::interface::{Dimension, RegisterClass, Stage};
 
 fn ensure(holds: bool, otherwise: &str) -> Result<(), String> {
     if holds { Ok(()) } else { Err(otherwise.to_owned()) }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{Buffer, Resource, Sampler, Texture};
-use crate::dxbc::{Register, Stage, Topology};
-use crate::options::{ClassInstance, Comparison, Features, Options};
+use crate::interface::{Features, Register, Stage, Topology};
+use crate::options::{ClassInstance, Comparison, Options};
 use crate::shader::Shader;
 
 #[derive(Clone, Debug, Default)]

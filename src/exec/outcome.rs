@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use crate::dxbc::Register;
 use crate::error::Error;
+use crate::interface::Register;
 
 pub type Outcome = BTreeMap<Output, Vec<u32>>;
 

@@ -1,7 +1,7 @@
 //! Render targets as PNG pictures.
 
 use super::{Job, Targets};
-use crate::dxbc::{ComponentType, Stage};
+use crate::interface::{ComponentType, Stage};
 
 /// Samples are averaged, and layers stand one below the other. Floats go from 0 to 1, integers
 /// from 0 to 255, and a target without alpha is opaque.

@@ -1,6 +1,6 @@
 //! The buffers, textures and samplers of a job.
 
-use crate::dxbc::{ComponentType, Dimension};
+use crate::interface::{ComponentType, Dimension};
 use crate::options::Comparison;
 
 #[derive(Clone, Debug, PartialEq)]

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Job, Resource, Sampler};
-use crate::dxbc::Stage;
+use crate::interface::Stage;
 use crate::limits;
 use crate::options::{Options, StreamOutput, StreamOutputEntry};
 use crate::shader::Shader;

@@ -9,16 +9,16 @@ use super::values::{
     Below, BufferOrTexture, ConstantBuffer, Count, Entries, Mask, Named, Sampler, Semantic,
     StreamOrNone, Texture, Uav,
 };
-use crate::container::signature::{NO_REGISTER, SignatureElement};
-use crate::dxbc::{ComponentType, RegisterClass, Stage, TessPartitioning, TessPrimitive};
 use crate::error::Error;
+use crate::interface::{
+    BindingSource, ComponentType, Feature, ImageFormat, NO_REGISTER, RegisterClass,
+    SignatureElement, Stage, Target, TessPartitioning, TessPrimitive,
+};
 use crate::limits::{IO_REGISTERS, STREAMS};
 use crate::options::{
-    BindingLayout, BindingRule, BindingShifts, BindingSource, BufferKind, ClassInstance,
-    Comparison, Feature, HostValue, Options, PushConstantRule, StreamOutput, StreamOutputEntry,
-    Swizzle, Target, ViewKind, Workaround,
+    BindingLayout, BindingRule, BindingShifts, BufferKind, ClassInstance, Comparison, HostValue,
+    Options, PushConstantRule, StreamOutput, StreamOutputEntry, Swizzle, ViewKind, Workaround,
 };
-use crate::reflect::ImageFormat;
 use crate::root_signature::RootSignature;
 
 const VERSION: u32 = 1;

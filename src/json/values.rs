@@ -6,14 +6,9 @@ use std::marker::PhantomData;
 use serde::de::{self, Deserialize, Deserializer, MapAccess, Visitor};
 use serde::{Serialize, Serializer};
 
-use crate::dxbc::{
-    ComponentType, Dimension, Primitive, Register, RegisterClass, Stage, TessDomain,
-    TessPartitioning, TessPrimitive, Topology,
-};
-use crate::options::{
-    BindingSource, BufferKind, Comparison, Feature, Swizzle, Target, ViewKind, Workaround,
-};
-use crate::reflect::{BuiltIn, DescriptorType, ImageDim, ImageFormat, Use};
+use crate::interface::{BindingSource, Register, RegisterClass};
+use crate::names::Names;
+use crate::options::Swizzle;
 use crate::root_signature::{RootSignature, RootSignatureVersion};
 use crate::text::{components, mask_letters, mask_of};
 
@@ -47,67 +42,17 @@ impl<'de, T: Word> Deserialize<'de> for Named<T> {
     }
 }
 
-/// Makes words of enumerations that have `ALL` and `name`. `prefix` is left out of the names.
-macro_rules! words {
-    ($($type:ident $what:literal $(less $prefix:literal)?,)*) => {$(
-        impl Word for $type {
-            const WHAT: &str = $what;
-
-            fn parse(text: &str) -> Result<Self, String> {
-                let name = |value: Self| value.name()$(.trim_start_matches($prefix))?;
-                let all = Self::ALL.iter().copied();
-                let fits = |&value: &Self| {
-                    [name(value), value.name()].iter().any(|it| it.eq_ignore_ascii_case(text))
-                };
-                all.clone().find(fits).ok_or_else(|| {
-                    let names = all.map(name).collect::<Vec<_>>().join(", ");
-                    format!("unknown {} {text:?}; choose from {names}", $what)
-                })
-            }
-        }
-
-        impl Serialize for Named<$type> {
-            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                serializer.serialize_str(self.0.name()$(.trim_start_matches($prefix))?)
-            }
-        }
-    )*};
-}
-
-words! {
-    BufferKind "buffer kind",
-    BuiltIn "built-in",
-    Comparison "comparison",
-    ComponentType "component type",
-    DescriptorType "descriptor type",
-    Dimension "dimension",
-    Feature "feature",
-    ImageDim "dimensionality",
-    ImageFormat "image format",
-    Primitive "primitive",
-    Stage "stage",
-    Target "target",
-    TessDomain "domain" less "domain_",
-    TessPartitioning "partitioning" less "partitioning_",
-    TessPrimitive "tessellator output" less "output_",
-    Topology "topology",
-    Use "use",
-    Workaround "workaround",
-}
-
-impl Word for ViewKind {
-    const WHAT: &str = "kind of view";
+impl<T: Names> Word for T {
+    const WHAT: &str = <T as Names>::WHAT;
 
     fn parse(text: &str) -> Result<Self, String> {
-        match &*text.to_ascii_lowercase() {
-            "buffer" => Ok(Self::Buffer),
-            "image" => Ok(Self::Image),
-            "texel_buffer" => Ok(Self::TexelBuffer),
-            "storage_buffer" => Ok(Self::StorageBuffer),
-            _ => Err(format!(
-                "unknown kind of view {text:?}; choose from buffer, image, texel_buffer, storage_buffer"
-            )),
-        }
+        T::from_name(text).map_err(|error| error.to_string())
+    }
+}
+
+impl<T: Names> Serialize for Named<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.0.short_name())
     }
 }
 

@@ -1,66 +1,7 @@
 //! How a host places Direct3D's registers in Vulkan's descriptor sets and push constants.
 
-use std::fmt;
-
-use crate::dxbc::{ComponentType, Dimension, Register, RegisterClass, Stage, token_enum};
-
-/// What a descriptor stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum BindingSource {
-    /// A constant buffer, sampler, shader resource or UAV, or the first of a range of them.
-    Register(Register),
-    /// The hidden counter of a UAV.
-    Counter(Register),
-    /// A texture together with a sampler.
-    Combined(Register, Register),
-    /// The uniform buffer that describes the bound class instances.
-    ClassInstances,
-    /// The uniform buffer that holds [`crate::Reflection::immediate_constants`].
-    ImmediateConstants,
-    /// An array of all 14 constant buffer slots, for class instances to index.
-    ConstantBufferTable,
-    /// An array of all 16 sampler slots, for class instances to index.
-    SamplerTable,
-    /// An array of all 128 resource slots, for class instances to index. Slots that hold a view
-    /// of another dimension or type take null descriptors.
-    ResourceTable(Dimension, ComponentType),
-}
-
-impl BindingSource {
-    /// The register, or the texture of a pair.
-    pub fn register(self) -> Option<Register> {
-        match self {
-            Self::Register(register) | Self::Counter(register) | Self::Combined(register, _) => {
-                Some(register)
-            }
-            _ => None,
-        }
-    }
-}
-
-impl From<Register> for BindingSource {
-    fn from(register: Register) -> Self {
-        Self::Register(register)
-    }
-}
-
-impl fmt::Display for BindingSource {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Register(register) => write!(f, "{register}"),
-            Self::Counter(register) => write!(f, "{register}.counter"),
-            Self::Combined(texture, sampler) => write!(f, "{texture}+{sampler}"),
-            Self::ClassInstances => f.write_str("class-instances"),
-            Self::ImmediateConstants => f.write_str("icb"),
-            Self::ConstantBufferTable => f.write_str("b[]"),
-            Self::SamplerTable => f.write_str("s[]"),
-            Self::ResourceTable(dimension, component) => {
-                write!(f, "t[].{}.{}", dimension.name(), component.name())
-            }
-        }
-    }
-}
+use crate::interface::{BindingSource, Register, RegisterClass, Stage};
+use crate::names::{Names, named_enum};
 
 /// Where the descriptors go that no [`BindingRule`] places.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -116,9 +57,9 @@ impl BindingShifts {
     }
 }
 
-token_enum! {
+named_enum! {
     /// The kind of descriptor behind a raw buffer, a structured buffer or a UAV counter.
-    BufferKind {
+    BufferKind "buffer kind" as Display {
         0 Storage "storage",
         1 Texel "texel",
     }
@@ -136,6 +77,15 @@ pub enum ViewKind {
     TexelBuffer,
     /// The buffers that become storage buffers.
     StorageBuffer,
+}
+
+impl Names for ViewKind {
+    const WHAT: &str = "kind of view";
+    const VALUES: &[Self] = &[Self::Buffer, Self::Image, Self::TexelBuffer, Self::StorageBuffer];
+
+    fn full_name(self) -> &'static str {
+        ["buffer", "image", "texel_buffer", "storage_buffer"][self as usize]
+    }
 }
 
 /// Places one register, or a run of them, at a set and binding. The first rule that fits counts.
@@ -224,5 +174,23 @@ impl PushConstantRule {
     #[must_use]
     pub fn with_stage(self, stage: Stage) -> Self {
         Self { stage: Some(stage), ..self }
+    }
+}
+
+impl super::Options {
+    /// Each part that a module may read under these options: its stage flags, offset and size.
+    pub(crate) fn push_constant_parts(&self) -> impl Iterator<Item = (u32, u32, u32)> {
+        let flags = |stage: Option<Stage>| stage.map_or(Stage::ALL_FLAGS, Stage::vulkan_flag);
+        let buffers =
+            self.push_constants.iter().map(move |it| (flags(it.stage), it.offset, it.size));
+        let offsets =
+            self.rules.iter().filter_map(move |it| Some((flags(it.stage), it.pushed_offset?, 4)));
+        let samples = match self.rasterizer_samples {
+            super::HostValue::PushConstant(offset) => Some((Stage::ALL_FLAGS, offset, 4)),
+            _ => None,
+        };
+        // No module reads a part that isn't whole words: such a shader is refused.
+        let parts = buffers.chain(offsets).chain(samples);
+        parts.filter(|(_, offset, size)| (offset | size).is_multiple_of(4))
     }
 }

@@ -18,16 +18,13 @@ use md5::{Digest, Md5};
 use smol_str::SmolStr;
 
 use super::{
-    BindingLayout, BindingRule, BindingShifts, BindingSource, BufferKind, ClassInstance,
-    Comparison, Features, HostValue, Options, PushConstantRule, StreamOutput, StreamOutputEntry,
-    Swizzle, Target, ViewKind,
+    BindingLayout, BindingRule, BindingShifts, BufferKind, ClassInstance, Comparison, HostValue,
+    Options, PushConstantRule, StreamOutput, StreamOutputEntry, Swizzle, ViewKind,
 };
-use crate::container::Name;
-use crate::container::signature::SignatureElement;
-use crate::dxbc::{
-    ComponentType, Dimension, Register, RegisterClass, Stage, TessPartitioning, TessPrimitive,
+use crate::interface::{
+    BindingSource, ComponentType, Dimension, Features, ImageFormat, Name, Register, RegisterClass,
+    SignatureElement, Stage, Target, TessPartitioning, TessPrimitive,
 };
-use crate::reflect::ImageFormat;
 
 impl Options {
     /// A hash of the options that is the same in every release. Options that give different
@@ -239,6 +236,12 @@ as_variants! {
 
 impl Encode for Features {
     fn encode(&self, out: &mut impl Digest) {
-        self.iter().fold(0u64, |bits, feature| bits | 1 << feature as u32).encode(out);
+        self.0.encode(out);
+    }
+}
+
+impl Encode for super::Workarounds {
+    fn encode(&self, out: &mut impl Digest) {
+        self.0.encode(out);
     }
 }

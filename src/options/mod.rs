@@ -1,7 +1,6 @@
 //! Everything that a host can choose. A module is a pure function of bytes, options and version.
 
 mod bindings;
-mod features;
 mod fingerprint;
 mod state;
 
@@ -9,13 +8,18 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use smol_str::SmolStr;
 
-use crate::container::signature::SignatureElement;
-use crate::dxbc::{ComponentType, Register, TessPartitioning, TessPrimitive};
-use crate::reflect::ImageFormat;
-pub use bindings::*;
-pub use features::*;
+use crate::interface::{
+    ComponentType, Feature, Features, ImageFormat, Register, SignatureElement, Target,
+    TessPartitioning, TessPrimitive,
+};
+pub use bindings::{
+    BindingLayout, BindingRule, BindingShifts, BufferKind, PushConstantRule, ViewKind,
+};
 pub(crate) use fingerprint::Encode;
-pub use state::*;
+use state::Workarounds;
+pub use state::{
+    ClassInstance, Comparison, HostValue, StreamOutput, StreamOutputEntry, Swizzle, Workaround,
+};
 
 /// The device, the binding model and the pipeline state to translate for.
 ///
@@ -57,8 +61,7 @@ pub struct Options {
     pub(crate) vertex_locations: BTreeMap<(SmolStr, u32), u32>,
     pub(crate) previous_stage: Option<Vec<SignatureElement>>,
     pub(crate) next_stage: Option<Vec<SignatureElement>>,
-    /// Bit n stands for the [`Workaround`] with number n.
-    pub(crate) workarounds: u32,
+    pub(crate) workarounds: Workarounds,
 }
 
 impl Default for Options {
@@ -96,7 +99,7 @@ impl Default for Options {
             vertex_locations: BTreeMap::new(),
             previous_stage: None,
             next_stage: None,
-            workarounds: 0,
+            workarounds: Workarounds::none(),
         }
     }
 }
@@ -209,7 +212,7 @@ impl Options {
         with_next_stage(o, inputs: &[SignatureElement]) => o.next_stage = Some(inputs.to_vec());
         /// Turns a workaround on or off.
         with_workaround(o, workaround: Workaround, on: bool) =>
-            o.workarounds = o.workarounds & !(1 << workaround as u8) | u32::from(on) << workaround as u8;
+            o.workarounds = if on { o.workarounds.with(workaround) } else { o.workarounds.without(workaround) };
     }
 
     #[inline]
@@ -221,6 +224,6 @@ impl Options {
 
     #[inline]
     pub(crate) fn uses(&self, workaround: Workaround) -> bool {
-        self.workarounds >> workaround as u8 & 1 != 0
+        self.workarounds.contains(workaround)
     }
 }

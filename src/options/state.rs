@@ -2,7 +2,8 @@
 
 use smol_str::SmolStr;
 
-use crate::dxbc::token_enum;
+use crate::bit_set::bit_set;
+use crate::names::named_enum;
 
 /// How a number reaches the shader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -16,9 +17,9 @@ pub enum HostValue {
     PushConstant(u32),
 }
 
-token_enum! {
+named_enum! {
     /// A sampler's comparison of the reference with a texel. The numbers are Direct3D's.
-    Comparison {
+    Comparison "comparison" as Display {
         1 Never "never",
         2 Less "less",
         3 Equal "equal",
@@ -30,9 +31,9 @@ token_enum! {
     }
 }
 
-token_enum! {
+named_enum! {
     /// A component of a pixel shader's output register.
-    Swizzle {
+    Swizzle "component" as Display {
         0 X "x",
         1 Y "y",
         2 Z "z",
@@ -40,10 +41,10 @@ token_enum! {
     }
 }
 
-token_enum! {
+named_enum! {
     /// A departure from the default translation, for a game or a driver that needs it.
     /// `docs/support.md` says what each does and costs.
-    Workaround {
+    Workaround "workaround" as Display {
         0 ZeroSharedMemory "zero-shared-memory",
         1 ZeroIndexableTemps "zero-indexable-temps",
         2 SharedMemoryBarriers "shared-memory-barriers",
@@ -54,6 +55,11 @@ token_enum! {
         7 RelaxedPrecision "relaxed-precision",
         8 UavBarriers "uav-barriers",
     }
+}
+
+bit_set! {
+    #[derive(Debug)]
+    Workarounds(u32) of Workaround
 }
 
 /// The class instance in one interface slot.

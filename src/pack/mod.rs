@@ -15,9 +15,9 @@ use std::sync::{Mutex, PoisonError};
 
 use crate::container::Container;
 use crate::error::{Error, Result, bail, error};
+use crate::interface::Reflection;
 use crate::json::{ReflectionFile, check_version};
 use crate::options::Options;
-use crate::reflect::Reflection;
 use crate::translator::Translation;
 pub use digest::Digest;
 pub use layout::MAGIC;

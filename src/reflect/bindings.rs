@@ -2,26 +2,37 @@
 
 use super::by_register::ByRegister;
 use super::placement::place_all;
-use super::{
-    Binding, DescriptorType, ImageDim, ImageFormat, ImageType, PushConstantRange,
-    PushConstantSource, Reflector, Source, Use, Uses,
-};
+use super::{Analyzed, Reflector};
 use crate::analysis::RangeInfo;
 use crate::container::TYPED_UAV_LOAD_ADDITIONAL_FORMATS;
-use crate::dxbc::{ComponentType, Content, Dimension, RegisterClass, View};
+use crate::dxbc::{Content, View};
 use crate::error::{Result, bail};
+use crate::interface::{
+    Binding, BindingSource, ComponentType, DescriptorType, Dimension, Feature, ImageDim,
+    ImageFormat, ImageType, PushConstantRange, PushConstantSource, RegisterClass, Use, Uses,
+};
 use crate::limits;
 use crate::lists::{push_with, refill};
-use crate::options::{BindingSource, BufferKind, Feature, HostValue, PushConstantRule};
+use crate::options::{BufferKind, HostValue, PushConstantRule};
 
 const VECTOR_BYTES: u32 = 16;
 
-/// Where the lowering finds a range: indices in the reflection's bindings, or push constants.
+/// Where a range of constant buffers, samplers, resources or UAVs lives.
+#[derive(Clone, Copy, Default)]
+pub enum Placement {
+    /// It is unbound, unused, or only used in pairs of a texture and a sampler.
+    #[default]
+    Nowhere,
+    /// In the reflection's binding with this index.
+    Descriptor(usize),
+    Pushed(PushConstantRule),
+}
+
 #[derive(Clone, Copy, Default)]
 pub struct RangeDescriptors {
-    pub own: Option<usize>,
+    pub placement: Placement,
+    /// The binding of its UAV counters.
     pub counter: Option<usize>,
-    pub pushed: Option<PushConstantRule>,
 }
 
 /// The binding of each thing that the analysis knows.
@@ -62,13 +73,13 @@ impl Binding {
 
 impl Reflector {
     #[inline(never)]
-    pub(super) fn list_bindings(&mut self, source: Source) -> Result<()> {
-        let Source { analysis, subject, .. } = source;
-        let options = subject.options;
+    pub(super) fn list_bindings(&mut self, analyzed: Analyzed) -> Result<()> {
+        let Analyzed { analysis, context, .. } = analyzed;
+        let options = context.options;
         refill(&mut self.descriptors.ranges, analysis.ranges.all.len());
         self.descriptors.reaches.clear();
         let is_for_stage =
-            |rule: &&PushConstantRule| rule.stage.is_none_or(|it| it == subject.stage);
+            |rule: &&PushConstantRule| rule.stage.is_none_or(|it| it == context.stage);
         let pushed = options.push_constants.iter().filter(is_for_stage);
         let pushed =
             ByRegister::new(pushed.map(|rule| (rule.register, *rule)), analysis.ranges.all.len());
@@ -81,10 +92,10 @@ impl Reflector {
                 && info.range.count == Some(1)
                 && let Some(rule) = pushed.find(register)
             {
-                self.descriptors.ranges[index].pushed = Some(rule);
+                self.descriptors.ranges[index].placement = Placement::Pushed(rule);
                 self.push(PushConstantSource::ConstantBuffer(register), rule.offset, rule.size)?;
             } else {
-                self.add_range(source, index, info)?;
+                self.add_range(analyzed, index, info)?;
             }
         }
 
@@ -93,7 +104,7 @@ impl Reflector {
             let info = &analysis.ranges.all[pair.range];
             let (Some(view), Some(sampler)) = (info.view(), pair.sampler) else { continue };
             let binding = self.begin_range(info, pair.uses);
-            source.describe_view(binding, info, view)?;
+            analyzed.describe_view(binding, info, view)?;
             binding.source = BindingSource::Combined(pair.texture, sampler);
             binding.descriptor_type = DescriptorType::CombinedImageSampler;
             binding.register_count = Some(1);
@@ -112,9 +123,9 @@ impl Reflector {
             constant_vectors.map(|it| self.add_own_buffer(BindingSource::ImmediateConstants, it));
 
         let Descriptors { reaches, first_pair, .. } = &self.descriptors;
-        place_all(&mut self.reflection.bindings, reaches, *first_pair, subject)?;
+        place_all(&mut self.reflection.bindings, reaches, *first_pair, context)?;
         if options.debug_names {
-            self.name_bindings(source);
+            self.name_bindings(analyzed);
         }
         for index in 0..self.reflection.bindings.len() {
             if let Some(offset) = self.reflection.bindings[index].pushed_offset {
@@ -158,19 +169,23 @@ impl Reflector {
     }
 
     fn add_own_buffer(&mut self, what: BindingSource, vectors: u32) -> usize {
-        let binding = Binding::new(what, DescriptorType::UniformBuffer, Uses::of(Use::Read));
+        let binding =
+            Binding::new(what, DescriptorType::UniformBuffer, Uses::none().with(Use::Read));
         self.reflection.bindings.push(Binding { size: Some(VECTOR_BYTES * vectors), ..binding });
         self.end_binding(0)
     }
 
     /// Gives the bindings the names that `RDEF` has for their ranges.
     #[cold]
-    fn name_bindings(&mut self, source: Source) {
-        let (ranges, bindings) = (&source.analysis.ranges, &mut self.reflection.bindings);
-        let names = source.shader.names.iter().map(|(register, name)| (*register, name));
+    fn name_bindings(&mut self, analyzed: Analyzed) {
+        let (ranges, bindings) = (&analyzed.analysis.ranges, &mut self.reflection.bindings);
+        let names = analyzed.shader.names.iter().map(|(register, name)| (*register, name));
         let names = ByRegister::new(names, bindings.len());
         let owners = self.descriptors.ranges.iter().enumerate();
-        let owners = owners.filter_map(|(range, descriptors)| Some((descriptors.own?, range)));
+        let owners = owners.filter_map(|(range, it)| match it.placement {
+            Placement::Descriptor(binding) => Some((binding, range)),
+            _ => None,
+        });
         let pairs = (self.descriptors.first_pair..).zip(ranges.pairs.iter().map(|pair| pair.range));
         for (binding, range) in owners.chain(pairs).filter(|&(_, it)| !ranges.all[it].is_table) {
             bindings[binding].name = names.find(ranges.all[range].range.first).cloned();
@@ -190,14 +205,14 @@ impl Reflector {
         Ok(())
     }
 
-    fn add_range(&mut self, source: Source, index: usize, info: &RangeInfo) -> Result<()> {
+    fn add_range(&mut self, analyzed: Analyzed, index: usize, info: &RangeInfo) -> Result<()> {
         let register = info.range.first;
         let reach = info.highest_register - register.index;
-        if info.uses.has(Use::Counter) {
-            self.reflection.bindings.push(source.counter_binding(info));
+        if info.uses.contains(Use::Counter) {
+            self.reflection.bindings.push(analyzed.counter_binding(info));
             self.descriptors.ranges[index].counter = Some(self.end_binding(reach));
             let accesses = [Use::Read, Use::Write, Use::Atomic, Use::Query];
-            if !accesses.into_iter().any(|usage| info.uses.has(usage)) {
+            if !accesses.into_iter().any(|usage| info.uses.contains(usage)) {
                 return Ok(());
             }
         }
@@ -210,16 +225,16 @@ impl Reflector {
                 binding.size =
                     Some(VECTOR_BYTES * (last.min(limits::CONSTANT_BUFFER_VECTORS - 1) + 1));
             }
-            Content::View(view) => source.describe_view(binding, info, view)?,
+            Content::View(view) => analyzed.describe_view(binding, info, view)?,
         }
-        self.descriptors.ranges[index].own = Some(self.end_binding(reach));
+        self.descriptors.ranges[index].placement = Placement::Descriptor(self.end_binding(reach));
         Ok(())
     }
 }
 
-impl Source<'_> {
+impl Analyzed<'_> {
     pub(super) fn rasterizer_samples_id(self) -> Option<u32> {
-        match self.subject.options.rasterizer_samples {
+        match self.context.options.rasterizer_samples {
             HostValue::Specialization(id) if self.analysis.usage.reads_rasterizer_samples => {
                 Some(id)
             }
@@ -229,13 +244,13 @@ impl Source<'_> {
 
     #[cold]
     fn counter_binding(self, info: &RangeInfo) -> Binding {
-        let mut uses = Uses::of(Use::Atomic);
+        let mut uses = Uses::none().with(Use::Atomic);
         let indexing = [Use::DynamicIndex, Use::NonUniformIndex];
         indexing
             .into_iter()
-            .filter(|&usage| info.uses.has(usage))
-            .for_each(|usage| uses.add(usage));
-        let (descriptor_type, image) = match self.subject.options.counters {
+            .filter(|&usage| info.uses.contains(usage))
+            .for_each(|usage| uses.insert(usage));
+        let (descriptor_type, image) = match self.context.options.counters {
             BufferKind::Storage => (DescriptorType::StorageBuffer, None),
             BufferKind::Texel => {
                 (DescriptorType::StorageTexelBuffer, Some(word_buffer(true, uses)))
@@ -246,14 +261,14 @@ impl Source<'_> {
     }
 
     fn describe_view(self, binding: &mut Binding, info: &RangeInfo, view: View) -> Result<()> {
-        let (options, uses) = (self.subject.options, binding.uses);
+        let (options, uses) = (self.context.options, binding.uses);
         let is_uav = info.range.first.class == RegisterClass::Uav;
         let kind = if is_uav { options.raw_uavs } else { options.raw_resources };
         let image = if !view.dimension.is_untyped() {
             Some(self.image_type(info, view, uses)?)
         } else {
             // Only images have instructions that report residency.
-            (kind == BufferKind::Texel || uses.has(Use::Feedback))
+            (kind == BufferKind::Texel || uses.contains(Use::Feedback))
                 .then(|| word_buffer(is_uav, uses))
         };
         binding.descriptor_type = match (image.map(|image| image.dim), is_uav) {
@@ -275,7 +290,7 @@ impl Source<'_> {
         let register = info.range.first;
         let is_uav = register.class == RegisterClass::Uav;
         let overridden =
-            self.subject.options.sample_counts.get(&register).filter(|_| !info.is_table);
+            self.context.options.sample_counts.get(&register).filter(|_| !info.is_table);
         let sample_count = overridden.copied().unwrap_or(view.sample_count);
         let mut image = ImageType {
             sampled_type: view.return_type.component_type(),
@@ -286,7 +301,7 @@ impl Source<'_> {
                 Texture3d => ImageDim::D3,
                 TextureCube | TextureCubeArray => ImageDim::Cube,
             },
-            depth: uses.has(Use::Compare) && !uses.has(Use::Sample),
+            depth: uses.contains(Use::Compare) && !uses.contains(Use::Sample),
             arrayed: view.dimension.is_array(),
             multisampled: view.dimension.is_multisampled() && sample_count != 1,
             format: None,
@@ -304,7 +319,7 @@ impl Source<'_> {
         component: ComponentType,
         uses: Uses,
     ) -> Result<Option<ImageFormat>> {
-        let (options, register) = (self.subject.options, info.range.first);
+        let (options, register) = (self.context.options, info.range.first);
         let single_word = ImageFormat::single_word(component);
         match options.uav_formats.get(&register) {
             Some(format) if format.component_type() != component => {
@@ -313,17 +328,17 @@ impl Source<'_> {
                     "{register} holds {component}, so its format can't be {format}"
                 )
             }
-            Some(&format) if format != single_word && uses.has(Use::Atomic) => {
+            Some(&format) if format != single_word && uses.contains(Use::Atomic) => {
                 bail!(InvalidOptions, "{register} has atomics, so its format can't be {format}")
             }
             Some(&format) => return Ok(Some(format)),
             None => {}
         }
         // Direct3D only loads from other formats than R32 if the shader says that it does.
-        let reads_single_words = uses.has(Use::Read)
+        let reads_single_words = uses.contains(Use::Read)
             && !options.has_feature(Feature::StorageImageReadWithoutFormat)
             && self.shader.feature_flags & TYPED_UAV_LOAD_ADDITIONAL_FORMATS == 0;
-        Ok((uses.has(Use::Atomic) || reads_single_words).then_some(single_word))
+        Ok((uses.contains(Use::Atomic) || reads_single_words).then_some(single_word))
     }
 }
 

@@ -3,9 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::placement::offset_in;
-use super::{Binding, DescriptorType};
-use crate::dxbc::{Register, Stage};
-use crate::options::{BindingRule, BindingSource};
+use crate::interface::{Binding, BindingSource, DescriptorType, Register, Stage};
+use crate::options::BindingRule;
 
 /// Up to so many comparisons, searching a list from its start is quicker than making an index.
 const MOST_COMPARISONS: usize = 1 << 14;

@@ -1,10 +1,10 @@
 //! Stream output: which outputs are captured, and where.
 
-use super::pieces::for_each_piece;
-use super::{BuiltIn, Capture, Reflector, Source, Varying};
+use super::slices::for_each_slice;
+use super::{Analyzed, Reflector};
 use crate::container::signature::SignatureKind;
-use crate::dxbc::Stage;
 use crate::error::{Result, bail};
+use crate::interface::{BuiltIn, Capture, Stage, Varying};
 use crate::limits;
 use crate::options::{StreamOutput, StreamOutputEntry};
 
@@ -12,11 +12,11 @@ const BUFFERS: usize = 4;
 /// Direct3D 11's limit on the bytes of a vertex in one buffer.
 const MOST_STRIDE: u32 = 2048;
 
-impl Source<'_> {
+impl Analyzed<'_> {
     pub(super) fn rasterized_stream(self) -> Option<usize> {
-        let layout = self.subject.options.stream_output.as_ref();
+        let layout = self.context.options.stream_output.as_ref();
         let stream = layout.map_or(Some(0), |layout| layout.rasterized_stream);
-        match self.subject.stage {
+        match self.context.stage {
             Stage::Geometry | Stage::Pixel => {
                 stream.filter(|&stream| stream < limits::STREAMS).map(|it| it as usize)
             }
@@ -27,15 +27,15 @@ impl Source<'_> {
 
 impl Reflector {
     /// A stream that is neither captured nor rasterized has no outputs.
-    pub(super) fn add_captures(&mut self, source: Source) -> Result<()> {
-        match &source.subject.options.stream_output {
-            Some(layout) if source.subject.stage != Stage::Hull => self.capture(source, layout),
+    pub(super) fn add_captures(&mut self, analyzed: Analyzed) -> Result<()> {
+        match &analyzed.context.options.stream_output {
+            Some(layout) if analyzed.context.stage != Stage::Hull => self.capture(analyzed, layout),
             _ => Ok(()),
         }
     }
 
     #[inline(never)]
-    fn capture(&mut self, source: Source, layout: &StreamOutput) -> Result<()> {
+    fn capture(&mut self, analyzed: Analyzed, layout: &StreamOutput) -> Result<()> {
         let strides = strides(layout)?;
         let mut offsets = [0; BUFFERS];
         for entry in &layout.entries {
@@ -43,7 +43,7 @@ impl Reflector {
             let capture =
                 Capture { buffer: entry.buffer, offset: offsets[buffer], stride: strides[buffer] };
             offsets[buffer] += 4 * entry.components;
-            let Some(varying) = captured_varying(source, entry)? else { continue };
+            let Some(varying) = captured_varying(analyzed, entry)? else { continue };
             // Only a whole variable can be captured, and only once. Anything else gets a copy.
             let is_same = |other: &&mut Varying| {
                 (other.stream, other.register, other.mask())
@@ -52,7 +52,7 @@ impl Reflector {
                     && other.built_in.is_none_or(|it| {
                         it == BuiltIn::Position
                             && other.components == 4
-                            && !source.subject.options.flip_y
+                            && !analyzed.context.options.flip_y
                     })
             };
             match self.reflection.varyings[self.reflection.first_output..].iter_mut().find(is_same)
@@ -99,15 +99,15 @@ fn strides(layout: &StreamOutput) -> Result<[u32; BUFFERS]> {
 }
 
 /// The components that an entry names, or `None` for a gap.
-fn captured_varying(source: Source, entry: &StreamOutputEntry) -> Result<Option<Varying>> {
+fn captured_varying(analyzed: Analyzed, entry: &StreamOutputEntry) -> Result<Option<Varying>> {
     let Some((semantic, index)) = &entry.semantic else { return Ok(None) };
     let stream = entry.stream as usize;
     let mut found = None;
-    let has_stream = stream == 0 || source.subject.stage == Stage::Geometry;
-    if let Some(file) = source.analysis.ports.outputs.get(stream).filter(|_| has_stream) {
-        for_each_piece(file, source.shader.signature(SignatureKind::Output), stream, |piece| {
-            if piece.has_semantic(semantic, *index) {
-                found.get_or_insert_with(|| Varying::located(&piece));
+    let has_stream = stream == 0 || analyzed.context.stage == Stage::Geometry;
+    if let Some(file) = analyzed.analysis.io.outputs.get(stream).filter(|_| has_stream) {
+        for_each_slice(file, analyzed.shader.signature(SignatureKind::Output), stream, |slice| {
+            if slice.has_semantic(semantic, *index) {
+                found.get_or_insert_with(|| Varying::located(&slice));
             }
             Ok(())
         })?;

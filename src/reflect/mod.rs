@@ -4,25 +4,20 @@
 mod bindings;
 mod by_register;
 mod captures;
-mod image;
-mod model;
 mod needs;
 mod output_limits;
-mod pieces;
 mod placement;
-mod push_constants;
+mod plan;
+mod slices;
 mod varyings;
 
-pub use bindings::Descriptors;
-pub use image::*;
-pub use model::*;
-pub use pieces::unlisted_elements;
-pub use push_constants::*;
+pub use bindings::{Descriptors, Placement};
+pub use plan::{Adjustment, Plan};
+pub use slices::unlisted_elements;
 
-use crate::analysis::{Analysis, Subject};
-use crate::dxbc::Stage;
+use crate::analysis::{Analysis, Context};
 use crate::error::Result;
-use crate::options::{Features, Target};
+use crate::interface::{Features, Reflection, Stage, StageInfo, Target};
 use crate::shader::Shader;
 
 /// Keeps the last reflection, and the capacity of its lists.
@@ -55,39 +50,38 @@ impl Default for Reflector {
 
 /// What a reflection is made from.
 #[derive(Clone, Copy)]
-struct Source<'a> {
+struct Analyzed<'a> {
     shader: &'a Shader,
-    subject: Subject<'a>,
+    context: Context<'a>,
     analysis: &'a Analysis,
 }
 
 impl Reflector {
     #[inline(never)]
-    pub fn run(&mut self, shader: &Shader, subject: Subject, analysis: &Analysis) -> Result<()> {
-        let source = Source { shader, subject, analysis };
+    pub fn run(&mut self, shader: &Shader, context: Context, analysis: &Analysis) -> Result<()> {
+        let analyzed = Analyzed { shader, context, analysis };
         let reflection = &mut self.reflection;
-        reflection.stage = subject.stage;
-        reflection.shader_model = subject.program.shader_model();
-        reflection.target = subject.options.target;
+        reflection.stage = context.stage;
+        reflection.shader_model = context.program.shader_model();
+        reflection.target = context.options.target;
         reflection.features = Features::none();
         reflection.bindings.clear();
         reflection.push_constants.clear();
         reflection.varyings.clear();
         reflection.first_output = 0;
         reflection.info = analysis.info;
-        reflection.runs_per_sample =
-            analysis.ports.runs_per_sample && subject.stage == Stage::Pixel;
-        reflection.rasterizer_samples_id = source.rasterizer_samples_id();
+        reflection.runs_per_sample = analysis.io.runs_per_sample && context.stage == Stage::Pixel;
+        reflection.rasterizer_samples_id = analyzed.rasterizer_samples_id();
         reflection.gather_offset_range = analysis.usage.gather_offset_range;
         reflection.immediate_constants.clear();
         reflection.warnings.clear();
-        self.list_bindings(source)?;
-        self.list_varyings(source)?;
+        self.list_bindings(analyzed)?;
+        self.list_varyings(analyzed)?;
         if self.descriptors.immediate_constants.is_some() {
-            let words = &subject.program.tokens[analysis.arrays.immediate_constants.clone()];
+            let words = &context.program.tokens[analysis.arrays.immediate_constants.clone()];
             self.reflection.immediate_constants.extend(words);
         }
-        needs::complete(&mut self.reflection, source)
+        needs::complete(&mut self.reflection, analyzed)
     }
 
     /// Moves the reflection out, with lists of their exact size.

@@ -1,9 +1,13 @@
 //! The features that a module needs of the device, and the warnings about it.
 
-use super::{Binding, BuiltIn, DescriptorType, ImageDim, Reflection, Source, Use, Varying};
-use crate::dxbc::{ComponentType, Group, OperandKind, Stage, Topology};
+use super::Analyzed;
+use crate::dxbc::{Group, OperandKind};
 use crate::error::{Result, bail};
-use crate::options::{Feature, Features, Options, Target, Workaround};
+use crate::interface::{
+    Binding, BuiltIn, ComponentType, DescriptorType, Feature, Features, ImageDim, Reflection,
+    Stage, Target, Topology, Use, Varying,
+};
+use crate::options::{Options, Workaround};
 
 struct Needs<'a> {
     features: Features,
@@ -34,16 +38,16 @@ impl Needs<'_> {
 
 /// Adds features and warnings, and refuses a shader that the device can't run.
 #[inline(never)]
-pub(super) fn complete(reflection: &mut Reflection, source: Source) -> Result<()> {
-    let options = source.subject.options;
+pub(super) fn complete(reflection: &mut Reflection, analyzed: Analyzed) -> Result<()> {
+    let options = analyzed.context.options;
     let mut needs = Needs { features: reflection.features, options };
-    needs.of_code(source, reflection);
+    needs.of_code(analyzed, reflection);
     let mut clamps_depth = false;
     for (index, varying) in reflection.varyings.iter().enumerate() {
         needs.of_varying(varying, reflection.stage, index < reflection.first_output);
         clamps_depth |= varying.built_in == Some(BuiltIn::FragDepth);
     }
-    needs.of_floats(source, clamps_depth);
+    needs.of_floats(analyzed, clamps_depth);
     for binding in &reflection.bindings {
         needs.of_binding(binding, reflection.stage);
     }
@@ -62,17 +66,17 @@ pub(super) fn complete(reflection: &mut Reflection, source: Source) -> Result<()
         bail!(InvalidOptions, "the entry point's name is too long, or has a zero byte");
     }
     reflection.features = needs.features;
-    add_warnings(reflection, source);
+    add_warnings(reflection, analyzed);
     Ok(())
 }
 
 impl Needs<'_> {
-    fn of_code(&mut self, source: Source, reflection: &Reflection) {
+    fn of_code(&mut self, analyzed: Analyzed, reflection: &Reflection) {
         use Feature::*;
-        let (usage, ports) = (&source.analysis.usage, &source.analysis.ports);
+        let (usage, io) = (&analyzed.analysis.usage, &analyzed.analysis.io);
         let stage = reflection.stage;
         self.require(GeometryShader, stage == Stage::Geometry);
-        if stage == Stage::Pixel && ports.has(OperandKind::PrimitiveId) {
+        if stage == Stage::Pixel && io.has(OperandKind::PrimitiveId) {
             self.require_either(GeometryShader, TessellationShader);
         }
         self.require(TessellationShader, matches!(stage, Stage::Hull | Stage::Domain));
@@ -83,16 +87,16 @@ impl Needs<'_> {
         self.require(Float64, usage.has(Group::Double));
         self.require(ResourceMinLod, usage.clamps_lod);
         self.require(ImageGatherExtended, usage.gathers_at_dynamic_offsets);
-        self.require(FullyCovered, ports.has(OperandKind::InnerCoverage));
-        self.require(GeometryStreams, ports.streams > 1);
+        self.require(FullyCovered, io.has(OperandKind::InnerCoverage));
+        self.require(GeometryStreams, io.streams > 1);
         let interlock = if reflection.runs_per_sample { SampleInterlock } else { PixelInterlock };
         self.require(interlock, usage.ordered_statements.is_some());
         self.prefer(DemoteToHelperInvocation, usage.has(Group::Discard));
     }
 
-    fn of_floats(&mut self, source: Source, clamps_depth: bool) {
+    fn of_floats(&mut self, analyzed: Analyzed, clamps_depth: bool) {
         use Feature::*;
-        let usage = &source.analysis.usage;
+        let usage = &analyzed.analysis.usage;
         let has_doubles = usage.has(Group::Double);
         let computes = [Group::Float, Group::Convert, Group::Derivative]
             .into_iter()
@@ -100,7 +104,7 @@ impl Needs<'_> {
             || has_doubles
             || usage.modifies_moves;
         let tests_nan = clamps_depth
-            || source.subject.stage == Stage::Pixel
+            || analyzed.context.stage == Stage::Pixel
                 && self.options.uses(Workaround::ZeroNanOutputs);
         // Float controls 2 can only keep NaN, infinity and signed zero in the widths that have these.
         let has = |feature| self.options.has_feature(feature);
@@ -119,8 +123,11 @@ impl Needs<'_> {
         if binding.is_array {
             let (dynamic, non_uniform) = binding.descriptor_type.indexing_features();
             self.require(RuntimeDescriptorArray, binding.descriptor_count.is_none());
-            self.require(dynamic, uses.has(Use::DynamicIndex) || binding.pushed_offset.is_some());
-            self.require(non_uniform, uses.has(Use::NonUniformIndex));
+            self.require(
+                dynamic,
+                uses.contains(Use::DynamicIndex) || binding.pushed_offset.is_some(),
+            );
+            self.require(non_uniform, uses.contains(Use::NonUniformIndex));
         }
         if binding.descriptor_type == DescriptorType::Sampler {
             return;
@@ -138,7 +145,7 @@ impl Needs<'_> {
         let robustness =
             if image.dim == ImageDim::Buffer { RobustBufferAccess2 } else { RobustImageAccess2 };
         self.prefer(robustness, true);
-        self.require(ResourceResidency, uses.has(Use::Feedback));
+        self.require(ResourceResidency, uses.contains(Use::Feedback));
         self.require(ImageCubeArray, image.dim == ImageDim::Cube && image.arrayed);
         if image.storage {
             // From Vulkan 1.3 on, the bound view's format may allow these where the device doesn't.
@@ -152,7 +159,7 @@ impl Needs<'_> {
             );
             self.require(
                 ImageFloat32Atomics,
-                uses.has(Use::Atomic) && image.sampled_type == ComponentType::Float,
+                uses.contains(Use::Atomic) && image.sampled_type == ComponentType::Float,
             );
         }
     }
@@ -186,35 +193,8 @@ impl Needs<'_> {
     }
 }
 
-impl DescriptorType {
-    /// What a dynamic index, and a non-uniform one, need in an array of these.
-    fn indexing_features(self) -> (Feature, Feature) {
-        use Feature::*;
-        match self {
-            Self::Sampler | Self::CombinedImageSampler | Self::SampledImage => {
-                (SampledImageArrayDynamicIndexing, SampledImageArrayNonUniformIndexing)
-            }
-            Self::StorageImage => {
-                (StorageImageArrayDynamicIndexing, StorageImageArrayNonUniformIndexing)
-            }
-            Self::UniformTexelBuffer => {
-                (UniformTexelBufferArrayDynamicIndexing, UniformTexelBufferArrayNonUniformIndexing)
-            }
-            Self::StorageTexelBuffer => {
-                (StorageTexelBufferArrayDynamicIndexing, StorageTexelBufferArrayNonUniformIndexing)
-            }
-            Self::UniformBuffer => {
-                (UniformBufferArrayDynamicIndexing, UniformBufferArrayNonUniformIndexing)
-            }
-            Self::StorageBuffer => {
-                (StorageBufferArrayDynamicIndexing, StorageBufferArrayNonUniformIndexing)
-            }
-        }
-    }
-}
-
-fn add_warnings(reflection: &mut Reflection, source: Source) {
-    let (usage, options) = (&source.analysis.usage, source.subject.options);
+fn add_warnings(reflection: &mut Reflection, analyzed: Analyzed) {
+    let (usage, options) = (&analyzed.analysis.usage, analyzed.context.options);
     let samples_without_derivatives = usage.differentiates && reflection.stage != Stage::Pixel;
     let lacks_robustness = |binding: &Binding| match (binding.descriptor_type, binding.image) {
         (DescriptorType::Sampler | DescriptorType::StorageBuffer, _) => false,
@@ -227,8 +207,8 @@ fn add_warnings(reflection: &mut Reflection, source: Source) {
         matches!(
             binding.descriptor_type,
             DescriptorType::Sampler | DescriptorType::CombinedImageSampler
-        ) && binding.uses.has(Use::Compare)
-            && binding.uses.has(Use::Sample)
+        ) && binding.uses.contains(Use::Compare)
+            && binding.uses.contains(Use::Sample)
     };
     let Reflection { bindings, warnings, .. } = reflection;
     let mut warn = |applies: bool, warning: &str| {
@@ -246,7 +226,7 @@ fn add_warnings(reflection: &mut Reflection, source: Source) {
         usage.compares_other_channels && bindings.iter().any(mixes_comparison),
         "a sampler serves both sample_c, which needs its comparison, and gather4_c, which needs none",
     );
-    warn(source.analysis.ports.has(OperandKind::CycleCounter), "vCycleCounter reads 0");
+    warn(analyzed.analysis.io.has(OperandKind::CycleCounter), "vCycleCounter reads 0");
     let is_robust = options.has_feature(Feature::RobustBufferAccess2)
         && options.has_feature(Feature::RobustImageAccess2);
     warn(

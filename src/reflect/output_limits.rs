@@ -1,10 +1,11 @@
 //! Keeps the outputs within Direct3D's limits, which are also those of Vulkan devices. The module
 //! may have more outputs than the shader: copies for stream output, and a point size.
 
+use super::Analyzed;
 use super::needs::add_warning;
-use super::{BuiltIn, Reflection, Source, Varying};
-use crate::dxbc::{ComponentType, Topology, first_components};
+use crate::components::first_components;
 use crate::error::{Result, bail};
+use crate::interface::{BuiltIn, ComponentType, Reflection, Topology, Varying};
 use crate::limits;
 
 const LOCATIONS: usize = limits::IO_REGISTERS as usize;
@@ -90,16 +91,16 @@ impl Reflection {
     /// Lowers a geometry shader's vertex count, if its added outputs would pass the limit on the
     /// components of all vertices together.
     #[inline(never)]
-    pub(super) fn fit_vertex_count(&mut self, source: Source) {
+    pub(super) fn fit_vertex_count(&mut self, analyzed: Analyzed) {
         let declared = self.info.max_output_vertices.unwrap_or(0);
         if declared <= self.affordable_vertices() {
             return;
         }
-        let needed = source.analysis.usage.vertices_to_run_through();
+        let needed = analyzed.analysis.usage.vertices_to_run_through();
         let needed = needed.map_or(declared, |needed| needed.min(declared));
         // A point size that nothing draws with gives way before a vertex does.
         let has_points = self.info.output_topology == Some(Topology::PointList);
-        let draws_points = has_points && source.rasterized_stream().is_some();
+        let draws_points = has_points && analyzed.rasterized_stream().is_some();
         if needed > self.affordable_vertices()
             && !draws_points
             && self.varyings.extract_if(.., |it| it.built_in == Some(BuiltIn::PointSize)).count()
@@ -110,9 +111,9 @@ impl Reflection {
                 "a point size doesn't fit beside the outputs; enable maintenance5 instead";
             add_warning(&mut self.warnings, warning);
         }
-        let own_components = source
+        let own_components = analyzed
             .analysis
-            .ports
+            .io
             .outputs
             .iter()
             .map(|file| file.declared.iter().map(|mask| mask.count_ones()).sum::<u32>());

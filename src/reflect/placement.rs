@@ -1,11 +1,10 @@
 //! Gives a descriptor its set and binding, by the host's rules or else by the layout.
 
 use super::by_register::{first_rules, repays_an_index};
-use super::{Binding, DescriptorType};
-use crate::analysis::Subject;
-use crate::dxbc::Stage;
+use crate::analysis::Context;
 use crate::error::{Result, bail, error};
-use crate::options::{BindingLayout, BindingRule, BindingShifts, BindingSource, ViewKind};
+use crate::interface::{Binding, BindingSource, DescriptorType, Stage};
+use crate::options::{BindingLayout, BindingRule, BindingShifts, ViewKind};
 
 /// The kinds of descriptor in [`BindingLayout::PerStage`]. The register classes come first.
 mod kind {
@@ -22,9 +21,9 @@ pub fn place_all(
     bindings: &mut [Binding],
     reaches: &[u32],
     first_pair: usize,
-    subject: Subject,
+    context: Context,
 ) -> Result<()> {
-    let (rules, stage) = (&subject.options.rules, subject.stage);
+    let (rules, stage) = (&context.options.rules, context.stage);
     let known =
         repays_an_index(rules.len(), bindings.len()).then(|| first_rules(rules, bindings, stage));
     for (index, &reach) in reaches.iter().enumerate() {
@@ -36,21 +35,21 @@ pub fn place_all(
         };
         match candidates.iter().find_map(|rule| Some((rule, offset_in(rule, binding, stage)?))) {
             Some((rule, offset)) => apply(rule, offset, reach, binding)?,
-            None => follow_layout(binding, subject, earlier.get(first_pair..).unwrap_or_default())?,
+            None => follow_layout(binding, context, earlier.get(first_pair..).unwrap_or_default())?,
         }
     }
     Ok(())
 }
 
-fn follow_layout(binding: &mut Binding, subject: Subject, earlier_pairs: &[Binding]) -> Result<()> {
+fn follow_layout(binding: &mut Binding, context: Context, earlier_pairs: &[Binding]) -> Result<()> {
     let source = binding.source;
-    let number = match subject.options.layout {
-        BindingLayout::PerStage => per_stage(source, subject.stage, earlier_pairs.len() as u32),
+    let number = match context.options.layout {
+        BindingLayout::PerStage => per_stage(source, context.stage, earlier_pairs.len() as u32),
         BindingLayout::Shifted(shifts) => shifted(source, shifts, earlier_pairs),
         BindingLayout::RulesOnly => None,
     };
     let Some(number) = number else {
-        let stage = subject.stage;
+        let stage = context.stage;
         bail!(InvalidOptions, "the {stage} shader uses {source}, for which there is no binding");
     };
     binding.set = source.register().map_or(0, |register| register.space);
@@ -95,7 +94,7 @@ fn apply(rule: &BindingRule, offset: u32, reach: u32, binding: &mut Binding) -> 
     if let Some(register) = source.register()
         && count.is_some_and(|count| reach >= count - offset)
     {
-        let missing = crate::dxbc::Register { index: register.index + reach, ..register };
+        let missing = crate::interface::Register { index: register.index + reach, ..register };
         bail!(InvalidOptions, "the shader uses {missing}, past the binding that holds {register}");
     }
     let start = rule.array_offset.unwrap_or(0);

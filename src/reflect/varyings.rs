@@ -4,36 +4,40 @@
 //! `Component` its first lane. Signatures give shapes and types; where they say nothing, the
 //! declarations do.
 
-use super::pieces::{Piece, built_in, for_each_piece, is_distance, system_value};
-use super::{BuiltIn, Reflection, Reflector, Source, Varying};
-use crate::analysis::{PortFile, set_bits, slot};
-use crate::container::signature::{SignatureElement, SignatureKind};
-use crate::dxbc::{ComponentType, Interpolation, OperandKind, Stage, SystemValue, component_count};
+use super::slices::{RegisterSlice, built_in, for_each_slice, is_distance, system_value};
+use super::{Analyzed, Reflector};
+use crate::analysis::IoFile;
+use crate::components::{component_count, set_bits};
+use crate::container::signature::SignatureKind;
+use crate::dxbc::{Interpolation, OperandKind, SystemValue};
 use crate::error::{Result, bail};
+use crate::interface::{
+    BuiltIn, ComponentType, Feature, Reflection, SignatureElement, Stage, Varying, special_register,
+};
 use crate::limits;
 use crate::lists::push_with;
-use crate::options::{Feature, Options};
+use crate::options::Options;
 
 /// Vulkan guarantees 120 patch constant components.
 const PATCH_LOCATIONS: u32 = 30;
 
 impl Varying {
-    /// A piece at the location of its register.
+    /// A slice at the location of its register.
     #[inline(always)]
-    pub(super) fn located(piece: &Piece) -> Self {
-        let first_lane = piece.mask.trailing_zeros() as u8;
-        let is_integer = piece.system_value.is_some_and(|value| {
+    pub(super) fn located(slice: &RegisterSlice) -> Self {
+        let first_lane = slice.mask.trailing_zeros() as u8;
+        let is_integer = slice.system_value.is_some_and(|value| {
             (SystemValue::RenderTargetArrayIndex..=SystemValue::SampleIndex).contains(&value)
         });
         let implied_type = if is_integer { ComponentType::Uint } else { ComponentType::Float };
         Self {
-            semantic: piece.element.map(|element| element.semantic.clone()).unwrap_or_default(),
-            semantic_index: piece.element.map_or(0, |element| element.semantic_index),
-            register: piece.register as u8,
+            semantic: slice.element.map(|element| element.semantic.clone()).unwrap_or_default(),
+            semantic_index: slice.element.map_or(0, |element| element.semantic_index),
+            register: slice.register as u8,
             first_lane,
-            components: component_count(piece.mask),
-            component_type: piece.element.map_or(implied_type, SignatureElement::component_type),
-            location: Some(piece.register as u32),
+            components: component_count(slice.mask),
+            component_type: slice.element.map_or(implied_type, SignatureElement::component_type),
+            location: Some(slice.register as u32),
             component: first_lane,
             blend_index: 0,
             built_in: None,
@@ -55,51 +59,51 @@ impl Varying {
         (self.built_in, self.element) = (Some(built_in), element);
     }
 
-    fn overlaps(&self, piece: &Piece) -> bool {
-        usize::from(self.register) == piece.register && self.mask() & piece.mask != 0
+    fn overlaps(&self, slice: &RegisterSlice) -> bool {
+        usize::from(self.register) == slice.register && self.mask() & slice.mask != 0
     }
 }
 
 impl Reflection {
     #[inline(never)]
-    fn add_located(&mut self, piece: &Piece) -> &mut Varying {
-        push_with(&mut self.varyings, || Varying::located(piece))
+    fn add_located(&mut self, slice: &RegisterSlice) -> &mut Varying {
+        push_with(&mut self.varyings, || Varying::located(slice))
     }
 
     /// Adds an output that has a register of its own.
     #[cold]
     fn add_special(&mut self, slot: usize, semantic: &str, built_in: BuiltIn) -> &mut Varying {
-        let varying = self.add_located(&Piece::plain(slot, 1, None));
+        let varying = self.add_located(&RegisterSlice::new(slot, 1, None));
         varying.semantic = semantic.into();
         varying.make_built_in((built_in, 0));
         varying
     }
 }
 
-impl Source<'_> {
+impl Analyzed<'_> {
     /// The built-in that an input comes in.
     #[inline]
-    fn input_built_in(self, piece: &Piece) -> Option<(BuiltIn, u8)> {
+    fn input_built_in(self, slice: &RegisterSlice) -> Option<(BuiltIn, u8)> {
         // Vulkan's cull distances are always interpolated in perspective at the centre. For the
         // other ways that Direct3D allows (15.4.3), the stage before puts a copy in a location.
-        let takes_copy = piece.system_value == Some(SystemValue::CullDistance)
-            && self.analysis.ports.inputs.interpolation[piece.register]
+        let takes_copy = slice.system_value == Some(SystemValue::CullDistance)
+            && self.analysis.io.inputs.interpolation[slice.register]
                 .is_some_and(|mode| mode != Interpolation::Linear);
-        built_in(piece, self.subject.stage, true, false).filter(|_| !takes_copy)
+        built_in(slice, self.context.stage, true, false).filter(|_| !takes_copy)
     }
 
     /// This shader's own width for an input in the shape of the stage before, if that is less and
     /// the device can link the two. That stage may itself have been linked to this width.
     fn narrower_input(self, linked: &Varying) -> Result<Option<u8>> {
-        let (file, mut components) = (&self.analysis.ports.inputs, None);
-        if self.subject.options.has_feature(Feature::Maintenance4) {
+        let (file, mut components) = (&self.analysis.io.inputs, None);
+        if self.context.options.has_feature(Feature::Maintenance4) {
             let read = file.used[usize::from(linked.register)] & linked.mask();
-            for_each_piece(file, self.shader.signature(SignatureKind::Input), 0, |piece| {
-                let own = Varying::located(&piece);
+            for_each_slice(file, self.shader.signature(SignatureKind::Input), 0, |slice| {
+                let own = Varying::located(&slice);
                 if (own.register, own.first_lane, own.component_type)
                     == (linked.register, linked.first_lane, linked.component_type)
                     && (2..linked.components).contains(&own.components)
-                    && read & !piece.mask == 0
+                    && read & !slice.mask == 0
                 {
                     components = Some(own.components);
                 }
@@ -111,38 +115,39 @@ impl Source<'_> {
 }
 
 impl Reflector {
-    pub(super) fn list_varyings(&mut self, source: Source) -> Result<()> {
-        let stage = source.subject.stage;
+    pub(super) fn list_varyings(&mut self, analyzed: Analyzed) -> Result<()> {
+        let stage = analyzed.context.stage;
         if stage == Stage::Compute {
             return Ok(());
         }
-        self.list_inputs(source)?;
+        self.list_inputs(analyzed)?;
         if stage == Stage::Domain {
-            self.list_patch_constants(source)?;
+            self.list_patch_constants(analyzed)?;
         }
         self.reflection.first_output = self.reflection.varyings.len();
         if stage == Stage::Pixel {
-            return self.list_render_targets(source);
+            return self.list_render_targets(analyzed);
         }
-        self.list_outputs(source)?;
+        self.list_outputs(analyzed)?;
         if stage == Stage::Hull {
-            self.list_patch_constants(source)?;
+            self.list_patch_constants(analyzed)?;
         }
-        self.add_captures(source)?;
+        self.add_captures(analyzed)?;
         if stage == Stage::Geometry {
-            self.reflection.fit_vertex_count(source);
+            self.reflection.fit_vertex_count(analyzed);
         }
         Ok(())
     }
 
-    fn list_inputs(&mut self, source: Source) -> Result<()> {
-        let Source { shader, subject, analysis } = source;
-        let (file, stage, options) = (&analysis.ports.inputs, subject.stage, subject.options);
+    fn list_inputs(&mut self, analyzed: Analyzed) -> Result<()> {
+        let Analyzed { shader, context, analysis } = analyzed;
+        let (file, stage, options) = (&analysis.io.inputs, context.stage, context.options);
         let passes_through = analysis.passes_control_points_through();
-        let is_read = |piece: &Piece| passes_through || file.used[piece.register] & piece.mask != 0;
+        let is_read =
+            |slice: &RegisterSlice| passes_through || file.used[slice.register] & slice.mask != 0;
         let previous = options.previous_stage.as_deref().filter(|_| stage != Stage::Vertex);
         if let Some(previous) = previous {
-            self.list_linked_inputs(source, previous, &is_read)?;
+            self.list_linked_inputs(analyzed, previous, &is_read)?;
         }
         // Drivers pack clip and cull distances by the arrays' lengths, so it takes all or none.
         let mut reads_distances = false;
@@ -152,33 +157,33 @@ impl Reflector {
                 .iter()
                 .any(|element| is_distance(SystemValue::from_number(element.system_value)))
         {
-            for_each_piece(file, shader.signature(SignatureKind::Input), 0, |piece| {
-                reads_distances |= is_distance(piece.system_value) && is_read(&piece);
+            for_each_slice(file, shader.signature(SignatureKind::Input), 0, |slice| {
+                reads_distances |= is_distance(slice.system_value) && is_read(&slice);
                 Ok(())
             })?;
         }
-        for_each_piece(file, shader.signature(SignatureKind::Input), 0, |piece| {
-            if !(is_read(&piece) || reads_distances && is_distance(piece.system_value))
+        for_each_slice(file, shader.signature(SignatureKind::Input), 0, |slice| {
+            if !(is_read(&slice) || reads_distances && is_distance(slice.system_value))
                 || previous.is_some()
-                    && self.reflection.varyings.iter().any(|it| it.overlaps(&piece))
+                    && self.reflection.varyings.iter().any(|it| it.overlaps(&slice))
             {
                 return Ok(());
             }
-            if let Some(built_in) = source.input_built_in(&piece) {
-                if previous.is_none_or(|previous| is_provided(&piece, built_in.0, previous)) {
-                    self.reflection.add_located(&piece).make_built_in(built_in);
+            if let Some(built_in) = analyzed.input_built_in(&slice) {
+                if previous.is_none_or(|previous| is_provided(&slice, built_in.0, previous)) {
+                    self.reflection.add_located(&slice).make_built_in(built_in);
                 }
             } else if stage == Stage::Vertex && !options.vertex_locations.is_empty() {
-                self.add_attribute(&piece, options)?;
+                self.add_attribute(&slice, options)?;
             } else if previous.is_none() {
-                let varying = self.reflection.add_located(&piece);
+                let varying = self.reflection.add_located(&slice);
                 if stage == Stage::Pixel && options.has_feature(Feature::Maintenance4) {
                     // The stage before need only write what is declared. A scalar would match no vector.
                     let declared =
-                        (file.declared[piece.register] | file.used[piece.register]) & piece.mask;
+                        (file.declared[slice.register] | file.used[slice.register]) & slice.mask;
                     let components = (declared >> varying.first_lane).ilog2().max(1) as u8 + 1;
                     // What the signature lacks, the stage before may have in any width.
-                    if components < varying.components || piece.element.is_none() && piece.mask < 8
+                    if components < varying.components || slice.element.is_none() && slice.mask < 8
                     {
                         varying.components = components.min(varying.components);
                         self.reflection.features =
@@ -192,8 +197,8 @@ impl Reflector {
 
     /// Adds a vertex input at the location that the host gives its semantic, if there is one.
     #[inline(never)]
-    fn add_attribute(&mut self, piece: &Piece, options: &Options) -> Result<()> {
-        let varying = Varying::located(piece);
+    fn add_attribute(&mut self, slice: &RegisterSlice, options: &Options) -> Result<()> {
+        let varying = Varying::located(slice);
         let (name, index) = (&varying.semantic, varying.semantic_index);
         let key = (smol_str::StrExt::to_ascii_uppercase_smolstr(&**name), index);
         let Some(&location) = options.vertex_locations.get(&key) else { return Ok(()) };
@@ -212,20 +217,20 @@ impl Reflector {
     #[inline(never)]
     fn list_linked_inputs(
         &mut self,
-        source: Source,
+        analyzed: Analyzed,
         previous: &[SignatureElement],
-        is_read: &dyn Fn(&Piece) -> bool,
+        is_read: &dyn Fn(&RegisterSlice) -> bool,
     ) -> Result<()> {
-        let stage = source.subject.stage;
+        let stage = analyzed.context.stage;
         let stream =
-            if stage == Stage::Pixel { source.rasterized_stream().unwrap_or(0) } else { 0 };
-        for_each_piece(&PortFile::default(), previous, stream, |piece| {
+            if stage == Stage::Pixel { analyzed.rasterized_stream().unwrap_or(0) } else { 0 };
+        for_each_slice(&IoFile::default(), previous, stream, |slice| {
             // A geometry shader can set what is otherwise the rasterizer's to say.
-            let is_located = piece.system_value == Some(SystemValue::IsFrontFace)
-                || source.input_built_in(&piece).is_none();
-            if is_located && is_read(&piece) {
-                let varying = self.reflection.add_located(&piece);
-                if let Some(components) = source.narrower_input(varying)? {
+            let is_located = slice.system_value == Some(SystemValue::IsFrontFace)
+                || analyzed.input_built_in(&slice).is_none();
+            if is_located && is_read(&slice) {
+                let varying = self.reflection.add_located(&slice);
+                if let Some(components) = analyzed.narrower_input(varying)? {
                     varying.components = components;
                     self.reflection.features = self.reflection.features.with(Feature::Maintenance4);
                 }
@@ -234,9 +239,9 @@ impl Reflector {
         })
     }
 
-    fn list_render_targets(&mut self, source: Source) -> Result<()> {
-        let Source { shader, subject, analysis } = source;
-        let (file, options) = (&analysis.ports.outputs[0], subject.options);
+    fn list_render_targets(&mut self, analyzed: Analyzed) -> Result<()> {
+        let Analyzed { shader, context, analysis } = analyzed;
+        let (file, options) = (&analysis.io.outputs[0], context.options);
         for register in set_bits(file.present) {
             // Both blend sources go to target 0.
             let target = if options.dual_source_blending { 0 } else { register as u32 };
@@ -252,7 +257,7 @@ impl Reflector {
             let lanes =
                 if is_swizzled { 0xf } else { written | element.map_or(0, |element| element.mask) };
             let mask = (2 << lanes.ilog2()) - 1;
-            let varying = self.reflection.add_located(&Piece::plain(register, mask, element));
+            let varying = self.reflection.add_located(&RegisterSlice::new(register, mask, element));
             if let Some(&component_type) = options.output_types.get(&target) {
                 varying.component_type = component_type;
             }
@@ -261,16 +266,20 @@ impl Reflector {
             }
         }
         use OperandKind::*;
-        let has = |kind| analysis.ports.has(kind);
+        let has = |kind| analysis.io.has(kind);
         if has(Depth) || has(DepthGreaterEqual) || has(DepthLessEqual) {
-            self.reflection.add_special(slot::DEPTH, "SV_Depth", BuiltIn::FragDepth);
+            self.reflection.add_special(special_register::DEPTH, "SV_Depth", BuiltIn::FragDepth);
         }
         if has(OutputCoverage) {
-            self.reflection.add_special(slot::COVERAGE, "SV_Coverage", BuiltIn::SampleMask);
+            self.reflection.add_special(
+                special_register::COVERAGE,
+                "SV_Coverage",
+                BuiltIn::SampleMask,
+            );
         }
         if has(StencilRef) {
             self.reflection.add_special(
-                slot::STENCIL_REF,
+                special_register::STENCIL_REF,
                 "SV_StencilRef",
                 BuiltIn::FragStencilRef,
             );
@@ -279,11 +288,11 @@ impl Reflector {
     }
 
     /// Lists what goes on to the next stage or the rasterizer.
-    fn list_outputs(&mut self, source: Source) -> Result<()> {
-        let Source { shader, subject, analysis } = source;
-        let (stage, options) = (subject.stage, subject.options);
-        let Some(stream) = source.rasterized_stream() else {
-            self.add_point_size(source, 0);
+    fn list_outputs(&mut self, analyzed: Analyzed) -> Result<()> {
+        let Analyzed { shader, context, analysis } = analyzed;
+        let (stage, options) = (context.stage, context.options);
+        let Some(stream) = analyzed.rasterized_stream() else {
+            self.add_point_size(analyzed, 0);
             return Ok(());
         };
         if analysis.info.output_control_points == Some(0) {
@@ -296,20 +305,20 @@ impl Reflector {
             signature => signature,
         };
         let stream = if stage == Stage::Geometry { stream } else { 0 };
-        for_each_piece(&analysis.ports.outputs[stream], signature, stream, |piece| {
-            let varying = self.reflection.add_located(&piece);
+        for_each_slice(&analysis.io.outputs[stream], signature, stream, |slice| {
+            let varying = self.reflection.add_located(&slice);
             varying.stream = stream as u8;
-            if let Some(built_in) = built_in(&piece, stage, false, false) {
+            if let Some(built_in) = built_in(&slice, stage, false, false) {
                 varying.make_built_in(built_in);
                 let needs_copy = match built_in.0 {
                     // A later geometry or hull shader has no built-in to read these from.
                     BuiltIn::Layer | BuiltIn::ViewportIndex => stage != Stage::Geometry,
-                    // See `Source::input_built_in`.
+                    // See `Analyzed::input_built_in`.
                     BuiltIn::CullDistance => stage != Stage::Hull,
                     _ => false,
                 };
                 if needs_copy {
-                    self.reflection.add_located(&piece).stream = stream as u8;
+                    self.reflection.add_located(&slice).stream = stream as u8;
                 }
             }
             Ok(())
@@ -318,14 +327,16 @@ impl Reflector {
         if let Some(next) = options.next_stage.as_deref().filter(|_| stage != Stage::Hull) {
             self.link_outputs(next, stream as u8)?;
         }
-        self.add_point_size(source, stream as u8);
+        self.add_point_size(analyzed, stream as u8);
         Ok(())
     }
 
     /// Vulkan wants one for points whether or not they are rasterized.
-    fn add_point_size(&mut self, source: Source, stream: u8) {
-        if source.subject.options.point_size && source.subject.stage != Stage::Hull {
-            self.reflection.add_special(slot::POINT_SIZE, "", BuiltIn::PointSize).stream = stream;
+    fn add_point_size(&mut self, analyzed: Analyzed, stream: u8) {
+        if analyzed.context.options.point_size && analyzed.context.stage != Stage::Hull {
+            self.reflection
+                .add_special(special_register::POINT_SIZE, "", BuiltIn::PointSize)
+                .stream = stream;
         }
     }
 
@@ -333,12 +344,12 @@ impl Reflector {
     #[inline(never)]
     fn link_outputs(&mut self, next: &[SignatureElement], stream: u8) -> Result<()> {
         let own = self.reflection.first_output..self.reflection.varyings.len();
-        for_each_piece(&PortFile::default(), next, 0, |piece| {
-            let is_written = |it: &Varying| it.location.is_some() && it.overlaps(&piece);
-            if built_in(&piece, Stage::Pixel, true, false).is_none()
+        for_each_slice(&IoFile::default(), next, 0, |slice| {
+            let is_written = |it: &Varying| it.location.is_some() && it.overlaps(&slice);
+            if built_in(&slice, Stage::Pixel, true, false).is_none()
                 || self.reflection.varyings[own.clone()].iter().any(is_written)
             {
-                self.reflection.add_located(&piece).stream = stream;
+                self.reflection.add_located(&slice).stream = stream;
             }
             Ok(())
         })?;
@@ -358,13 +369,12 @@ impl Reflector {
     /// Patch constants share the locations with control points, and both stages must agree without
     /// seeing each other. They count down from the top; if that collides, they fill the free ones.
     #[inline(never)]
-    fn list_patch_constants(&mut self, source: Source) -> Result<()> {
-        let Source { shader, subject, analysis } = source;
-        let (file, signature) =
-            (&analysis.ports.patch_constants, shader.patch_constant_signature());
-        let is_input = subject.stage == Stage::Domain;
+    fn list_patch_constants(&mut self, analyzed: Analyzed) -> Result<()> {
+        let Analyzed { shader, context, analysis } = analyzed;
+        let (file, signature) = (&analysis.io.patch_constants, shader.patch_constant_signature());
+        let is_input = context.stage == Stage::Domain;
         let points = match is_input {
-            true => subject
+            true => context
                 .options
                 .previous_stage
                 .as_deref()
@@ -379,11 +389,11 @@ impl Reflector {
             registers.fold(0u32, |all, register| all | 1u32.checked_shl(register).unwrap_or(0));
         let first = self.reflection.varyings.len();
         let mut located = 0u32;
-        for_each_piece(file, signature, 0, |piece| {
-            let built_in = built_in(&piece, subject.stage, is_input, true);
-            located |= u32::from(built_in.is_none()) << piece.register;
-            if !is_input || file.used[piece.register] & piece.mask != 0 {
-                let varying = self.reflection.add_located(&piece);
+        for_each_slice(file, signature, 0, |slice| {
+            let built_in = built_in(&slice, context.stage, is_input, true);
+            located |= u32::from(built_in.is_none()) << slice.register;
+            if !is_input || file.used[slice.register] & slice.mask != 0 {
+                let varying = self.reflection.add_located(&slice);
                 varying.is_patch = true;
                 built_in.into_iter().for_each(|built_in| varying.make_built_in(built_in));
             }
@@ -407,12 +417,12 @@ impl Reflector {
 }
 
 /// Whether a built-in input gets a value, given the outputs of the stage before.
-fn is_provided(piece: &Piece, built_in: BuiltIn, previous: &[SignatureElement]) -> bool {
-    let lanes = previous.iter().filter(|element| system_value(element) == piece.system_value);
+fn is_provided(slice: &RegisterSlice, built_in: BuiltIn, previous: &[SignatureElement]) -> bool {
+    let lanes = previous.iter().filter(|element| system_value(element) == slice.system_value);
     let lanes: u32 = lanes.map(|element| element.mask.count_ones()).sum();
     match built_in {
         BuiltIn::ClipDistance | BuiltIn::CullDistance => {
-            lanes >= u32::from(piece.earlier_distances) + piece.mask.count_ones()
+            lanes >= u32::from(slice.earlier_distances) + slice.mask.count_ones()
         }
         BuiltIn::Position | BuiltIn::Layer | BuiltIn::ViewportIndex => lanes > 0,
         _ => true,

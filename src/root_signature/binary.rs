@@ -9,8 +9,8 @@ use super::{
     StaticSampler, Visibility, check_entry_count, range_type,
 };
 use crate::container::{self, Chunk, Container, Tag};
-use crate::dxbc::{Register, RegisterClass};
 use crate::error::{Error, Result, bail, error};
+use crate::interface::{Register, RegisterClass};
 use crate::options::Options;
 
 const TAG: Tag = *b"RTS0";

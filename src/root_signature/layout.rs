@@ -2,11 +2,10 @@
 //! rules that shaders are translated with, so the two can't disagree.
 
 use super::{RootContent, RootSignature, Visibility, with_offsets};
-use crate::dxbc::{Register, RegisterClass, Stage};
-use crate::options::{
-    BindingLayout, BindingRule, BindingSource, BufferKind, Options, PushConstantRule, ViewKind,
+use crate::interface::{
+    BindingSource, DescriptorType, PushConstantBlock, Register, RegisterClass, Stage,
 };
-use crate::reflect::{DescriptorType, PushConstantBlock};
+use crate::options::{BindingLayout, BindingRule, BufferKind, Options, PushConstantRule, ViewKind};
 
 /// The bindings that each root descriptor, range and static sampler sets aside.
 const BINDINGS_PER_ENTRY: u32 = 4;

@@ -7,9 +7,10 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::StaticSampler;
-use crate::dxbc::{Register, RegisterClass, Stage, token_enum};
 use crate::error::{Error, Result, bail, error};
+use crate::interface::{Register, RegisterClass, Stage};
 use crate::limits;
+use crate::names::named_enum;
 
 /// The flags of root descriptors and descriptor ranges.
 pub(crate) mod descriptor_flags {
@@ -46,7 +47,7 @@ pub(crate) fn range_type(class: RegisterClass) -> u32 {
     RANGE_TYPES.iter().take_while(|&&other| other != class).count() as u32
 }
 
-token_enum! {
+named_enum! {
     /// A `D3D_ROOT_SIGNATURE_VERSION`, with its number.
     RootSignatureVersion {
         1 V1_0 "1.0",
@@ -76,7 +77,7 @@ impl FromStr for RootSignatureVersion {
     }
 }
 
-token_enum! {
+named_enum! {
     /// A `D3D12_SHADER_VISIBILITY`, with its number. Compute shaders see only [`Self::All`].
     Visibility {
         0 All "SHADER_VISIBILITY_ALL",

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::Visibility;
 use super::descriptor_flags::*;
-use crate::dxbc::RegisterClass;
+use crate::interface::RegisterClass;
 
 /// The values of one parameter.
 #[derive(Clone, Copy)]

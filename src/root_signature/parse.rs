@@ -11,8 +11,8 @@ use super::{
     DescriptorRange, OPEN, RootContent, RootParameter, RootSignature, RootSignatureVersion,
     StaticSampler, Visibility, check_entry_count,
 };
-use crate::dxbc::{Register, RegisterClass};
 use crate::error::{Error, ErrorKind, Result};
+use crate::interface::{Register, RegisterClass};
 use crate::limits;
 use crate::text::decode_within;
 

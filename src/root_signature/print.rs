@@ -6,7 +6,7 @@ use super::names::{self, Names};
 use super::{
     DescriptorRange, RootContent, RootParameter, RootSignature, StaticSampler, Visibility,
 };
-use crate::dxbc::Register;
+use crate::interface::Register;
 
 /// The arguments of one element.
 struct Arguments(Vec<String>);

@@ -2,7 +2,7 @@
 
 use super::Visibility;
 use super::names::{self, Names};
-use crate::dxbc::Register;
+use crate::interface::Register;
 
 pub(super) const UINT_BORDER_COLOR: u32 = 1;
 pub(super) const NON_NORMALIZED_COORDINATES: u32 = 2;

@@ -10,8 +10,8 @@ use super::{
     DescriptorRange, RootContent, RootSignature, RootSignatureVersion, StaticSampler, Visibility,
     with_offsets,
 };
-use crate::dxbc::{Register, RegisterClass};
 use crate::error::{Error, error};
+use crate::interface::{Register, RegisterClass};
 
 const FIRST_RESERVED_SPACE: u32 = 0xffff_fff0;
 

@@ -1,9 +1,8 @@
-//! Remembers the ids of values that were already made, for as long as they may be used.
+//! Remembers values that were already made, for as long as they may be used.
 //!
-//! A key has four places, so a look-up costs the same in any program. A forgotten value is made
+//! A key has four places in a table, so a look-up costs the same in any program. A forgotten value is made
 //! again, which is always right. Entries die with their scope, without being touched.
 
-use super::Id;
 use crate::limits;
 
 /// Four words and a kind.
@@ -38,21 +37,18 @@ struct Scope {
 }
 
 #[derive(Clone, Copy, Default)]
-#[repr(align(16))]
-struct Entry {
+struct Entry<T> {
     words: [u64; 2],
     kind: u32,
-    id: Id,
+    value: T,
     scope: Scope,
 }
 
 /// Where a key that was not found belongs.
 pub struct Vacancy(usize);
 
-/// The busiest fields come first, as in [`super::Builder`].
-#[repr(C)]
-pub struct Cache {
-    entries: Vec<Entry>,
+pub struct Cache<T> {
+    entries: Vec<Entry<T>>,
     /// One less than the number of entries in use.
     mask: usize,
     last_serial: u32,
@@ -66,7 +62,7 @@ pub struct Cache {
     serials: [u32; DEPTHS],
 }
 
-impl Default for Cache {
+impl<T> Default for Cache<T> {
     fn default() -> Self {
         let (entries, serials) = (Vec::new(), [0; DEPTHS]);
         Self {
@@ -81,7 +77,7 @@ impl Default for Cache {
     }
 }
 
-impl Cache {
+impl<T: Copy + Default> Cache<T> {
     /// Forgets everything, makes room for about `values`, and opens the outermost scope.
     #[inline]
     pub fn reset(&mut self, values: usize) {
@@ -117,6 +113,7 @@ impl Cache {
     #[inline]
     pub fn open_scope(&mut self) {
         self.depth += 1;
+        debug_assert!((self.depth as usize) < DEPTHS && self.visible.depth + 1 == self.depth);
         self.begin_scope();
     }
 
@@ -138,29 +135,29 @@ impl Cache {
     }
 
     #[inline(always)]
-    pub fn find(&self, key: Key) -> Result<Id, Vacancy> {
+    pub fn find(&self, key: Key) -> Result<T, Vacancy> {
         let first = key.hash() & self.mask;
         if self.filled[first / 64] >> (first % 64) & 1 == 0 {
             return Err(Vacancy(first));
         }
         for at in (0..PLACES).map(|step| first ^ step) {
-            let Entry { words, kind, id, scope } = &self.entries[at];
+            let Entry { words, kind, value, scope } = &self.entries[at];
             if self.serials[scope.depth as usize % DEPTHS] != scope.serial
                 || scope.depth > self.visible.depth
             {
                 return Err(Vacancy(at));
             }
             if (words[0] ^ key.0) | (words[1] ^ key.1) | u64::from(kind ^ key.2) == 0 {
-                return Ok(*id);
+                return Ok(*value);
             }
         }
         Err(Vacancy(first))
     }
 
     #[inline(always)]
-    pub fn insert(&mut self, Vacancy(at): Vacancy, key: Key, id: Id) -> Id {
+    pub fn insert(&mut self, Vacancy(at): Vacancy, key: Key, value: T) -> T {
         self.filled[at % MOST_ENTRIES / 64] |= 1 << (at % 64);
-        self.entries[at] = Entry { words: [key.0, key.1], kind: key.2, id, scope: self.visible };
-        id
+        self.entries[at] = Entry { words: [key.0, key.1], kind: key.2, value, scope: self.visible };
+        value
     }
 }

@@ -1,23 +1,29 @@
 //! The code of functions. It is written front to back; what belongs in an earlier block is written
 //! at the end, moved aside, and spliced in when the module is put together.
 
-use spirv::{Decoration, GlslStd450Op, Op, StorageClass};
+use std::marker::PhantomData;
 
-use super::{AsType, Builder, Id, Scalar, Type, TypeId, append, append_some, first_of};
+use spirv::{GlslStd450Op, ImageOperands, MemoryAccess, Op};
 
-/// A place between two instructions, or that of an operand to patch.
+use super::{
+    AsType, Builder, FunctionId, Id, LabelId, Type, TypeId, ValueId, append, append_some,
+    first_word,
+};
+
+const NO_CONTROL: u32 = 0;
+
+/// A place between two instructions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Position(u32);
 
-/// How float arithmetic is kept from being fused or reordered.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Exactness {
-    /// The module's default applies.
-    #[default]
-    Unmarked,
-    NoContraction,
-    NoFastMath,
+impl Position {
+    /// After all functions.
+    pub const END: Self = Self(u32::MAX);
 }
+
+/// An operand that was written before its id was known.
+#[derive(Clone, Copy, Default)]
+pub struct Patch<T>(usize, PhantomData<T>);
 
 /// Words of `Code::moved` that belong at a position.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,11 +33,8 @@ struct Splice {
     end: u32,
 }
 
-/// The busiest fields come first, as in [`Builder`].
 #[derive(Default)]
-#[repr(C)]
 pub struct Code {
-    exactness: Exactness,
     words: Vec<u32>,
     moved: Vec<u32>,
     splices: Vec<Splice>,
@@ -42,16 +45,11 @@ impl Code {
         self.words.clear();
         self.moved.clear();
         self.splices.clear();
-        self.exactness = Exactness::Unmarked;
-    }
-
-    pub fn len(&self) -> usize {
-        self.words.len() + self.moved.len()
     }
 
     /// Visits the words in their final order, once the splices are sorted.
-    #[inline(always)]
     pub fn for_each_part(&self, mut visit: impl FnMut(&[u32])) {
+        debug_assert!(self.splices.is_sorted());
         let mut written = 0;
         for splice in &self.splices {
             let at = (splice.at.0 as usize).min(self.words.len());
@@ -67,27 +65,22 @@ impl Code {
     }
 }
 
-impl Position {
-    /// After all functions.
-    pub const END: Self = Self(u32::MAX);
-}
-
 impl Builder {
-    #[inline]
     pub fn position(&self) -> Position {
         Position(self.code.words.len() as u32)
     }
 
     pub fn code_words(&self) -> usize {
-        self.code.len()
+        self.code.words.len() + self.code.moved.len()
     }
 
     /// Moves all code from `start` on to `target`, behind what was moved there before.
     pub fn move_code(&mut self, start: Position, target: Position) {
+        debug_assert!(target <= start || target == Position::END);
         if start == self.position() {
             return;
         }
-        let Code { words, moved, splices, .. } = &mut self.code;
+        let Code { words, moved, splices } = &mut self.code;
         let first = moved.len() as u32;
         moved.extend_from_slice(&words[start.0 as usize..]);
         words.truncate(start.0 as usize);
@@ -97,155 +90,191 @@ impl Builder {
         }
     }
 
-    /// The place of the operand that is `back` words before the last one written.
-    pub fn recent_operand(&self, back: u32) -> Position {
-        Position(self.position().0 - 1 - back)
+    /// The operand that is `back` words from the end.
+    fn recent_operand<T>(&self, back: usize) -> Patch<T> {
+        Patch(self.code.words.len() - back, PhantomData)
     }
 
-    pub fn patch(&mut self, operand: Position, id: Id) {
-        self.code.words[operand.0 as usize] = id;
+    pub fn patch<T: Id>(&mut self, operand: Patch<T>, id: T) {
+        self.code.words[operand.0] = id.number();
+    }
+
+    /// An instruction with a result and the first `count` of these words.
+    #[inline(always)]
+    fn result<const N: usize>(
+        &mut self,
+        op: Op,
+        ty: impl AsType,
+        words: [u32; N],
+        count: usize,
+    ) -> ValueId {
+        let (ty, id) = (ty.declare(self), self.new_id::<ValueId>());
+        append_some(&mut self.code.words, op, [ty.number(), id.number()], words, count);
+        id
     }
 
     /// An instruction without a result.
-    #[inline]
-    pub fn statement<const N: usize>(&mut self, op: Op, operands: [u32; N]) {
-        append(&mut self.code.words, op, operands, &[]);
-    }
-
-    /// An instruction with a result.
-    #[inline(always)]
-    pub fn op<const N: usize>(&mut self, op: Op, ty: impl AsType, operands: [u32; N]) -> Id {
-        self.op_some(op, ty, operands, N)
+    pub fn statement<const N: usize>(&mut self, op: Op, operands: [ValueId; N]) {
+        append(&mut self.code.words, op, operands.map(Id::number), &[]);
     }
 
     /// An instruction with a result and the first `count` of these operands.
     #[inline(always)]
-    pub fn op_some<const N: usize>(
+    pub fn op<const N: usize>(
         &mut self,
         op: Op,
         ty: impl AsType,
-        operands: [u32; N],
+        operands: [ValueId; N],
         count: usize,
-    ) -> Id {
-        let (ty, id) = (ty.declare(self), self.new_id());
-        append_some(&mut self.code.words, op, [ty.0, id], operands, count);
-        id
+    ) -> ValueId {
+        self.result(op, ty, operands.map(Id::number), count)
     }
 
     /// An instruction of GLSL.std.450.
-    #[inline]
-    pub fn glsl<const N: usize>(&mut self, op: GlslStd450Op, ty: Type, operands: [Id; N]) -> Id {
-        if self.glsl_instructions == 0 {
-            self.glsl_instructions = self.new_id();
-        }
-        let (ty, id) = (ty.declare(self), self.new_id());
-        let head = [ty.0, id, self.glsl_instructions, op as u32];
-        append_some(&mut self.code.words, Op::ExtInst, head, operands, N);
+    pub fn glsl<const N: usize>(
+        &mut self,
+        op: GlslStd450Op,
+        ty: Type,
+        operands: [ValueId; N],
+    ) -> ValueId {
+        let set = self.glsl_instructions.unwrap_or_else(|| self.new_id());
+        self.glsl_instructions = Some(set);
+        let (ty, id) = (ty.declare(self), self.new_id::<ValueId>());
+        let head = [ty.number(), id.number(), set.number(), op as u32];
+        append_some(&mut self.code.words, Op::ExtInst, head, operands.map(Id::number), N);
         id
     }
 
-    pub fn exactness(&self) -> Exactness {
-        self.code.exactness
+    #[inline(always)]
+    pub fn extract(&mut self, ty: Type, composite: ValueId, index: u32) -> ValueId {
+        self.result(Op::CompositeExtract, ty, [composite.number(), index], 2)
     }
 
-    #[inline]
-    pub fn set_exactness(&mut self, exactness: Exactness) {
-        self.code.exactness = exactness;
+    pub fn insert(&mut self, ty: Type, part: ValueId, composite: ValueId, index: u32) -> ValueId {
+        self.result(Op::CompositeInsert, ty, [part.number(), composite.number(), index], 3)
     }
 
-    #[inline]
-    fn mark_exactness(&mut self, id: Id) -> Id {
-        match self.code.exactness {
-            Exactness::Unmarked => {}
-            Exactness::NoContraction => self.decorate(id, Decoration::NoContraction, &[]),
-            Exactness::NoFastMath => self.decorate(id, Decoration::FPFastMathMode, &[0]),
+    /// The components of `b` are numbered after those of `a`.
+    #[inline(always)]
+    pub fn shuffle(&mut self, ty: Type, [a, b]: [ValueId; 2], [x, y, z, w]: [u32; 4]) -> ValueId {
+        let words = [a.number(), b.number(), x, y, z, w];
+        self.result(Op::VectorShuffle, ty, words, 2 + usize::from(ty.width))
+    }
+
+    pub fn volatile_load(&mut self, ty: Type, pointer: ValueId) -> ValueId {
+        self.result(Op::Load, ty, [pointer.number(), MemoryAccess::VOLATILE.bits()], 2)
+    }
+
+    /// The length of the array that is a block's first member.
+    pub fn array_length(&mut self, block: ValueId) -> ValueId {
+        self.result(Op::ArrayLength, Type::UINT, [block.number(), 0], 2)
+    }
+
+    /// A sample, gather, fetch or read. `optional` is in the order of the flags.
+    #[inline(always)]
+    pub fn image_op(
+        &mut self,
+        op: Op,
+        ty: impl AsType,
+        fixed: impl Iterator<Item = ValueId>,
+        optional: impl Iterator<Item = (ImageOperands, ValueId)>,
+    ) -> ValueId {
+        let (mut words, mut mask_at) = ([0; 12], 0);
+        fixed.for_each(|id| (words[mask_at], mask_at) = (id.number(), mask_at + 1));
+        let mut count = mask_at;
+        for (flag, id) in optional {
+            debug_assert!(words[mask_at] < 2 * flag.bits());
+            count = count.max(mask_at + 1) + 1;
+            words[mask_at] |= flag.bits();
+            words[count - 1] = id.number();
         }
+        self.result(op, ty, words, count)
+    }
+
+    pub fn call<const N: usize>(
+        &mut self,
+        function: FunctionId,
+        result: TypeId,
+        arguments: [ValueId; N],
+    ) -> ValueId {
+        let id = self.new_id::<ValueId>();
+        let head = [result.number(), id.number(), function.number()];
+        append_some(&mut self.code.words, Op::FunctionCall, head, arguments.map(Id::number), N);
         id
     }
 
-    /// Float arithmetic, marked with the current exactness.
-    #[inline(always)]
-    pub fn arithmetic(&mut self, op: Op, ty: Type, operands: [Id; 2]) -> Id {
-        let id = self.op(op, ty, operands);
-        self.mark_exactness(id)
-    }
-
-    #[inline]
-    pub fn fma(&mut self, ty: Type, operands: [Id; 3]) -> Id {
-        let id = self.glsl(GlslStd450Op::Fma, ty, operands);
-        self.mark_exactness(id)
-    }
-
-    /// `OpSelect` with one condition for all components.
-    pub fn select_whole(&mut self, ty: Type, mut condition: Id, if_true: Id, if_false: Id) -> Id {
-        if ty.width > 1 && !self.is_at_least(4) {
-            condition = self.op_some(
-                Op::CompositeConstruct,
-                ty.of(Scalar::Bool),
-                [condition; 4],
-                ty.width.into(),
-            );
-        }
-        self.op(Op::Select, ty, [condition, if_true, if_false])
-    }
-
-    /// `path` is the variable, then up to three indices.
-    #[inline(always)]
-    pub fn access(&mut self, class: StorageClass, pointee: impl AsType, path: &[Id]) -> Id {
-        if let [variable] = path {
-            return *variable;
-        }
-        let pointer = self.pointer_type(class, pointee);
-        self.op_some(Op::AccessChain, pointer, first_of::<4>(path), path.len())
-    }
-
-    #[inline(always)]
-    pub fn load(&mut self, class: StorageClass, ty: impl AsType, path: &[Id]) -> Id {
-        let pointer = self.access(class, ty, path);
-        self.op(Op::Load, ty, [pointer])
-    }
-
-    #[inline]
-    pub fn store(&mut self, class: StorageClass, ty: Type, path: &[Id], value: Id) {
-        let pointer = self.access(class, ty, path);
-        self.statement(Op::Store, [pointer, value]);
-    }
-
-    /// `sources` alternates values and the blocks that they come from.
-    pub fn phi(&mut self, ty: Type, sources: &[Id]) -> Id {
-        let (ty, id) = (ty.declare(self), self.new_id());
-        append(&mut self.code.words, Op::Phi, [ty.0, id], sources);
+    /// `sources` has each value with the block that it comes from.
+    pub fn phi(&mut self, ty: Type, sources: &[(ValueId, LabelId)]) -> ValueId {
+        let (ty, id) = (ty.declare(self), self.new_id::<ValueId>());
+        let words = &mut self.code.words;
+        words.extend([first_word(Op::Phi, 2 + 2 * sources.len()), ty.number(), id.number()]);
+        words.extend(sources.iter().flat_map(|(value, block)| [value.number(), block.number()]));
         id
     }
 
-    /// `cases` holds literals with their labels.
-    pub fn switch(&mut self, selector: Id, default: Id, cases: &[[u32; 2]]) {
-        append(&mut self.code.words, Op::Switch, [selector, default], cases.as_flattened());
+    /// A phi at a loop's head. Until it is patched, the back edge brings the initial value too.
+    pub fn loop_phi(
+        &mut self,
+        ty: Type,
+        initial: ValueId,
+        [before, last]: [LabelId; 2],
+    ) -> (ValueId, Patch<ValueId>) {
+        (self.phi(ty, &[(initial, before), (initial, last)]), self.recent_operand(2))
     }
 
-    /// Starts a function without parameters or result. Returns its first block.
-    pub fn begin_procedure(&mut self, id: Id) -> Id {
-        let [void, signature] = self.procedure_types();
-        let block = self.new_id();
-        self.statement(Op::Function, [void.0, id, 0, signature.0]);
-        self.statement(Op::Label, [block]);
-        block
+    pub fn label(&mut self, block: LabelId) {
+        append(&mut self.code.words, Op::Label, [block.number()], &[]);
     }
 
-    /// Starts a function and its first block. Returns the parameters.
+    pub fn selection_merge(&mut self, merge: LabelId) {
+        append(&mut self.code.words, Op::SelectionMerge, [merge.number(), NO_CONTROL], &[]);
+    }
+
+    pub fn loop_merge(&mut self, merge: LabelId, continue_block: LabelId) {
+        let words = [merge.number(), continue_block.number(), NO_CONTROL];
+        append(&mut self.code.words, Op::LoopMerge, words, &[]);
+    }
+
+    pub fn branch(&mut self, target: LabelId) {
+        append(&mut self.code.words, Op::Branch, [target.number()], &[]);
+    }
+
+    /// The targets are for true and for false.
+    pub fn branch_on(&mut self, condition: ValueId, [a, b]: [LabelId; 2]) -> [Patch<LabelId>; 2] {
+        let words = [condition.number(), a.number(), b.number()];
+        append(&mut self.code.words, Op::BranchConditional, words, &[]);
+        [2, 1].map(|back| self.recent_operand(back))
+    }
+
+    pub fn switch(&mut self, selector: ValueId, default: LabelId, cases: &[(u32, LabelId)]) {
+        let words = &mut self.code.words;
+        words.extend([
+            first_word(Op::Switch, 2 + 2 * cases.len()),
+            selector.number(),
+            default.number(),
+        ]);
+        words.extend(cases.iter().flat_map(|&(literal, block)| [literal, block.number()]));
+    }
+
+    /// Starts a function and its first block. Returns that and the parameters.
     pub fn begin_function<const N: usize>(
         &mut self,
-        id: Id,
-        result: impl AsType,
+        id: FunctionId,
+        result: Option<Type>,
         parameters: [Type; N],
-    ) -> [Id; N] {
-        let result = result.declare(self);
-        let parameters: [TypeId; N] = parameters.map(|ty| ty.declare(self));
-        let signature = self.function_type(result, &parameters);
-        self.statement(Op::Function, [result.0, id, 0, signature.0]);
-        let parameters = parameters.map(|ty| self.op(Op::FunctionParameter, ty, []));
+    ) -> (LabelId, [ValueId; N]) {
+        let result = self.result_type(result);
+        let parameters = parameters.map(|ty| ty.declare(self));
+        let words = [
+            result.number(),
+            id.number(),
+            NO_CONTROL,
+            self.function_type(result, &parameters).number(),
+        ];
+        append(&mut self.code.words, Op::Function, words, &[]);
+        let parameters = parameters.map(|ty| self.result(Op::FunctionParameter, ty, [], 0));
         let block = self.new_id();
-        self.statement(Op::Label, [block]);
-        parameters
+        self.label(block);
+        (block, parameters)
     }
 }

@@ -3,8 +3,8 @@
 use spirv::{Decoration, Op, StorageClass};
 
 use super::{
-    AsType, Builder, Cache, Id, Key, Scalar, Type, append, append_some, append_string, first_of,
-    first_word, string_words,
+    AsType, Builder, Cache, Id, Key, Scalar, Type, ValueId, VariableId, append_some, append_string,
+    first_of, first_word, string_words,
 };
 
 const SMALL_CONSTANTS: usize = 32;
@@ -33,8 +33,8 @@ impl Real {
 #[derive(Default)]
 pub struct Constants {
     /// The unsigned numbers that most indices are.
-    small: [Id; SMALL_CONSTANTS],
-    others: Cache,
+    small: [Option<ValueId>; SMALL_CONSTANTS],
+    others: Cache<ValueId>,
 }
 
 impl Constants {
@@ -51,31 +51,31 @@ impl Builder {
         op: Op,
         ty: impl AsType,
         operands: [u32; N],
-    ) -> Id {
-        let (ty, id) = (ty.declare(self), self.new_id());
-        append_some(&mut self.globals, op, [ty.0, id], operands, N);
+    ) -> ValueId {
+        let (ty, id) = (ty.declare(self), self.new_id::<ValueId>());
+        append_some(&mut self.globals, op, [ty.number(), id.number()], operands, N);
         id
     }
 
     #[inline(always)]
-    pub fn uint(&mut self, value: u32) -> Id {
+    pub fn uint(&mut self, value: u32) -> ValueId {
         match self.constants.small.get(value as usize) {
-            Some(0) => self.small_constant(value),
-            Some(&id) => id,
+            Some(None) => self.small_constant(value),
+            Some(&Some(id)) => id,
             None => self.scalar_constant(Scalar::Uint, value),
         }
     }
 
     #[inline(never)]
-    fn small_constant(&mut self, value: u32) -> Id {
+    fn small_constant(&mut self, value: u32) -> ValueId {
         let id = self.declare_constant(Op::Constant, Type::UINT, [value]);
-        self.constants.small[value as usize % SMALL_CONSTANTS] = id;
+        self.constants.small[value as usize % SMALL_CONSTANTS] = Some(id);
         id
     }
 
     /// A constant of 32 bits, or a bool.
     #[inline(never)]
-    pub fn scalar_constant(&mut self, scalar: Scalar, bits: u32) -> Id {
+    pub fn scalar_constant(&mut self, scalar: Scalar, bits: u32) -> ValueId {
         let ty = scalar.times(1);
         if scalar == Scalar::Uint && (bits as usize) < SMALL_CONSTANTS {
             return self.uint(bits);
@@ -93,7 +93,7 @@ impl Builder {
 
     /// The constant with the first of these words, of which a double takes two.
     #[inline]
-    pub fn constant(&mut self, ty: Type, words: [u32; 4]) -> Id {
+    pub fn constant(&mut self, ty: Type, words: [u32; 4]) -> ValueId {
         if ty.width == 1 && ty.scalar != Scalar::Double {
             return self.scalar_constant(ty.scalar, words[0]);
         }
@@ -101,7 +101,7 @@ impl Builder {
     }
 
     #[inline(never)]
-    fn wide_constant(&mut self, ty: Type, [x, y, z, w]: [u32; 4]) -> Id {
+    fn wide_constant(&mut self, ty: Type, [x, y, z, w]: [u32; 4]) -> ValueId {
         let used = if ty.scalar == Scalar::Double { 2 * ty.width } else { ty.width };
         let words = [x, y, if used > 2 { z } else { 0 }, if used > 3 { w } else { 0 }];
         let key = Key::new(ty.index() as u32, words);
@@ -115,69 +115,60 @@ impl Builder {
             Scalar::Double => {
                 let parts = [[x, y, 0, 0], [z, w, 0, 0]]
                     .map(|words| self.constant(ty.scalar.times(1), words));
-                self.declare_constant(Op::ConstantComposite, ty, parts)
+                self.composite(ty, &parts)
             }
             _ => {
                 let mut parts = [self.scalar_constant(ty.scalar, x); 4];
                 for at in (1..usize::from(ty.width).min(4)).filter(|&at| words[at] != x) {
                     parts[at] = self.scalar_constant(ty.scalar, words[at]);
                 }
-                let (ty_id, id) = (ty.declare(self), self.new_id());
-                append_some(
-                    &mut self.globals,
-                    Op::ConstantComposite,
-                    [ty_id.0, id],
-                    parts,
-                    ty.width.into(),
-                );
-                id
+                self.composite(ty, &parts[..ty.width.into()])
             }
         };
         self.constants.others.insert(vacancy, key, id)
     }
 
-    /// A constant with `bits` in each of its 32-bit components.
-    #[inline]
-    pub fn splat(&mut self, ty: Type, bits: u32) -> Id {
-        self.constant(ty, [bits; 4])
-    }
-
     /// A float or double constant with `value` in each component.
-    pub fn real(&mut self, ty: Type, value: Real) -> Id {
+    pub fn real(&mut self, ty: Type, value: Real) -> ValueId {
         if ty.scalar != Scalar::Double {
-            return self.splat(ty, value.float);
+            return self.constant(ty, [value.float; 4]);
         }
         let [low, high] = [value.double as u32, (value.double >> 32) as u32];
         self.constant(ty, [low, high, low, high])
     }
 
-    pub fn composite(&mut self, ty: impl AsType, parts: &[Id]) -> Id {
-        let (ty, id) = (ty.declare(self), self.new_id());
-        append(&mut self.globals, Op::ConstantComposite, [ty.0, id], parts);
+    pub fn composite(&mut self, ty: impl AsType, parts: &[ValueId]) -> ValueId {
+        let (ty, id) = (ty.declare(self), self.new_id::<ValueId>());
+        self.globals.extend([
+            first_word(Op::ConstantComposite, 2 + parts.len()),
+            ty.number(),
+            id.number(),
+        ]);
+        self.globals.extend(parts.iter().map(|part| part.number()));
         id
     }
 
-    pub fn null(&mut self, ty: impl AsType) -> Id {
+    pub fn null(&mut self, ty: impl AsType) -> ValueId {
         self.declare_constant(Op::ConstantNull, ty, [])
     }
 
-    pub fn specialization_constant(&mut self, specialization_id: u32, default: u32) -> Id {
+    pub fn specialization_constant(&mut self, specialization_id: u32, default: u32) -> ValueId {
         let id = self.declare_constant(Op::SpecConstant, Type::UINT, [default]);
         self.decorate(id, Decoration::SpecId, &[specialization_id]);
         id
     }
 
     #[inline(always)]
-    pub fn variable(&mut self, class: StorageClass, ty: impl AsType, initial: Option<Id>) -> Id {
-        let (pointer, id) = (self.pointer_type(class, ty), self.new_id());
-        let head = [pointer.0, id, class as u32];
-        append_some(
-            &mut self.globals,
-            Op::Variable,
-            head,
-            [initial.unwrap_or(0)],
-            initial.iter().len(),
-        );
+    pub fn variable(
+        &mut self,
+        class: StorageClass,
+        ty: impl AsType,
+        initial: Option<ValueId>,
+    ) -> VariableId {
+        let (pointer, id) = (self.pointer_type(class, ty), self.new_id::<VariableId>());
+        let (head, tail) =
+            ([pointer.number(), id.number(), class as u32], [initial.map_or(0, Id::number)]);
+        append_some(&mut self.globals, Op::Variable, head, tail, initial.iter().len());
         self.variables += 1;
         if self.is_at_least(4) || matches!(class, StorageClass::Input | StorageClass::Output) {
             self.interface.push(id);
@@ -187,13 +178,13 @@ impl Builder {
 
     /// A decoration has at most one operand.
     #[inline(always)]
-    pub fn decorate(&mut self, target: Id, decoration: Decoration, operands: &[u32]) {
-        let (head, tail) = ([target, decoration as u32], first_of::<1>(operands));
+    pub fn decorate(&mut self, target: impl Id, decoration: Decoration, operands: &[u32]) {
+        let (head, tail) = ([target.number(), decoration as u32], first_of::<1>(operands));
         append_some(&mut self.decorations, Op::Decorate, head, tail, operands.len());
     }
 
-    pub fn name(&mut self, target: Id, name: &str) {
-        self.names.extend([first_word(Op::Name, 1 + string_words(name)), target]);
+    pub fn name(&mut self, target: impl Id, name: &str) {
+        self.names.extend([first_word(Op::Name, 1 + string_words(name)), target.number()]);
         append_string(&mut self.names, name);
     }
 }

@@ -4,29 +4,31 @@
 //! declared by their first use, so a module holds none that it doesn't need.
 
 mod cache;
+mod capabilities;
 mod code;
 mod globals;
+mod ids;
 mod module;
+#[cfg(test)]
+mod tests;
 mod types;
 
+use std::num::NonZeroU32;
+
 pub use cache::{Cache, Key};
-pub use code::{Exactness, Position};
+pub use code::{Patch, Position};
 pub use globals::Real;
-pub use types::{AsType, Scalar, Type, TypeId};
-
+pub use ids::{FunctionId, Id, LabelId, TypeId, ValueId, VariableId};
 use spirv::{Capability, Op};
+pub use types::{AsType, Scalar, Type};
 
-use crate::options::Target;
+use crate::error::invariant;
+use crate::interface::{Feature, Target};
 
-/// The id of a value, a variable, a label or a function. 0 is none.
-pub type Id = u32;
-
-/// The busiest fields come first, where shorter machine instructions reach them.
 #[derive(Default)]
-#[repr(C)]
 pub struct Builder {
-    last_id: Id,
-    glsl_instructions: Id,
+    last_id: u32,
+    glsl_instructions: Option<ValueId>,
     /// Types, constants and variables.
     globals: Vec<u32>,
     decorations: Vec<u32>,
@@ -40,7 +42,7 @@ pub struct Builder {
     execution_modes: Vec<u32>,
     names: Vec<u32>,
     /// The variables that the entry point lists.
-    interface: Vec<Id>,
+    interface: Vec<VariableId>,
     types: types::Interned,
     constants: globals::Constants,
 }
@@ -56,7 +58,7 @@ impl Builder {
         };
         self.last_id = 0;
         self.variables = 0;
-        self.glsl_instructions = 0;
+        self.glsl_instructions = None;
         self.capabilities.clear();
         self.execution_modes.clear();
         self.names.clear();
@@ -74,10 +76,10 @@ impl Builder {
         self.version >= version(minor)
     }
 
-    #[inline]
-    pub fn new_id(&mut self) -> Id {
+    pub fn new_id<T: Id>(&mut self) -> T {
+        let id = NonZeroU32::MIN.saturating_add(self.last_id);
         self.last_id += 1;
-        self.last_id
+        id.into()
     }
 
     pub fn id_count(&self) -> u32 {
@@ -92,6 +94,12 @@ impl Builder {
         if !self.capabilities.contains(&capability) {
             self.capabilities.push(capability);
         }
+    }
+
+    /// Declares the capability by which a module uses a feature.
+    pub fn require_feature(&mut self, feature: Feature) {
+        let capability = capabilities::capability_of(feature);
+        self.require(invariant!(capability, else Capability::Shader));
     }
 }
 

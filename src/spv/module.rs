@@ -2,57 +2,52 @@
 
 use spirv::{AddressingModel, Capability, ExecutionMode, ExecutionModel, MemoryModel, Op};
 
+use super::capabilities::{extension_of, is_allowed};
 use super::{
-    AsType, Builder, Id, Type, append, append_some, append_string, first_of, first_word,
-    string_words, version,
+    AsType, Builder, FunctionId, Id, Type, append, append_some, append_string, first_of,
+    first_word, string_words, version,
 };
+use crate::interface::{Feature, Features};
 
 const GLSL_INSTRUCTIONS: &str = "GLSL.std.450";
 
-/// The extension that brought a capability, and the SPIR-V 1.x that took it in.
-fn origin(capability: Capability) -> Option<(&'static str, u32)> {
-    use Capability::*;
-    const NEVER: u32 = 0xff;
-    Some(match capability {
-        DrawParameters => ("SPV_KHR_shader_draw_parameters", 3),
-        DenormPreserve | DenormFlushToZero | SignedZeroInfNanPreserve => {
-            ("SPV_KHR_float_controls", 4)
-        }
-        _ if (ShaderNonUniform..=StorageTexelBufferArrayNonUniformIndexing)
-            .contains(&capability) =>
-        {
-            ("SPV_EXT_descriptor_indexing", 5)
-        }
-        DemoteToHelperInvocation => ("SPV_EXT_demote_to_helper_invocation", 6),
-        FloatControls2 => ("SPV_KHR_float_controls2", NEVER),
-        ShaderViewportIndexLayerEXT => ("SPV_EXT_shader_viewport_index_layer", NEVER),
-        StencilExportEXT => ("SPV_EXT_shader_stencil_export", NEVER),
-        FragmentFullyCoveredEXT => ("SPV_EXT_fragment_fully_covered", NEVER),
-        FragmentShaderPixelInterlockEXT | FragmentShaderSampleInterlockEXT => {
-            ("SPV_EXT_fragment_shader_interlock", NEVER)
-        }
-        _ => return None,
-    })
-}
-
 impl Builder {
     #[inline]
-    pub fn execution_mode(&mut self, entry_point: Id, mode: ExecutionMode, operands: &[u32]) {
-        let (head, tail) = ([entry_point, mode as u32], first_of::<3>(operands));
+    pub fn execution_mode(
+        &mut self,
+        entry_point: FunctionId,
+        mode: ExecutionMode,
+        operands: &[u32],
+    ) {
+        let (head, tail) = ([entry_point.number(), mode as u32], first_of::<3>(operands));
         append_some(&mut self.execution_modes, Op::ExecutionMode, head, tail, operands.len());
     }
 
     /// Sets the `FPFastMathMode` flags of all undecorated arithmetic on `ty`.
-    pub fn fast_math_default(&mut self, entry_point: Id, ty: Type, flags: u32) {
+    pub fn fast_math_default(&mut self, entry_point: FunctionId, ty: Type, flags: u32) {
         self.require(Capability::FloatControls2);
         let mode = ExecutionMode::FPFastMathDefault as u32;
-        let operands = [entry_point, mode, ty.declare(self).0, self.uint(flags)];
+        let operands =
+            [entry_point.number(), mode, ty.declare(self).number(), self.uint(flags).number()];
         append(&mut self.execution_modes, Op::ExecutionModeId, operands, &[]);
     }
 
     /// Writes all that comes before the execution modes. The module is then complete.
+    /// `features` are those that its host is told to enable.
     #[inline(never)]
-    pub fn finish(&mut self, model: ExecutionModel, entry_point: Id, name: &str) {
+    pub fn finish(
+        &mut self,
+        model: ExecutionModel,
+        entry_point: FunctionId,
+        name: &str,
+        mut features: Features,
+    ) {
+        // Vulkan 1.3 allows these two capabilities on any device.
+        if self.is_at_least(6) {
+            features.insert(Feature::StorageImageReadWithoutFormat);
+            features.insert(Feature::StorageImageWriteWithoutFormat);
+        }
+        debug_assert_eq!(self.capabilities.iter().find(|&&it| !is_allowed(it, features)), None);
         self.code.sort_splices();
         let module = &mut self.head;
         module.clear();
@@ -63,24 +58,28 @@ impl Builder {
             module.extend_from_slice(&[declaration, capability as u32]);
         }
         for (index, &capability) in self.capabilities.iter().enumerate() {
-            let Some((extension, core)) = origin(capability) else { continue };
-            let is_repeat = |&earlier| origin(earlier) == Some((extension, core));
+            let Some((extension, core)) = extension_of(capability) else { continue };
+            let is_repeat = |&earlier| extension_of(earlier) == Some((extension, core));
             if self.version < version(core) && !self.capabilities[..index].iter().any(is_repeat) {
                 module.push(first_word(Op::Extension, string_words(extension)));
                 append_string(module, extension);
             }
         }
-        if self.glsl_instructions != 0 {
+        if let Some(id) = self.glsl_instructions {
             let operand_words = 1 + string_words(GLSL_INSTRUCTIONS);
-            module.extend([first_word(Op::ExtInstImport, operand_words), self.glsl_instructions]);
+            module.extend([first_word(Op::ExtInstImport, operand_words), id.number()]);
             append_string(module, GLSL_INSTRUCTIONS);
         }
         let memory_model = [AddressingModel::Logical as u32, MemoryModel::GLSL450 as u32];
         append(module, Op::MemoryModel, memory_model, &[]);
         let operand_words = 2 + string_words(name) + self.interface.len();
-        module.extend([first_word(Op::EntryPoint, operand_words), model as u32, entry_point]);
+        module.extend([
+            first_word(Op::EntryPoint, operand_words),
+            model as u32,
+            entry_point.number(),
+        ]);
         append_string(module, name);
-        self.interface.iter().for_each(|&variable| module.push(variable));
+        module.extend(self.interface.iter().map(|variable| variable.number()));
     }
 
     fn sections(&self) -> [&[u32]; 5] {
@@ -89,7 +88,7 @@ impl Builder {
 
     /// The length of the finished module.
     pub fn word_count(&self) -> usize {
-        self.sections().iter().map(|section| section.len()).sum::<usize>() + self.code.len()
+        self.sections().iter().map(|section| section.len()).sum::<usize>() + self.code_words()
     }
 
     /// Visits the finished module from front to back.

@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use spirv::{Capability, Decoration, Op, StorageClass};
 
-use super::{Builder, Id, append, append_some, first_of, first_word};
-use crate::dxbc::ComponentType;
-use crate::reflect::{ImageDim, ImageType};
+use super::{Builder, Id, TypeId, append, append_some, first_of, first_word};
+use crate::interface::{ComponentType, ImageDim, ImageType};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scalar {
@@ -63,9 +62,6 @@ impl Type {
 const NUMERIC_TYPES: usize = 20;
 const LISTED_TYPES: usize = 128;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TypeId(pub(super) Id);
-
 /// What can stand as an instruction's type.
 pub trait AsType: Copy {
     fn declare(self, builder: &mut Builder) -> TypeId;
@@ -88,10 +84,7 @@ impl AsType for TypeId {
 impl AsType for Type {
     #[inline(always)]
     fn declare(self, builder: &mut Builder) -> TypeId {
-        match builder.types.numeric[self.index()] {
-            0 => builder.declare_numeric(self),
-            id => TypeId(id),
-        }
+        builder.types.numeric[self.index()].unwrap_or_else(|| builder.declare_numeric(self))
     }
 
     fn numeric_index(self) -> Option<usize> {
@@ -109,10 +102,9 @@ fn packed((op, [a, b, c]): Description) -> u128 {
 
 #[derive(Default)]
 pub struct Interned {
-    numeric: [Id; NUMERIC_TYPES],
+    numeric: [Option<TypeId>; NUMERIC_TYPES],
     /// The pointers to each of those, in the most common storage classes.
-    pointers: [[Id; NUMERIC_TYPES]; 4],
-    procedure: Option<[TypeId; 2]>,
+    pointers: [[Option<TypeId>; NUMERIC_TYPES]; 4],
     /// The first few others are searched in order, and the rest in a tree.
     others: Vec<(u128, TypeId)>,
     overflow: BTreeMap<u128, TypeId>,
@@ -154,7 +146,6 @@ impl Interned {
     pub fn reset(&mut self) {
         self.numeric = Default::default();
         self.pointers = Default::default();
-        self.procedure = None;
         self.asked = 0;
         if self.others.len() == LISTED_TYPES {
             self.overflow.clear();
@@ -166,9 +157,9 @@ impl Interned {
 impl Builder {
     #[inline(always)]
     fn declare_type<const N: usize>(&mut self, op: Op, operands: [u32; N]) -> TypeId {
-        let id = self.new_id();
-        append_some(&mut self.globals, op, [id], operands, N);
-        TypeId(id)
+        let id = self.new_id::<TypeId>();
+        append_some(&mut self.globals, op, [id.number()], operands, N);
+        id
     }
 
     #[inline(never)]
@@ -176,7 +167,7 @@ impl Builder {
         let id = match ty.scalar {
             _ if ty.width > 1 => {
                 let scalar = ty.scalar.times(1).declare(self);
-                self.declare_type(Op::TypeVector, [scalar.0, ty.width.into()])
+                self.declare_type(Op::TypeVector, [scalar.number(), ty.width.into()])
             }
             Scalar::Float => self.declare_type(Op::TypeFloat, [32]),
             Scalar::Uint => self.declare_type(Op::TypeInt, [32, 0]),
@@ -187,7 +178,7 @@ impl Builder {
                 self.declare_type(Op::TypeFloat, [64])
             }
         };
-        self.types.numeric[ty.index()] = id.0;
+        self.types.numeric[ty.index()] = Some(id);
         id
     }
 
@@ -200,40 +191,41 @@ impl Builder {
     }
 
     /// Interns a type that its operands describe in full.
-    fn plain_type<const N: usize>(&mut self, op: Op, operands: [u32; N]) -> TypeId {
+    fn simple_type<const N: usize>(&mut self, op: Op, operands: [u32; N]) -> TypeId {
         self.intern((op, first_of(&operands)), |builder| builder.declare_type(op, operands))
     }
 
-    /// `void`, and the function that has no more than that.
-    pub fn procedure_types(&mut self) -> [TypeId; 2] {
-        self.types.procedure.unwrap_or_else(|| {
-            let void = self.declare_type(Op::TypeVoid, []);
-            let both = [void, self.declare_type(Op::TypeFunction, [void.0])];
-            *self.types.procedure.insert(both)
-        })
+    /// What a function returns. `None` is `void`.
+    pub fn result_type(&mut self, ty: Option<Type>) -> TypeId {
+        match ty {
+            Some(ty) => ty.declare(self),
+            None => self.simple_type(Op::TypeVoid, []),
+        }
     }
 
     pub fn sampler_type(&mut self) -> TypeId {
-        self.plain_type(Op::TypeSampler, [])
+        self.simple_type(Op::TypeSampler, [])
     }
 
     pub fn sampled_image_type(&mut self, image: TypeId) -> TypeId {
-        self.plain_type(Op::TypeSampledImage, [image.0])
+        self.simple_type(Op::TypeSampledImage, [image.number()])
     }
 
-    /// A function of up to two parameters of one type.
+    /// A function of up to two parameters.
     pub(super) fn function_type(&mut self, result: TypeId, parameters: &[TypeId]) -> TypeId {
         match *parameters {
-            [] => self.plain_type(Op::TypeFunction, [result.0]),
-            [a] => self.plain_type(Op::TypeFunction, [result.0, a.0]),
-            [a, b, ..] => self.plain_type(Op::TypeFunction, [result.0, a.0, b.0]),
+            [] => self.simple_type(Op::TypeFunction, [result.number()]),
+            [a] => self.simple_type(Op::TypeFunction, [result.number(), a.number()]),
+            [a, b, ..] => {
+                self.simple_type(Op::TypeFunction, [result.number(), a.number(), b.number()])
+            }
         }
     }
 
     /// The structure that instructions with two results return.
     pub fn pair_type(&mut self, first: Type, second: Type) -> TypeId {
-        let members = [first.declare(self).0, second.declare(self).0];
-        self.plain_type(Op::TypeStruct, members)
+        let members = [first.declare(self).number(), second.declare(self).number()];
+        self.simple_type(Op::TypeStruct, members)
     }
 
     #[inline(always)]
@@ -243,31 +235,31 @@ impl Builder {
         let Some(index) = pointee.numeric_index().filter(|_| row < self.types.pointers.len())
         else {
             let pointee = pointee.declare(self);
-            return self.plain_type(Op::TypePointer, [class as u32, pointee.0]);
+            return self.simple_type(Op::TypePointer, [class as u32, pointee.number()]);
         };
-        if self.types.pointers[row][index] == 0 {
-            self.types.pointers[row][index] = self.declare_pointer(class, pointee).0;
-        }
-        TypeId(self.types.pointers[row][index])
+        self.types.pointers[row][index].unwrap_or_else(|| {
+            let id = self.declare_pointer(class, pointee);
+            *self.types.pointers[row][index].insert(id)
+        })
     }
 
     #[inline(never)]
     fn declare_pointer(&mut self, class: StorageClass, pointee: impl AsType) -> TypeId {
         let pointee = pointee.declare(self);
-        self.declare_type(Op::TypePointer, [class as u32, pointee.0])
+        self.declare_type(Op::TypePointer, [class as u32, pointee.number()])
     }
 
     /// An array without a layout. A length of `None` is known at run time.
     pub fn array_type(&mut self, element: impl AsType, length: Option<u32>) -> TypeId {
         let element = element.declare(self);
-        let key = (Op::TypeArray, [element.0, length.unwrap_or(0), 0]);
+        let key = (Op::TypeArray, [element.number(), length.unwrap_or(0), 0]);
         self.intern(key, |builder| builder.declare_array(element, length))
     }
 
     fn declare_array(&mut self, element: TypeId, length: Option<u32>) -> TypeId {
         match length.map(|length| self.uint(length)) {
-            Some(length) => self.declare_type(Op::TypeArray, [element.0, length]),
-            None => self.declare_type(Op::TypeRuntimeArray, [element.0]),
+            Some(length) => self.declare_type(Op::TypeArray, [element.number(), length.number()]),
+            None => self.declare_type(Op::TypeRuntimeArray, [element.number()]),
         }
     }
 
@@ -275,26 +267,28 @@ impl Builder {
     pub fn packed_array_type(&mut self, element: Type, length: Option<u32>) -> TypeId {
         let element_id = element.declare(self);
         let array = self.declare_array(element_id, length);
-        self.decorate(array.0, Decoration::ArrayStride, &[4 * u32::from(element.width)]);
+        self.decorate(array, Decoration::ArrayStride, &[4 * u32::from(element.width)]);
         array
     }
 
     /// A new block of members at these byte offsets.
     pub fn block_of(&mut self, members: &[(TypeId, u32)], kind: Decoration) -> TypeId {
-        let block = self.new_id();
-        self.globals.extend([first_word(Op::TypeStruct, 1 + members.len()), block]);
-        self.globals.extend(members.iter().map(|(ty, _)| ty.0));
+        let block = self.new_id::<TypeId>();
+        self.globals.extend([first_word(Op::TypeStruct, 1 + members.len()), block.number()]);
+        self.globals.extend(members.iter().map(|(ty, _)| ty.number()));
         self.decorate(block, kind, &[]);
         for (index, &(_, offset)) in (0..).zip(members) {
-            let member = [block, index, Decoration::Offset as u32, offset];
+            let member = [block.number(), index, Decoration::Offset as u32, offset];
             append(&mut self.decorations, Op::MemberDecorate, member, &[]);
         }
-        TypeId(block)
+        block
     }
 
     /// A block whose one member is a packed array. Without a length it is a storage buffer.
     pub fn block_type(&mut self, element: Type, length: Option<u32>) -> TypeId {
-        let key = (Op::Decorate, [element.index() as u32, length.unwrap_or(0), 0]);
+        // A pair has the same opcode, and no third word.
+        const IS_BLOCK: u32 = 1;
+        let key = (Op::TypeStruct, [element.index() as u32, length.unwrap_or(0), IS_BLOCK]);
         self.intern(key, |builder| {
             let array = builder.packed_array_type(element, length);
             let is_old_storage =
@@ -316,7 +310,7 @@ impl Builder {
         let [depth, arrayed, multisampled, storage] =
             [image.depth, image.arrayed, image.multisampled, image.storage].map(u32::from);
         let shape = dim << 4 | depth << 3 | arrayed << 2 | multisampled << 1 | storage;
-        self.intern((Op::TypeImage, [sampled_type.0, shape, format]), |builder| {
+        self.intern((Op::TypeImage, [sampled_type.number(), shape, format]), |builder| {
             match (image.dim, image.storage) {
                 (ImageDim::D1, false) => builder.require(Capability::Sampled1D),
                 (ImageDim::D1, true) => builder.require(Capability::Image1D),
@@ -330,7 +324,8 @@ impl Builder {
             if image.format.is_some_and(|format| format.is_extended()) {
                 builder.require(Capability::StorageImageExtendedFormats);
             }
-            let operands = [sampled_type.0, dim, depth, arrayed, multisampled, 1 + storage, format];
+            let operands =
+                [sampled_type.number(), dim, depth, arrayed, multisampled, 1 + storage, format];
             builder.declare_type(Op::TypeImage, operands)
         })
     }

@@ -8,8 +8,9 @@ use super::tables::{Tables, check_element_count, has_signature};
 use super::{custom_data, decode_text, decode_within, derive, looked_up};
 use crate::container::signature::{self, SignatureKind};
 use crate::container::{self, Container, Tag, rdef};
-use crate::dxbc::{Opcode, Program, Stage, global_flags};
+use crate::dxbc::{Opcode, Program, global_flags};
 use crate::error::{Error, Result};
+use crate::interface::Stage;
 use crate::limits;
 
 /// Turns a listing in fxc's syntax into a signed container.
@@ -79,7 +80,10 @@ fn build(mut cursor: Cursor) -> Parsed<(Vec<u8>, Code)> {
 
     let mut chunks = Vec::new();
     if !tables.names.is_empty() {
-        chunks.push((*b"RDEF", rdef::write_names(&tables.names, &program)));
+        chunks.push((
+            *b"RDEF",
+            rdef::write_names(&tables.names, program.stage(), program.shader_model()),
+        ));
     }
     let kinds = [SignatureKind::Input, SignatureKind::Output, SignatureKind::PatchConstant];
     for ((kind, listed), derived) in

@@ -8,11 +8,14 @@ use super::number::{format_word, parse_word};
 use super::operand::{self, OperandReader, Place, Style};
 use super::preamble::refuse_named_register;
 use super::{flag_names, joined, looked_up, named, put};
+use crate::components::IDENTITY_SWIZZLE;
 use crate::dxbc::encode::{OperandDraft, StatementDraft, return_types_word};
 use crate::dxbc::{
-    DataType, Dimension, IDENTITY_SWIZZLE, Instruction, Interpolation, Opcode, Operand,
-    OperandKind, Primitive, Program, SamplerMode, Selection, SystemValue, TessDomain,
-    TessPartitioning, TessPrimitive, Topology, uav_flags,
+    DataType, Instruction, Interpolation, Opcode, Operand, OperandKind, Program, SamplerMode,
+    Selection, SystemValue, uav_flags,
+};
+use crate::interface::{
+    Dimension, Primitive, TessDomain, TessPartitioning, TessPrimitive, Topology,
 };
 
 const GLOBAL_FLAGS: &[(u32, &str)] = &[

@@ -6,11 +6,11 @@ use std::collections::BTreeMap;
 
 use super::signature_row::{BY_SEMANTIC, used_components};
 use super::tables::is_output;
-use crate::container::signature::{NO_REGISTER, SignatureElement, SignatureKind};
+use crate::container::signature::SignatureKind;
 use crate::dxbc::{
-    ComponentType, Declaration, MinPrecision, Opcode, OperandKind, Port, Program, Stage,
-    SystemValue,
+    Declaration, IoDeclaration, MinPrecision, Opcode, OperandKind, Program, SystemValue,
 };
+use crate::interface::{ComponentType, NO_REGISTER, SignatureElement, Stage};
 
 /// What makes declarations parts of one element, in the order of a signature.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,16 +45,16 @@ pub fn signatures(program: &Program) -> [Vec<SignatureElement>; 3] {
         }
         match program.declaration(statement) {
             Ok(Declaration::Stream(number)) => stream = number,
-            Ok(Declaration::Output(port)) => add(&mut declared[outputs as usize], port, stream),
-            Ok(Declaration::Input(port)) => {
-                let kind = match (port.operand.kind, stage) {
+            Ok(Declaration::Output(io)) => add(&mut declared[outputs as usize], io, stream),
+            Ok(Declaration::Input(io)) => {
+                let kind = match (io.operand.kind, stage) {
                     (OperandKind::Input | OperandKind::InputControlPoint, _) => Input,
                     (OperandKind::PrimitiveId, Some(Stage::Geometry)) => Input,
                     (OperandKind::OutputControlPoint, _) if passes_through => Input,
                     (OperandKind::PatchConstant, Some(Stage::Domain)) => PatchConstant,
                     _ => continue,
                 };
-                add(&mut declared[kind as usize], port, 0);
+                add(&mut declared[kind as usize], io, 0);
             }
             _ => {}
         }
@@ -65,15 +65,15 @@ pub fn signatures(program: &Program) -> [Vec<SignatureElement>; 3] {
     [Input, Output, PatchConstant].map(|kind| elements(&declared[kind as usize], kind, stage))
 }
 
-fn add(declared: &mut Declared, port: Port, stream: u32) {
-    let register = port.operand.indices().last().copied();
+fn add(declared: &mut Declared, io: IoDeclaration, stream: u32) {
+    let register = io.operand.indices().last().copied();
     let key = Key {
         stream,
         register: register.unwrap_or(NO_REGISTER),
-        system_value: port.system_value,
-        special: register.is_none().then_some(port.operand.kind),
+        system_value: io.system_value,
+        special: register.is_none().then_some(io.operand.kind),
     };
-    declared.entry(key).or_insert((0, port.operand.min_precision())).0 |= port.operand.mask;
+    declared.entry(key).or_insert((0, io.operand.min_precision())).0 |= io.operand.mask;
 }
 
 fn elements(

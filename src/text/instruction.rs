@@ -10,9 +10,10 @@ use super::operand::{self, OperandReader, Place, Style};
 use super::{flag_names, joined, looked_up, named, put, short_swizzle};
 use crate::dxbc::encode::StatementDraft;
 use crate::dxbc::{
-    DataType, Dimension, Group, Instruction, Opcode, Operand, OperandKind, Program, ReturnType,
-    Role, extension_type, opcode_flags, sync_flags,
+    DataType, Group, Instruction, Opcode, Operand, OperandKind, Program, ReturnType, Role,
+    extension_type, opcode_flags, sync_flags,
 };
+use crate::interface::Dimension;
 
 const SATURATE: u32 = 1 << 2;
 const NONZERO: u32 = 1 << 7;

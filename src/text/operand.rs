@@ -12,11 +12,9 @@ use super::slips::Slips;
 use super::statement::Version;
 use super::{components, mask_letters, mask_of};
 use super::{joined, named, put};
+use crate::components::IDENTITY_SWIZZLE;
 use crate::dxbc::encode::{Index, OperandDraft};
-use crate::dxbc::{
-    DataType, IDENTITY_SWIZZLE, MinPrecision, Operand, OperandKind, Program, RegisterClass,
-    Selection,
-};
+use crate::dxbc::{DataType, MinPrecision, Operand, OperandKind, Program, Selection};
 use crate::error::ErrorKind;
 use crate::limits;
 
@@ -90,7 +88,7 @@ fn print_immediate(out: &mut String, operand: &Operand, values: [u32; 4], style:
 
 fn print_register(out: &mut String, program: &Program, operand: &Operand) {
     use OperandKind::*;
-    if program.has_ranges() && RegisterClass::of_operand(operand.kind).is_some() {
+    if program.has_ranges() && operand.kind.register_class().is_some() {
         *out += &operand.kind.name().to_ascii_uppercase();
     } else {
         *out += kind_name(operand.kind);

@@ -8,11 +8,10 @@ use std::collections::BTreeMap;
 use super::components::LETTERS;
 use super::cursor::Cursor;
 use super::slips::Slips;
+use crate::components::first_components;
 use crate::dxbc::encode::{OperandDraft, StatementDraft};
-use crate::dxbc::{
-    DataType, Dimension, Group, Opcode, OperandKind, Reads, Role, Selection, first_components,
-    opcode_flags,
-};
+use crate::dxbc::{DataType, Group, Opcode, OperandKind, Reads, Role, Selection, opcode_flags};
+use crate::interface::Dimension;
 
 /// Warns if one of the `positions` of this short swizzle doesn't hold its own component.
 pub fn check(selection: Selection, positions: u8, place: Cursor, slips: &mut Slips) {

@@ -8,9 +8,9 @@ use smol_str::SmolStr;
 use super::components::{LETTERS, mask_of};
 use super::cursor::{Cursor, Parsed};
 use super::{looked_up, put};
-use crate::container::signature::{NO_REGISTER, SignatureElement};
-use crate::dxbc::{ComponentType, MinPrecision, OperandKind};
+use crate::dxbc::{MinPrecision, OperandKind};
 use crate::error::ErrorKind;
+use crate::interface::{ComponentType, NO_REGISTER, SignatureElement};
 use crate::limits;
 
 pub const HEADING: &str = "\

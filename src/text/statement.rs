@@ -8,7 +8,8 @@ use super::cursor::{Cursor, Parsed};
 use super::operand::OperandReader;
 use super::{custom_data, declaration, instruction, named};
 use crate::dxbc::encode::{StatementDraft, version_token};
-use crate::dxbc::{Instruction, Opcode, Program, Stage};
+use crate::dxbc::{Instruction, Opcode, Program};
+use crate::interface::Stage;
 
 const LIBRARY: &str = "lib";
 

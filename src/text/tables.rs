@@ -6,8 +6,8 @@ use smol_str::SmolStr;
 use super::cursor::{Cursor, Parsed, is_blank};
 use super::signature_row::{self, format_name, parse_name};
 use super::{looked_up, put};
-use crate::container::signature::{SignatureElement, SignatureKind};
-use crate::dxbc::{Register, RegisterClass, Stage};
+use crate::container::signature::SignatureKind;
+use crate::interface::{Register, RegisterClass, SignatureElement, Stage};
 use crate::limits;
 use crate::shader::Shader;
 

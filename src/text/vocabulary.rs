@@ -3,11 +3,11 @@
 
 use std::collections::BTreeSet;
 
-use crate::dxbc::{
-    Content, Declaration, Dimension, Interpolation, Opcode, OperandKind, Primitive, Program,
-    RegisterClass, SystemValue, TessDomain, TessPartitioning, TessPrimitive, Topology,
-};
+use crate::dxbc::{Content, Declaration, Interpolation, Opcode, OperandKind, Program, SystemValue};
 pub use crate::dxbc::{DataType, Group, OpcodeInfo, Reads, Role, opcode_flags};
+use crate::interface::{
+    Dimension, Primitive, RegisterClass, TessDomain, TessPartitioning, TessPrimitive, Topology,
+};
 
 /// A kind of word, and the word: `("opcode", "add")`.
 pub type Term = (&'static str, &'static str);
@@ -65,9 +65,9 @@ pub fn terms_of(program: &Program) -> BTreeSet<Term> {
     terms.extend(program.statements.iter().map(|it| (OPCODE, it.opcode.mnemonic())));
     for declaration in program.declarations().filter_map(|it| program.declaration(it).ok()) {
         terms.extend(match declaration {
-            Declaration::Input(port) | Declaration::Output(port) => [
-                port.system_value.map(|value| (SYSTEM_VALUE, value.name())),
-                port.interpolation.map(|mode| (INTERPOLATION, mode.name())),
+            Declaration::Input(io) | Declaration::Output(io) => [
+                io.system_value.map(|value| (SYSTEM_VALUE, value.name())),
+                io.interpolation.map(|mode| (INTERPOLATION, mode.name())),
             ]
             .into_iter()
             .flatten()

@@ -2,7 +2,7 @@
 
 use super::{LIVE, Scratch, Sweep};
 use crate::analysis::sets::Set;
-use crate::analysis::{Analysis, ConstructKind, Home, MergedRegister, slot};
+use crate::analysis::{Analysis, ConstructKind, MergedSlot, Storage, slot};
 use crate::dxbc::Opcode;
 use crate::limits;
 
@@ -29,11 +29,12 @@ impl Analysis {
     #[inline(never)]
     pub(super) fn forget_spilled_merges(&mut self) {
         let lists = self.constructs.iter_mut();
-        for list in lists.flat_map(|it| [&mut it.exit_registers, &mut it.carried_registers]) {
+        for list in lists.flat_map(|it| [&mut it.exit_slots, &mut it.carried_slots]) {
             let mut end = list.start;
             for index in list.clone() {
                 self.merged[end] = self.merged[index];
-                end += usize::from(self.homes[usize::from(self.merged[end].slot)] == Home::Ssa);
+                end +=
+                    usize::from(self.storage[usize::from(self.merged[end].slot)] == Storage::Ssa);
             }
             list.end = end;
         }
@@ -61,7 +62,7 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
         match (opcode, frames.iter().rfind(is_target)) {
             (Ret | RetC, _) => self.leave_function(opcode == Ret),
             (EndIf | EndLoop | EndSwitch, _) => {
-                self.enter(self.analysis.notes[index].construct as usize);
+                self.enter(self.analysis.facts[index].construct as usize);
             }
             (If | Loop | Switch, Some(&frame)) => self.leave(frame),
             (Else, Some(frame)) => {
@@ -93,7 +94,7 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
             Some(list) => {
                 exposed[list].iter().for_each(|&(slot, mask)| sets.add(LIVE, slot.into(), mask))
             }
-            None => sets.fill_below(LIVE, self.analysis.homes.len()),
+            None => sets.fill_below(LIVE, self.analysis.storage.len()),
         }
         let entry = if construct.is_exhaustive { sets.push_empty() } else { sets.push_copy(LIVE) };
         *open_loops += usize::from(is_loop);
@@ -124,15 +125,15 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
     }
 
     fn list_merges(&mut self, frame: Frame) {
-        let Analysis { liveness: scratch, merged, constructs, homes, has_spills, .. } =
+        let Analysis { liveness: scratch, merged, constructs, storage, has_spills, .. } =
             self.analysis;
         let construct = &mut constructs[frame.construct];
         let start = merged.len();
         let mut list = |live| {
             let first = merged.len();
             scratch.sets.for_each_common(frame.written, live, |slot, mask| {
-                if homes[slot] == Home::Ssa {
-                    merged.push(MergedRegister {
+                if storage[slot] == Storage::Ssa {
+                    merged.push(MergedSlot {
                         slot: slot as u16,
                         mask,
                         writes: scratch.writes[slot],
@@ -142,18 +143,18 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
             first..merged.len()
         };
         // Falling through makes every case a merge, which is too rare to deserve phis.
-        construct.exit_registers =
+        construct.exit_slots =
             list(if construct.falls_through { frame.written } else { frame.exit });
         if frame.kind == ConstructKind::Loop {
-            construct.carried_registers = list(LIVE);
+            construct.carried_slots = list(LIVE);
         }
         let budget = PHI_BUDGET.0 * (construct.end - construct.start) + PHI_BUDGET.1;
         let cost = construct.jumps.saturating_mul(merged.len() - start);
         let is_costly =
             cost > budget.min(scratch.phi_budget) || construct.jumps > limits::SWITCH_CASES;
         if is_costly || construct.falls_through {
-            merged.drain(start..).for_each(|it| homes[usize::from(it.slot)] = Home::Spilled);
-            (construct.exit_registers, construct.carried_registers) = (0..0, 0..0);
+            merged.drain(start..).for_each(|it| storage[usize::from(it.slot)] = Storage::Spilled);
+            (construct.exit_slots, construct.carried_slots) = (0..0, 0..0);
             *has_spills = true;
         } else {
             scratch.phi_budget -= cost;

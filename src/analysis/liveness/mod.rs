@@ -10,12 +10,11 @@ use std::ops::Range;
 use flow::{Frame, TOTAL_PHI_BUDGET};
 
 use super::sets::{Set, Sets};
-use super::{Analysis, ConstructKind, Home, Phase, Subject, WriteHint, slot};
-use crate::dxbc::{
-    DataType, Group, Instruction, Operand, OperandKind, Plain, Reads, RegisterClass, Role, Stage,
-    first_components,
-};
+use super::{Analysis, ConstructKind, Context, Phase, Storage, WriteHint, slot};
+use crate::components::first_components;
+use crate::dxbc::{Arithmetic, DataType, Group, Instruction, Operand, OperandKind, Reads, Role};
 use crate::error::Result;
+use crate::interface::Stage;
 use crate::limits;
 
 const LIVE: Set = Sets::FIRST;
@@ -36,27 +35,27 @@ pub struct Scratch {
 /// One sweep over a section. With `SUMMARY`, it only sums up loops, and takes every write as live.
 struct Sweep<'a, const SUMMARY: bool> {
     analysis: &'a mut Analysis,
-    subject: Subject<'a>,
+    context: Context<'a>,
     phase: Phase,
     /// Whether returning hands the outputs on.
     returns_outputs: bool,
     /// How many `v#` and `o#` need no check but that of their number.
-    plain_ports: u32,
+    unchecked_io: u32,
 }
 
 impl Analysis {
-    pub(super) fn sweep_sections(&mut self, subject: Subject) -> Result<()> {
+    pub(super) fn sweep_sections(&mut self, context: Context) -> Result<()> {
         let scratch = &mut self.liveness;
         scratch.frames.clear();
         scratch.exposed.clear();
         scratch.open_loops = 0;
-        scratch.phi_budget = TOTAL_PHI_BUDGET.0 * self.notes.len() + TOTAL_PHI_BUDGET.1;
-        scratch.writes.resize(self.homes.len(), Default::default());
+        scratch.phi_budget = TOTAL_PHI_BUDGET.0 * self.facts.len() + TOTAL_PHI_BUDGET.1;
+        scratch.writes.resize(self.storage.len(), Default::default());
         let mut next_construct = 0;
         for index in 0..self.sections.len() {
             let section = self.sections[index].clone();
             let phase = section.phase;
-            self.liveness.sets.reset(self.homes.len());
+            self.liveness.sets.reset(self.storage.len());
             while let Some(construct) = self.constructs.get(next_construct)
                 && construct.start < section.statements.end
             {
@@ -64,12 +63,12 @@ impl Analysis {
                 if construct.kind == ConstructKind::Loop && !construct.is_in_loop && section.is_used
                 {
                     let statements = construct.start..construct.end + 1;
-                    Sweep::<true>::new(self, subject, phase).run(statements)?;
+                    Sweep::<true>::new(self, context, phase).run(statements)?;
                     self.liveness.sets.clear(LIVE);
                 }
             }
             if section.is_used {
-                let mut sweep = Sweep::<false>::new(self, subject, phase);
+                let mut sweep = Sweep::<false>::new(self, context, phase);
                 sweep.leave_function(false);
                 sweep.run(section.body())?;
             }
@@ -82,20 +81,20 @@ impl Analysis {
 }
 
 impl<'a, const SUMMARY: bool> Sweep<'a, SUMMARY> {
-    fn new(analysis: &'a mut Analysis, subject: Subject<'a>, phase: Phase) -> Self {
-        let returns_outputs = subject.stage != Stage::Geometry;
-        let has_plain_ports = matches!(subject.stage, Stage::Vertex | Stage::Pixel);
-        let plain_ports = if has_plain_ports { limits::IO_REGISTERS } else { 0 };
-        Self { analysis, subject, phase, returns_outputs, plain_ports }
+    fn new(analysis: &'a mut Analysis, context: Context<'a>, phase: Phase) -> Self {
+        let returns_outputs = context.stage != Stage::Geometry;
+        let has_no_vertex_index = matches!(context.stage, Stage::Vertex | Stage::Pixel);
+        let unchecked_io = if has_no_vertex_index { limits::IO_REGISTERS } else { 0 };
+        Self { analysis, context, phase, returns_outputs, unchecked_io }
     }
 
     #[inline(never)]
     fn run(&mut self, statements: Range<usize>) -> Result<()> {
-        let program = self.subject.program;
+        let program = self.context.program;
         for (index, statement) in statements.clone().zip(&program.statements[statements]).rev() {
-            let result = match statement.opcode.info().plain {
-                _ if self.analysis.notes[index].is_dead => continue,
-                Some(plain) => self.plain_step(index, statement, plain),
+            let result = match statement.opcode.info().arithmetic {
+                _ if self.analysis.facts[index].is_dead => continue,
+                Some(shape) => self.arithmetic_step(index, statement, shape),
                 None => self.step(index, statement),
             };
             result.map_err(|error| program.locate(error, index))?;
@@ -105,27 +104,32 @@ impl<'a, const SUMMARY: bool> Sweep<'a, SUMMARY> {
 
     /// [`Self::step`] for most arithmetic, which is most code.
     #[inline(always)]
-    fn plain_step(&mut self, index: usize, statement: &Instruction, plain: Plain) -> Result<()> {
-        let [destination, sources @ ..] = self.subject.program.operands(statement) else {
+    fn arithmetic_step(
+        &mut self,
+        index: usize,
+        statement: &Instruction,
+        shape: Arithmetic,
+    ) -> Result<()> {
+        let [destination, sources @ ..] = self.context.program.operands(statement) else {
             return Ok(());
         };
-        let live = self.write::<false>(statement, destination, plain.result)?;
+        let live = self.write::<false>(statement, destination, shape.result)?;
         if live == 0 {
             return self.drop_statement(index, statement);
         }
         if !SUMMARY {
-            self.analysis.notes[index].live = live;
+            self.analysis.facts[index].live = live;
             self.analysis.count_in(statement);
-            if plain.source == DataType::Bits {
+            if shape.source == DataType::Bits {
                 self.analysis.usage.note_move(statement, sources);
             }
         }
         if destination.relative != 0 {
             self.read_indices(statement, destination)?;
         }
-        let positions = if plain.positions == 0 { live } else { plain.positions };
+        let positions = if shape.positions == 0 { live } else { shape.positions };
         for source in sources {
-            self.read(statement, source, positions, plain.source)?;
+            self.read(statement, source, positions, shape.source)?;
         }
         Ok(())
     }
@@ -136,12 +140,10 @@ impl<'a, const SUMMARY: bool> Sweep<'a, SUMMARY> {
         if SUMMARY {
             return Ok(());
         }
-        self.analysis.notes[index].is_dead = true;
-        let program = self.subject.program;
-        let mut bound = program
-            .operands(statement)
-            .iter()
-            .filter(|it| RegisterClass::of_operand(it.kind).is_some());
+        self.analysis.facts[index].is_dead = true;
+        let program = self.context.program;
+        let mut bound =
+            program.operands(statement).iter().filter(|it| it.kind.register_class().is_some());
         bound.try_for_each(|operand| {
             self.analysis.ranges.resolve(program, statement, operand).map(drop)
         })
@@ -155,7 +157,7 @@ impl<'a, const SUMMARY: bool> Sweep<'a, SUMMARY> {
     #[inline(never)]
     fn step(&mut self, index: usize, statement: &Instruction) -> Result<()> {
         let info = statement.opcode.info();
-        let operands = self.subject.program.operands(statement);
+        let operands = self.context.program.operands(statement);
         if operands.is_empty() && info.group == Group::Flow {
             self.flow(index, statement.opcode);
             return Ok(());
@@ -180,8 +182,8 @@ impl<'a, const SUMMARY: bool> Sweep<'a, SUMMARY> {
         }
         let mut coordinates = (3, true);
         if !SUMMARY {
-            self.analysis.notes[index].live = live;
-            let dimension = self.analysis.note_instruction(self.subject, index, statement)?;
+            self.analysis.facts[index].live = live;
+            let dimension = self.analysis.note_instruction(self.context, index, statement)?;
             coordinates = dimension.map_or(coordinates, |it| (it.axes(), it.is_array()));
         }
         for (role, operand) in info.roles.iter().zip(operands) {
@@ -222,17 +224,17 @@ impl<'a, const SUMMARY: bool> Sweep<'a, SUMMARY> {
             |mask: u8| if DOUBLES { ((mask | mask >> 1) & 0b0101) * 3 } else { mask };
         let mask = whole_elements(operand.mask);
         let slot = if operand.kind == OperandKind::Temp && operand.relative == 0 {
-            slot::TEMPS + operand.values[0] as usize
-        } else if let Some(register) = self.plain_port(operand, OperandKind::Output) {
-            self.analysis.ports.outputs[0].add_use(register, operand.mask);
+            slot::TEMPS + operand.number() as usize
+        } else if let Some(register) = self.direct_io(operand, OperandKind::Output) {
+            self.analysis.io.outputs[0].add_use(register, operand.mask);
             register
         } else {
-            match self.analysis.note_destination(self.subject, statement, operand, self.phase)? {
+            match self.analysis.note_destination(self.context, statement, operand, self.phase)? {
                 Some(slot) => slot,
                 None => return Ok(if operand.kind == OperandKind::Null { 0 } else { mask }),
             }
         };
-        if self.analysis.homes[slot] == Home::Shared {
+        if self.analysis.storage[slot] == Storage::Shared {
             return Ok(mask);
         }
         let scratch = &mut self.analysis.liveness;
@@ -263,14 +265,14 @@ impl<'a, const SUMMARY: bool> Sweep<'a, SUMMARY> {
     ) -> Result<()> {
         let components = operand.components(positions);
         if operand.kind == OperandKind::Temp && operand.relative == 0 {
-            self.sets().add(LIVE, slot::TEMPS + operand.values[0] as usize, components);
-        } else if let Some(register) = self.plain_port(operand, OperandKind::Input) {
+            self.sets().add(LIVE, slot::TEMPS + operand.number() as usize, components);
+        } else if let Some(register) = self.direct_io(operand, OperandKind::Input) {
             if !SUMMARY {
-                self.analysis.ports.inputs.add_use(register, components);
+                self.analysis.io.inputs.add_use(register, components);
             }
         } else if operand.kind == OperandKind::ConstantBuffer && operand.relative == 0 {
             if !SUMMARY {
-                if self.analysis.note_plain_constants(operand, ty) {
+                if self.analysis.note_direct_constants(operand, ty) {
                     return Ok(());
                 }
                 return self.read_other(statement, operand, components, ty);
@@ -283,9 +285,9 @@ impl<'a, const SUMMARY: bool> Sweep<'a, SUMMARY> {
 
     /// The number of a `v#` or `o#` that needs no further check.
     #[inline(always)]
-    fn plain_port(&self, operand: &Operand, kind: OperandKind) -> Option<usize> {
-        let is_plain = operand.has_one_number(kind) && operand.values[0] < self.plain_ports;
-        is_plain.then_some((operand.values[0] % limits::IO_REGISTERS) as usize)
+    fn direct_io(&self, operand: &Operand, kind: OperandKind) -> Option<usize> {
+        let is_direct = operand.has_one_number(kind) && operand.number() < self.unchecked_io;
+        is_direct.then_some((operand.number() % limits::IO_REGISTERS) as usize)
     }
 
     #[inline(never)]
@@ -298,7 +300,7 @@ impl<'a, const SUMMARY: bool> Sweep<'a, SUMMARY> {
     ) -> Result<()> {
         if !SUMMARY {
             self.analysis.note_source(
-                self.subject,
+                self.context,
                 statement,
                 operand,
                 self.phase,
@@ -320,7 +322,7 @@ impl<'a, const SUMMARY: bool> Sweep<'a, SUMMARY> {
 
     #[inline(never)]
     fn read_indices(&mut self, statement: &Instruction, operand: &Operand) -> Result<()> {
-        let indices = self.subject.program.relative_indices(operand);
+        let indices = self.context.program.relative_indices(operand);
         indices.iter().try_for_each(|index| self.read(statement, index, 1, DataType::Uint))
     }
 }

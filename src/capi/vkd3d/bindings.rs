@@ -3,7 +3,8 @@
 
 use super::abi::*;
 use super::scan::{Declared, Usage};
-use crate::dxbc::{Range, Register, RegisterClass, Stage};
+use crate::dxbc::Range;
+use crate::interface::{Register, RegisterClass, Stage};
 use crate::root_signature::range_type;
 use crate::{
     BindingLayout, BindingRule, BindingSource, Options, PushConstantRule, ViewKind, Visibility,

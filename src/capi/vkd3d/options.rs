@@ -9,7 +9,8 @@ use super::scan::{Declared, Usage};
 use super::{Failure, Outcome, bindings};
 use crate::capi::array;
 use crate::container::signature::SignatureKind;
-use crate::dxbc::{Declaration, Topology};
+use crate::dxbc::Declaration;
+use crate::interface::Topology;
 use crate::{
     BufferKind, ComponentType, Feature, Features, HostValue, Options, Shader, SignatureElement,
     Stage, StreamOutput, StreamOutputEntry, Swizzle, Target, TessPartitioning, TessPrimitive,

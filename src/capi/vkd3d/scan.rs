@@ -7,9 +7,9 @@ use super::options::Settings;
 use super::{Outcome, memory, signature};
 use crate::container::signature::SignatureKind;
 use crate::dxbc::{
-    Content, Declaration, Dimension, Group, Instruction, Operand, Program, Range, Register,
-    RegisterClass, ReturnType, SamplerMode, Stage,
+    Content, Declaration, Group, Instruction, Operand, Program, Range, ReturnType, SamplerMode,
 };
+use crate::interface::{Dimension, Register, RegisterClass, Stage};
 use crate::root_signature::range_type;
 use crate::{Error, Shader};
 
@@ -154,7 +154,7 @@ fn operand_of<'a>(
     program
         .operands(instruction)
         .iter()
-        .find(|operand| RegisterClass::of_operand(operand.kind) == Some(class))
+        .find(|operand| operand.kind.register_class() == Some(class))
 }
 
 /// Fills the output structures in the chain of `info`.

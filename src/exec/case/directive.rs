@@ -4,13 +4,15 @@ use std::collections::BTreeMap;
 
 use super::fields::Fields;
 use super::{Executor, Listing, Source, list};
-use crate::dxbc::{ComponentType, Dimension, Register, RegisterClass, Stage, Topology};
 use crate::error::Result;
 use crate::exec::{
     Address, Buffer, Cover, Filter, Format, Job, Plane, Resource, Sampler, Targets, Texture,
     Vertices,
 };
-use crate::options::{ClassInstance, Features, Options};
+use crate::interface::{
+    ComponentType, Dimension, Features, Register, RegisterClass, Stage, Topology,
+};
+use crate::options::{ClassInstance, Options};
 use crate::shader::Shader;
 
 #[derive(Default)]

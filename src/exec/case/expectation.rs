@@ -6,9 +6,9 @@ use super::Source;
 use super::fields::Fields;
 use super::list::List;
 use super::values::Pattern;
-use crate::dxbc::{Register, RegisterClass};
 use crate::error::Result;
 use crate::exec::{Outcome, Output};
+use crate::interface::{Register, RegisterClass};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Order {

@@ -12,8 +12,8 @@ mod values;
 use std::ops::ControlFlow;
 
 use super::{Failure, Job, Outcome};
-use crate::dxbc::Stage;
 use crate::error::Result;
+use crate::interface::Stage;
 use crate::options::{BindingLayout, Options};
 pub use expectation::Expectation;
 pub use report::Report;
@@ -97,7 +97,7 @@ impl Listing {
         let features = own.features().minus(check.missing_features);
         own.target = own.target.min(check.target);
         own.debug_names |= check.debug_names;
-        own.workarounds |= check.workarounds;
+        own.workarounds.unite(check.workarounds);
         own.combined_samplers |= check.combined_samplers && own.layout == BindingLayout::PerStage;
         own.with_features(features)
     }

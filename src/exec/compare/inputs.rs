@@ -10,12 +10,13 @@ use fastrand::Rng;
 use super::usage::{Name, Usage};
 use crate::container::TYPED_UAV_LOAD_ADDITIONAL_FORMATS;
 use crate::dxbc::{
-    ComponentType, Content, DataType, Declaration, Dimension, Interpolation, Opcode, OperandKind,
-    Port, Range, Register, RegisterClass, SamplerMode, Stage, SystemValue, View,
+    Content, DataType, Declaration, Interpolation, IoDeclaration, Opcode, OperandKind, Range,
+    SamplerMode, SystemValue, View,
 };
 use crate::exec::{
     Address, Buffer, Filter, Format, Job, Plane, Resource, Sampler, Texture, UNWRITTEN,
 };
+use crate::interface::{ComponentType, Dimension, Register, RegisterClass, Stage};
 use crate::limits;
 use crate::options::{ClassInstance, Comparison, Options};
 use crate::shader::Shader;
@@ -171,7 +172,7 @@ impl Maker<'_> {
         }
     }
 
-    fn feed(&mut self, port: &Port) {
+    fn feed(&mut self, port: &IoDeclaration) {
         let register = port.operand.values[0];
         let is_distance = matches!(
             port.system_value,
@@ -231,7 +232,7 @@ impl Maker<'_> {
         let first = range.first;
         let named = program.operands.iter().filter(|operand| {
             program.has_ranges()
-                && RegisterClass::of_operand(operand.kind) == Some(first.class())
+                && operand.kind.register_class() == Some(first.class())
                 && operand.values[0] == range.id
         });
         let starts = named.map(|operand| operand.values[1]).chain([first.index()]);

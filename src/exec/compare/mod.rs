@@ -6,7 +6,8 @@ mod usage;
 use std::fmt::Write;
 
 use super::{Failure, Job, Outcome, Output, Prediction, Resource, Value, Vulkan, predict};
-use crate::dxbc::{OperandKind, Stage};
+use crate::dxbc::OperandKind;
+use crate::interface::Stage;
 use crate::options::Options;
 use crate::shader::Shader;
 

@@ -4,9 +4,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::dxbc::{
-    DataType, Group, Instruction, Opcode, Operand, OperandKind, Program, Reads, RegisterClass,
-    Role, opcode_flags,
+    DataType, Group, Instruction, Opcode, Operand, OperandKind, Program, Reads, Role, opcode_flags,
 };
+use crate::interface::RegisterClass;
 
 /// A declared range, by class and ID.
 pub type Name = (RegisterClass, u32);
@@ -26,7 +26,7 @@ pub struct Usage {
 }
 
 fn name(operand: &Operand) -> Option<Name> {
-    Some((RegisterClass::of_operand(operand.kind)?, operand.values[0]))
+    Some((operand.kind.register_class()?, operand.values[0]))
 }
 
 impl Usage {

@@ -7,10 +7,9 @@ use super::memory::Area;
 use super::texture::{missing_channels, texel_address};
 use super::thread::Thread;
 use super::value::{UNDEFINED, Value, Vector, ZERO};
-use crate::dxbc::{
-    ComponentType, Content, DataType, Opcode, Operand, OperandKind, Register, RegisterClass, Role,
-};
+use crate::dxbc::{Content, DataType, Opcode, Operand, OperandKind, Role};
 use crate::exec::Format;
+use crate::interface::{ComponentType, Register, RegisterClass};
 
 /// What an address leads to.
 #[derive(Clone, Copy)]
@@ -27,7 +26,7 @@ impl Machine<'_> {
     /// The stride of a `t#`, `u#` or `g#`, if it is structured.
     pub fn stride(&self, step: &Step, operand: &Operand) -> Option<u32> {
         let id = operand.values[0];
-        let Some(class) = RegisterClass::of_operand(operand.kind) else {
+        let Some(class) = operand.kind.register_class() else {
             return self.code.shared.get(&id)?.0;
         };
         let stride = match self.code.ranges.get(&(class, id)) {

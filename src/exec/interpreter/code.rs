@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use crate::dxbc::{
-    Content, DataType, Declaration, Group, Instruction, Opcode, Operand, OperandKind, Port,
-    Program, Range, RegisterClass, Role, global_flags,
+    Content, DataType, Declaration, Group, Instruction, IoDeclaration, Opcode, Operand,
+    OperandKind, Program, Range, Role, global_flags,
 };
 use crate::error::{Result, bail};
+use crate::interface::RegisterClass;
 use crate::limits;
 use crate::shader::Shader;
 
@@ -61,8 +62,8 @@ pub struct Code<'a> {
     pub immediate_constants: &'a [u32],
     pub thread_group: [u32; 3],
     pub ranges: BTreeMap<(RegisterClass, u32), (Range, Content)>,
-    pub inputs: Vec<Port<'a>>,
-    pub outputs: Vec<Port<'a>>,
+    pub inputs: Vec<IoDeclaration<'a>>,
+    pub outputs: Vec<IoDeclaration<'a>>,
     /// The `label` instruction of each subroutine and function body.
     pub labels: BTreeMap<(OperandKind, u32), usize>,
     pub function_tables: BTreeMap<u32, &'a [u32]>,
@@ -122,8 +123,8 @@ impl<'a> Code<'a> {
             Declaration::Range(range, content) => {
                 self.ranges.insert((range.first.class(), range.id), (range, content));
             }
-            Declaration::Input(port) => self.inputs.push(port),
-            Declaration::Output(port) => self.outputs.push(port),
+            Declaration::Input(io) => self.inputs.push(io),
+            Declaration::Output(io) => self.outputs.push(io),
             Declaration::IndexableTemp { id, vectors, .. } => {
                 self.indexable_temps.insert(id, vectors as usize);
             }

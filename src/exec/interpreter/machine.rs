@@ -6,11 +6,10 @@ use super::pixel::Gradients;
 use super::thread::Thread;
 use super::value::{UNDEFINED, Value, Vector, ZERO};
 use super::{alu, double, float, skipped};
-use crate::dxbc::{
-    DataType, Group, Opcode, Operand, OperandKind, Register, RegisterClass, Role, opcode_flags,
-};
+use crate::dxbc::{DataType, Group, Opcode, Operand, OperandKind, Role, opcode_flags};
 use crate::exec::{Buffer, Failure, Job, Texture};
-use crate::options::{ClassInstance, Feature, Workaround};
+use crate::interface::{Feature, Register};
+use crate::options::{ClassInstance, Workaround};
 
 pub struct Machine<'a> {
     pub job: &'a Job,
@@ -31,7 +30,7 @@ impl<'a> Machine<'a> {
 
     /// The slot that a `cb#`, `s#`, `t#` or `u#` names, if it is known and within its range.
     pub fn binding(&self, thread: &Thread, operand: &Operand) -> Option<Register> {
-        let class = RegisterClass::of_operand(operand.kind)?;
+        let class = operand.kind.register_class()?;
         if !self.code.program.has_ranges() {
             return Some(Register::new(class, 0, self.index(thread, operand, 0)?));
         }

@@ -9,8 +9,9 @@ use std::collections::BTreeMap;
 use super::Prediction;
 use super::code::Code;
 use super::value::{Value, ZERO};
-use crate::dxbc::{Opcode, Register, RegisterClass, sync_flags};
+use crate::dxbc::{Opcode, sync_flags};
 use crate::exec::{Job, Output, Resource};
+use crate::interface::{Register, RegisterClass};
 use crate::options::Workaround;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

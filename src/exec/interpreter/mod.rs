@@ -23,8 +23,8 @@ mod value;
 use std::collections::BTreeMap;
 
 use super::{Failure, Job, Outcome, Output, Resource};
-use crate::dxbc::{RegisterClass, Stage};
 use crate::exec::limits;
+use crate::interface::{RegisterClass, Stage};
 use crate::options::Workaround;
 use code::Code;
 use machine::Machine;

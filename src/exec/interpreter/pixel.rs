@@ -12,7 +12,9 @@ use super::stages::{leaving, output_registers};
 use super::thread::{Thread, modify, swizzle};
 use super::value::{Span, UNDEFINED, Value, Vector, ZERO};
 use super::{Prediction, skipped};
-use crate::dxbc::{DataType, Interpolation, Opcode, OperandKind, Port, SystemValue, opcode_flags};
+use crate::dxbc::{
+    DataType, Interpolation, IoDeclaration, Opcode, OperandKind, SystemValue, opcode_flags,
+};
 use crate::exec::{Draw, Failure, Output};
 use crate::options::Comparison;
 
@@ -52,8 +54,8 @@ fn is_power_of_two(number: f32) -> bool {
 }
 
 /// An input that is no system value, at a position.
-fn interpolate(draw: &Draw, port: &Port, [x, y]: [f32; 2]) -> Vector {
-    let plane = draw.cover.planes.get(&port.operand.values[0]).copied().unwrap_or_default();
+fn interpolate(draw: &Draw, io: &IoDeclaration, [x, y]: [f32; 2]) -> Vector {
+    let plane = draw.cover.planes.get(&io.operand.values[0]).copied().unwrap_or_default();
     let [width, height] = draw.targets.size.map(|size| size as f32);
     let weights_are_exact = [width, height, draw.cover.w].into_iter().all(is_power_of_two);
     std::array::from_fn(|component| {
@@ -73,7 +75,7 @@ fn interpolate(draw: &Draw, port: &Port, [x, y]: [f32; 2]) -> Vector {
             .is_some_and(|span| span.low == span.high);
         let size = f32::from_bits(plane.origin[component]).abs()
             + 2.0 * (dx.abs() * width + dy.abs() * height);
-        match port.interpolation {
+        match io.interpolation {
             None | Some(Interpolation::Constant) => origin,
             _ if weights_are_exact && never_rounds => at(x, y),
             _ => at(x, y).span().map_or(Value::Undefined, |span| {
@@ -83,11 +85,11 @@ fn interpolate(draw: &Draw, port: &Port, [x, y]: [f32; 2]) -> Vector {
     })
 }
 
-fn is_per_sample(port: &Port) -> bool {
+fn is_per_sample(io: &IoDeclaration) -> bool {
     matches!(
-        port.interpolation,
+        io.interpolation,
         Some(Interpolation::LinearSample | Interpolation::NoPerspectiveSample)
-    ) || port.system_value == Some(SystemValue::SampleIndex)
+    ) || io.system_value == Some(SystemValue::SampleIndex)
 }
 
 fn moved(centre: [f32; 2], offset: [f32; 2]) -> [f32; 2] {
@@ -111,12 +113,12 @@ impl Machine<'_> {
         };
         let register =
             self.index(thread, source, 0).filter(|_| source.kind == OperandKind::Input)?;
-        let port = self.code.inputs.iter().find(|port| {
-            port.operand.kind == OperandKind::Input
-                && port.operand.values[0] == register
-                && port.system_value.is_none()
+        let io = self.code.inputs.iter().find(|io| {
+            io.operand.kind == OperandKind::Input
+                && io.operand.values[0] == register
+                && io.system_value.is_none()
         })?;
-        let values = interpolate(draw, port, moved(thread.centre, offset));
+        let values = interpolate(draw, io, moved(thread.centre, offset));
         Some(modify(source, swizzle(source, values), DataType::Float))
     }
 
@@ -136,10 +138,9 @@ impl Machine<'_> {
                 Value::within(Span::point(number.into()).widen_by(|bound| 8.0 * ULP * bound.abs()))
             }
         };
-        for port in &self.code.inputs {
-            let position =
-                moved(thread.centre, if is_per_sample(port) { offset } else { [0.0; 2] });
-            let values = match (port.operand.kind, port.system_value) {
+        for io in &self.code.inputs {
+            let position = moved(thread.centre, if is_per_sample(io) { offset } else { [0.0; 2] });
+            let values = match (io.operand.kind, io.system_value) {
                 (OperandKind::InputCoverage, _) if is_drawn => {
                     [Value::Exact(!u32::MAX.checked_shl(draw.targets.samples).unwrap_or(0)); 4]
                 }
@@ -152,11 +153,11 @@ impl Machine<'_> {
                 (_, Some(SystemValue::IsFrontFace)) => [Value::mask(true); 4],
                 (_, Some(SystemValue::SampleIndex)) => [Value::Exact(sample.unwrap_or(0)); 4],
                 (_, None | Some(SystemValue::ClipDistance | SystemValue::CullDistance)) => {
-                    interpolate(draw, port, position)
+                    interpolate(draw, io, position)
                 }
                 _ => [ZERO; 4],
             };
-            thread.set_input(port.operand, values);
+            thread.set_input(io.operand, values);
         }
         thread
     }
@@ -193,8 +194,8 @@ impl Machine<'_> {
     fn merge(&self, thread: &Thread, sample: u32, index: usize, prediction: &mut Prediction) {
         let Draw { cover, targets, .. } = &self.job.draw;
         let declared = |kinds: &[OperandKind]| {
-            let port = self.code.outputs.iter().find(|port| kinds.contains(&port.operand.kind))?;
-            let written = thread.named.get(&port.operand.kind).filter(|_| thread.alive.is_some());
+            let io = self.code.outputs.iter().find(|io| kinds.contains(&io.operand.kind))?;
+            let written = thread.named.get(&io.operand.kind).filter(|_| thread.alive.is_some());
             Some(written.map_or(Value::Undefined, |value| value[0]))
         };
         let early = self.code.early_depth;

@@ -7,7 +7,8 @@ use super::machine::Machine;
 use super::pixel::Gradients;
 use super::thread::Thread;
 use super::value::{Value, Vector, ZERO};
-use crate::dxbc::{Content, Dimension, Opcode, Operand, OperandKind, RegisterClass, Role};
+use crate::dxbc::{Content, Opcode, Operand, OperandKind, Role};
+use crate::interface::Dimension;
 
 /// The standard sample patterns (19.2.4), in sixteenths of a pixel from its centre.
 #[rustfmt::skip]
@@ -85,8 +86,7 @@ impl Machine<'_> {
         mode: u32,
     ) -> Option<Vector> {
         let texture = self.texture(self.binding(thread, resource)?);
-        let declared =
-            self.code.ranges.get(&(RegisterClass::of_operand(resource.kind)?, resource.values[0]));
+        let declared = self.code.ranges.get(&(resource.kind.register_class()?, resource.values[0]));
         let dimension = match (texture, declared) {
             (Some(texture), _) => texture.dimension,
             (None, Some((_, Content::View(view)))) => view.dimension,

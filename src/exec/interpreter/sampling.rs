@@ -10,8 +10,9 @@ use super::texture::{
 };
 use super::thread::Thread;
 use super::value::{Span, UNDEFINED, Value, Vector, ZERO};
-use crate::dxbc::{ComponentType, Opcode, Role, opcode_flags};
+use crate::dxbc::{Opcode, Role, opcode_flags};
 use crate::exec::{Filter, Sampler, Texture};
+use crate::interface::ComponentType;
 use crate::options::Comparison;
 
 /// How far a level of detail from derivatives may be off. Both interfaces allow approximations.

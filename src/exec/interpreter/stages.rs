@@ -5,9 +5,9 @@ use super::machine::Machine;
 use super::thread::Thread;
 use super::value::{UNDEFINED, Value, Vector, ZERO};
 use super::{Prediction, skipped};
-use crate::container::signature::SignatureElement;
-use crate::dxbc::{ComponentType, Opcode, OperandKind, SystemValue, Topology, sync_flags};
+use crate::dxbc::{Opcode, OperandKind, SystemValue, sync_flags};
 use crate::exec::{Failure, Output};
+use crate::interface::{ComponentType, SignatureElement, Topology};
 
 /// The points of a box, with x running fastest.
 fn grid([width, height, depth]: [u32; 3]) -> impl Iterator<Item = [u32; 3]> {
@@ -106,18 +106,18 @@ pub fn vertex(machine: &mut Machine) -> Result<Prediction, Failure> {
         (0..).zip(grid([vertices.count / corners * corners, vertices.instances, 1]))
     {
         let mut thread = Thread::new(machine, id);
-        for port in &machine.code.inputs {
+        for io in &machine.code.inputs {
             let attribute = vertices
                 .attributes
-                .get(&port.operand.values[0])
+                .get(&io.operand.values[0])
                 .and_then(|all| all.get(vertex as usize));
-            let words = match port.system_value {
+            let words = match io.system_value {
                 Some(SystemValue::VertexId) => [vertex; 4],
                 Some(SystemValue::InstanceId) => [instance; 4],
-                _ if port.operand.kind != OperandKind::Input => continue,
+                _ if io.operand.kind != OperandKind::Input => continue,
                 _ => attribute.copied().unwrap_or_default(),
             };
-            thread.set_input(port.operand, words.map(Value::Exact));
+            thread.set_input(io.operand, words.map(Value::Exact));
         }
         machine.advance(&mut thread, |_| false)?;
         for &register in &registers {

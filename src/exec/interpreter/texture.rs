@@ -2,8 +2,8 @@
 
 use super::float::{self, ONE, ULP};
 use super::value::{Span, Value, Vector, ZERO};
-use crate::dxbc::ComponentType;
 use crate::exec::{Address, Filter, Format, Texture};
+use crate::interface::ComponentType;
 
 /// Devices keep at least 8 bits of the position within a texel, and between two mips.
 pub const FIXED_POINT_STEP: f64 = 1.0 / 256.0;

@@ -13,10 +13,12 @@ use super::pipeline::stage_flag;
 use super::push_constants::{Push, descriptor_offset, pushes};
 use super::recording::{Buffer, Recording};
 use super::stages::{Module, require, require_that};
-use crate::dxbc::{Dimension, Register, RegisterClass};
 use crate::exec::{Address, Failure, Filter, Job, Resource, Sampler};
-use crate::options::{BindingSource, Comparison, Feature, Features};
-use crate::reflect::{Binding, DescriptorType, ImageDim, PushConstantBlock, Reflection, Use};
+use crate::interface::{
+    Binding, BindingSource, DescriptorType, Dimension, Feature, Features, ImageDim,
+    PushConstantBlock, Reflection, Register, RegisterClass, Use,
+};
+use crate::options::Comparison;
 
 /// The job's resources on the device, made when a binding first needs them.
 #[derive(Default)]

@@ -11,9 +11,8 @@ use super::pipeline::Raster;
 use super::recording::{Buffer, Recording};
 use super::stages::{Module, require_that};
 use crate::SignatureElement;
-use crate::dxbc::{ComponentType, Dimension, Stage, Topology};
 use crate::exec::{Failure, Format, Job, Outcome, Output, Targets, Texture, UNWRITTEN, Vertices};
-use crate::reflect::Reflection;
+use crate::interface::{ComponentType, Dimension, Reflection, Stage, Topology};
 
 /// What a geometry shader or the tessellator may put out in one job.
 const AMPLIFIED_VERTICES: usize = 8192;

@@ -5,7 +5,7 @@ use std::ffi::CStr;
 
 use ash::{ext, khr, vk};
 
-use crate::options::Feature;
+use crate::interface::Feature;
 
 pub type Extensions = BTreeSet<String>;
 

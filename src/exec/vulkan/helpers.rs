@@ -11,9 +11,9 @@ use super::draw::{Attachments, ColorTarget};
 use super::image::Image;
 use super::recording::{Buffer, Recording};
 use super::stages::Module;
-use crate::dxbc::{ComponentType, Register, RegisterClass, SystemValue, Topology};
+use crate::dxbc::SystemValue;
 use crate::exec::{self, Draw, Failure, Job, Resource, Vertices};
-use crate::reflect::{BuiltIn, Reflection};
+use crate::interface::{BuiltIn, ComponentType, Reflection, Register, RegisterClass, Topology};
 use crate::text::mask_letters;
 use crate::{Options, Shader, SignatureElement, limits};
 

@@ -5,9 +5,8 @@ use ash::vk::{self, ImageAspectFlags as Aspect, ImageUsageFlags as Usage};
 use super::Result;
 use super::recording::{Buffer, Recording};
 use super::stages::require_that;
-use crate::dxbc::{ComponentType, Dimension};
 use crate::exec::{Format, Texture};
-use crate::reflect::ImageFormat;
+use crate::interface::{ComponentType, Dimension, ImageFormat};
 
 pub const DEPTH_AND_STENCIL: vk::Format = vk::Format::D32_SFLOAT_S8_UINT;
 

@@ -5,7 +5,7 @@ use super::stages::require_that;
 use super::support::Support;
 use crate::dxbc::{Opcode, OperandKind};
 use crate::exec::{Job, Texture};
-use crate::reflect::{Binding, DescriptorType, Use};
+use crate::interface::{Binding, DescriptorType, Use};
 
 /// Lavapipe reads a null residency table, and crashes, if a sparse instruction reads a `t#` that is
 /// not sparse. So it gets a sparse resource with every tile mapped.

@@ -6,8 +6,7 @@ use super::Result;
 use super::device::Gpu;
 use super::objects::Objects;
 use super::stages::require_that;
-use crate::dxbc::Stage;
-use crate::reflect::{DescriptorType, PushConstantBlock};
+use crate::interface::{DescriptorType, PushConstantBlock, Stage};
 
 /// (set, binding, type, count, stages).
 type Entry = (u32, u32, DescriptorType, u32, vk::ShaderStageFlags);

@@ -26,8 +26,7 @@ use std::time::Duration;
 use ash::vk;
 
 use super::{Failure, Job, Outcome};
-use crate::options::Features;
-use crate::reflect::DescriptorType;
+use crate::interface::{DescriptorType, Features};
 use device::{Device, Devices};
 use recording::Recording;
 pub use request::Needs;

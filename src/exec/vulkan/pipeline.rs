@@ -11,9 +11,8 @@ use super::device::Gpu;
 use super::layout::{Layout, create_layout};
 use super::objects::Objects;
 use super::stages::Module;
-use crate::dxbc::Stage;
 use crate::exec::Failure;
-use crate::reflect::DescriptorType;
+use crate::interface::{DescriptorType, Stage};
 
 const KEPT_PIPELINES: usize = 16;
 

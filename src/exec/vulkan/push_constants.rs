@@ -6,7 +6,7 @@ use super::Result;
 use super::stages::{Module, require_that};
 use super::support::Support;
 use crate::exec::{Job, UNWRITTEN};
-use crate::reflect::{PushConstantBlock, PushConstantSource};
+use crate::interface::{PushConstantBlock, PushConstantSource};
 
 pub struct Push {
     pub stages: vk::ShaderStageFlags,

@@ -12,9 +12,8 @@ use super::objects::Objects;
 use super::pipeline::{PipelineKey, Pipelines, Raster};
 use super::push_constants::Push;
 use super::stages::Module;
-use crate::dxbc::{RegisterClass, Stage};
 use crate::exec::{Failure, Job, Outcome, Output, Resource};
-use crate::reflect::PushConstantBlock;
+use crate::interface::{PushConstantBlock, RegisterClass, Stage};
 
 /// A job that takes longer counts as hung.
 const TIMEOUT: Duration = Duration::from_secs(60);

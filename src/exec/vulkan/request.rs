@@ -10,10 +10,10 @@ use super::features::{Extensions, Flag, Flags, name_of};
 use super::lavapipe;
 use super::stages::{Module, ends_in_points, require};
 use super::support::Support;
-use crate::dxbc::{Stage, Topology};
 use crate::exec::{Job, Resource};
-use crate::options::{Feature, Features, Target};
-use crate::reflect::{DescriptorType, PushConstantBlock};
+use crate::interface::{
+    DescriptorType, Feature, Features, PushConstantBlock, Stage, Target, Topology,
+};
 
 /// What the reflections of a job's modules ask of the device and of the pipeline layout.
 #[derive(Clone, Debug, PartialEq, Eq)]

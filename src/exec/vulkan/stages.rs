@@ -9,10 +9,12 @@ use super::Result;
 use super::image::{image_format, vulkan_format};
 use super::support::Support;
 use crate::ErrorKind;
-use crate::dxbc::{Register, Stage, TessPrimitive, Topology};
 use crate::exec::{Failure, Job};
-use crate::options::{Feature, Features, Options};
-use crate::reflect::{Binding, ImageDim, ImageFormat, Reflection};
+use crate::interface::{
+    Binding, Feature, Features, ImageDim, ImageFormat, Reflection, Register, Stage, TessPrimitive,
+    Topology,
+};
+use crate::options::Options;
 use crate::shader::Shader;
 use crate::translator::Translator;
 

@@ -7,7 +7,7 @@ use super::features::{Extensions, Flag, Flags, name_of};
 use super::image::FORMATS;
 use super::instance::Instance;
 use crate::exec::Failure;
-use crate::options::{Feature, Features, Target};
+use crate::interface::{Feature, Features, Target};
 
 pub struct Support {
     pub physical: vk::PhysicalDevice,

@@ -6,14 +6,10 @@ mod read;
 use serde::{Deserialize, Serialize};
 
 use super::values::{Mask, Named};
-use crate::dxbc::{
-    ComponentType, Dimension, Primitive, Stage, TessDomain, TessPartitioning, TessPrimitive,
-    Topology,
-};
-use crate::options::{BindingSource, Feature, Target};
-use crate::reflect::{
-    Binding, BuiltIn, DescriptorType, ImageDim, ImageFormat, ImageType, PushConstantRange,
-    PushConstantSource, Reflection, Use, Varying,
+use crate::interface::{
+    Binding, BindingSource, BuiltIn, ComponentType, DescriptorType, Dimension, Feature, ImageDim,
+    ImageFormat, ImageType, Primitive, PushConstantRange, PushConstantSource, Reflection, Stage,
+    Target, TessDomain, TessPartitioning, TessPrimitive, Topology, Use, Varying,
 };
 
 const VERSION: u32 = 1;

@@ -4,13 +4,12 @@ use super::{
     BindingRecord, DESCRIPTOR_OFFSET, ImageRecord, PushConstantRecord, RASTERIZER_SAMPLES,
     ReflectionFile, VERSION, VaryingRecord,
 };
-use crate::analysis::slot;
 use crate::error::{Error, Result};
-use crate::json::check_version;
-use crate::reflect::{
+use crate::interface::{
     Binding, BuiltIn, Capture, ImageType, PushConstantRange, PushConstantSource, Reflection,
-    StageInfo, Uses, Varying,
+    StageInfo, Uses, Varying, special_register,
 };
+use crate::json::check_version;
 
 impl TryFrom<ReflectionFile> for Reflection {
     type Error = Error;
@@ -53,7 +52,7 @@ impl TryFrom<ReflectionFile> for Reflection {
 impl From<BindingRecord> for Binding {
     fn from(record: BindingRecord) -> Self {
         let mut uses = Uses::default();
-        record.uses.into_iter().for_each(|usage| uses.add(usage.0));
+        record.uses.into_iter().for_each(|usage| uses.insert(usage.0));
         Self {
             source: record.source.0,
             register_count: record.register_count,
@@ -111,10 +110,10 @@ impl From<VaryingRecord> for Varying {
     fn from(record: VaryingRecord) -> Self {
         let mask = record.mask.0.0;
         let own_register = match record.built_in.map(|named| named.0) {
-            Some(BuiltIn::FragDepth) => slot::DEPTH,
-            Some(BuiltIn::SampleMask) => slot::COVERAGE,
-            Some(BuiltIn::FragStencilRef) => slot::STENCIL_REF,
-            _ => slot::POINT_SIZE,
+            Some(BuiltIn::FragDepth) => special_register::DEPTH,
+            Some(BuiltIn::SampleMask) => special_register::COVERAGE,
+            Some(BuiltIn::FragStencilRef) => special_register::STENCIL_REF,
+            _ => special_register::POINT_SIZE,
         };
         Self {
             semantic: record.semantic.into(),

@@ -1,74 +1,70 @@
 //! Geometry shaders. The output registers are copied to a stream's variables at each emit.
 
-use spirv::Op;
+use spirv::{Op, StorageClass};
 
-use crate::dxbc::{Opcode, Stage};
+use crate::interface::{BuiltIn, Feature};
 use crate::lower::{Lowering, Step};
-use crate::options::Feature;
-use crate::reflect::BuiltIn;
-use crate::spv::{Id, Type};
+use crate::spv::{Type, VariableId};
+use crate::ssa::Value;
 
 impl Lowering<'_> {
-    #[inline(never)]
-    pub(in crate::lower) fn emit(&mut self, step: &Step) {
-        use Opcode::*;
-        let opcode = step.statement.opcode;
-        let stream = step.operands.first().map_or(0, |stream| stream.values[0]);
-        let emits = !matches!(opcode, Cut | CutStream) && self.vertex_limit() > 0;
+    pub(in crate::lower) fn emit(&mut self, step: &Step, then_cuts: bool) {
+        let (stream, emits) = (step.number().unwrap_or(0), self.vertex_limit() > 0);
         if emits {
             // Vulkan wants a point size with every vertex, whichever stream it goes to.
-            self.store_outputs(None, |output| {
-                u32::from(output.stream) == stream || output.built_in == Some(BuiltIn::PointSize)
+            self.store_outputs(None, |it| {
+                u32::from(it.stream) == stream || it.built_in == Some(BuiltIn::PointSize)
             });
-            self.on_stream(stream, Op::EmitVertex, Op::EmitStreamVertex);
+            self.on_stream(step, Op::EmitVertex, Op::EmitStreamVertex);
         }
-        if !matches!(opcode, Emit | EmitStream) {
-            self.on_stream(stream, Op::EndPrimitive, Op::EndStreamPrimitive);
+        if then_cuts {
+            self.cut(step);
         }
-        if emits && let Some(counter) = self.vertex_counter() {
-            let operands = [self.spv.op(Op::Load, Type::UINT, [counter]), self.spv.uint(1)];
-            let count = self.spv.op(Op::IAdd, Type::UINT, operands);
-            self.spv.statement(Op::Store, [counter, count]);
+        if let Some(counter) = self.vertex_counter() {
+            let operands = [self.f.load_own(Type::UINT, counter), self.f.uint(1)];
+            let count = self.f.op(Op::IAdd, Type::UINT, operands);
+            self.f.store(StorageClass::Private, counter, &[], count);
             self.stop_at(count);
         }
     }
 
-    fn on_stream(&mut self, stream: u32, plain: Op, streamed: Op) {
-        if !self.reflection.features.contains(Feature::GeometryStreams) {
-            return self.spv.statement(plain, []);
-        }
-        let stream = self.spv.uint(stream);
-        self.spv.statement(streamed, [stream]);
+    pub(in crate::lower) fn cut(&mut self, step: &Step) {
+        self.on_stream(step, Op::EndPrimitive, Op::EndStreamPrimitive);
     }
 
+    fn on_stream(&mut self, step: &Step, without_streams: Op, with_streams: Op) {
+        if !self.plan.uses(Feature::GeometryStreams) {
+            return self.f.statement(without_streams, []);
+        }
+        let stream = self.f.uint(step.number().unwrap_or(0));
+        self.f.statement(with_streams, [stream]);
+    }
+
+    /// 0 in other stages.
     fn vertex_limit(&self) -> u32 {
-        self.reflection.info.max_output_vertices.unwrap_or(0)
+        self.plan.reflection.info.max_output_vertices.unwrap_or(0)
     }
 
     /// Reaching the declared count ends the invocation (22.3.5), where Vulkan only states a limit.
     /// There is no counter where that can't be observed.
-    fn vertex_counter(&mut self) -> Option<Id> {
-        let usage = &self.analysis.usage;
-        if self.stage != Stage::Geometry
-            || self.vertex_limit() == 0
-            || usage.vertices_to_run_through().is_some_and(|needed| needed <= self.vertex_limit())
-        {
-            return None;
-        }
-        Some(self.zeroed_variable(Type::UINT, |singles| &mut singles.emitted_vertices))
+    fn vertex_counter(&mut self) -> Option<VariableId> {
+        let (limit, needed) =
+            (self.vertex_limit(), self.plan.analysis.usage.vertices_to_run_through());
+        (limit > 0 && needed.is_none_or(|needed| needed > limit))
+            .then(|| self.f.zeroed_variable(Type::UINT, &mut self.stage.emitted_vertices))
     }
 
     /// Passes the end of the invocation on from a subroutine to its caller.
-    pub(in crate::lower) fn stop_at_vertex_limit(&mut self) {
+    pub(super) fn stop_at_vertex_limit(&mut self) {
         if let Some(counter) = self.vertex_counter() {
-            let count = self.spv.op(Op::Load, Type::UINT, [counter]);
+            let count = self.f.load_own(Type::UINT, counter);
             self.stop_at(count);
         }
     }
 
-    fn stop_at(&mut self, count: Id) {
-        let limit = self.spv.uint(self.vertex_limit());
-        let is_done = self.spv.op(Op::UGreaterThanEqual, Type::BOOL, [count, limit]);
+    fn stop_at(&mut self, count: Value) {
+        let limit = self.f.uint(self.vertex_limit());
+        let is_done = self.f.op(Op::UGreaterThanEqual, Type::BOOL, [count, limit]);
         self.when(Some(is_done), Self::leave_function);
     }
 }

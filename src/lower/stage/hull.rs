@@ -1,52 +1,60 @@
 //! Hull shaders. Each invocation makes its control point; then the first one runs every instance
 //! of the fork and join phases, in order.
 
-use spirv::{BuiltIn, Op, Scope, StorageClass};
+use spirv::{Op, Scope, StorageClass};
 
-use crate::analysis::{Phase, Section, slot};
+use crate::analysis::Phase;
 use crate::dxbc::OperandKind;
+use crate::error::invariant;
 use crate::lower::Lowering;
-use crate::lower::lanes::Lane;
-use crate::lower::variables::File;
-use crate::spv::{Id, Position, Type};
+use crate::lower::io::File;
+use crate::ssa::Lane;
 
 impl Lowering<'_> {
     #[inline(never)]
     pub(super) fn run_phases(&mut self) {
+        let analysis = self.plan.analysis;
         let phases = |phase| {
-            let is_it = move |(_, section): &(usize, &Section)| {
-                section.phase == phase && !section.is_subroutine
-            };
-            self.analysis.sections.iter().enumerate().filter(is_it)
+            analysis
+                .sections
+                .iter()
+                .enumerate()
+                .filter(move |(_, it)| it.phase == phase && !it.is_subroutine)
         };
-        let (control_point_phase, patch_phases) =
-            (phases(Phase::ControlPoint), phases(Phase::PatchConstant));
-        control_point_phase.for_each(|(index, _)| self.call_section(index));
-        if self.analysis.passes_control_points_through() {
+        phases(Phase::ControlPoint).for_each(|(index, _)| self.call_section(index));
+        if analysis.passes_control_points_through() {
             self.pass_control_point_through();
         }
-        if patch_phases.clone().next().is_none() {
+        if phases(Phase::PatchConstant).next().is_none() {
             return;
         }
-        let is_first = (self.vertex_count(StorageClass::Output) > Some(1)).then(|| {
+        let is_first = (self.io.vertex_count(StorageClass::Output) > Some(1)).then(|| {
             let operands = [Scope::Workgroup as u32, Scope::Invocation as u32, 0]
-                .map(|word| self.spv.uint(word));
-            self.spv.statement(Op::ControlBarrier, operands);
-            let point = self.control_point_id();
-            self.compare(Op::IEqual, &point.into(), &Lane::ZERO.into()).first().id()
+                .map(|word| self.f.uint(word));
+            self.f.statement(Op::ControlBarrier, operands);
+            let point = self.io.control_point_id(self.f);
+            self.f.compare(Op::IEqual, &point.into(), &Lane::ZERO.into()).first().value()
         });
-        let ports = &self.analysis.ports;
-        let reads_instance =
-            ports.has(OperandKind::ForkInstanceId) || ports.has(OperandKind::JoinInstanceId);
-        let clear_temps = self.temp_clearer();
+        let reads_instance = analysis.io.has(OperandKind::ForkInstanceId)
+            || analysis.io.has(OperandKind::JoinInstanceId);
+        // All instances run in one invocation, and each must find the temps as the first does.
+        let clear_temps = self.registers.has_temp_variables().then(|| {
+            self.f.define(None, [], 0, |f, []| {
+                self.registers.clear_temp_variables(f);
+                None
+            })
+        });
         self.when(is_first, |this| {
-            for (index, section) in patch_phases {
+            for (index, section) in phases(Phase::PatchConstant) {
                 for instance in 0..section.instances {
                     if reads_instance {
-                        let operands = [this.phase_instance_variable(), this.spv.uint(instance)];
-                        this.spv.statement(Op::Store, operands);
+                        let (variable, instance) =
+                            (this.io.phase_instance(this.f), this.f.uint(instance));
+                        this.f.store(StorageClass::Private, variable, &[], instance);
                     }
-                    clear_temps.into_iter().for_each(|function| this.call_procedure(function));
+                    clear_temps
+                        .into_iter()
+                        .for_each(|function| this.f.call_procedure(function, []));
                     this.call_section(index);
                 }
             }
@@ -54,48 +62,25 @@ impl Lowering<'_> {
         });
     }
 
-    /// A function that zeroes the temps that live in variables, if there are any. All instances
-    /// run in one invocation, and each must find them as the first does.
-    fn temp_clearer(&mut self) -> Option<Id> {
-        let temps = self.globals.registers.iter().skip(slot::TEMPS);
-        if temps.chain(&self.globals.indexable_temps).all(|&variable| variable == 0) {
-            return None;
-        }
-        let (start, function) = (self.spv.position(), self.spv.new_id());
-        self.spv.begin_procedure(function);
-        self.clear_temp_variables();
-        self.spv.statement(Op::Return, []);
-        self.spv.statement(Op::FunctionEnd, []);
-        self.spv.move_code(start, Position::END);
-        Some(function)
-    }
-
-    pub(in crate::lower) fn control_point_id(&mut self) -> Lane {
-        let last = self.vertex_count(StorageClass::Output).unwrap_or(1) - 1;
-        self.built_in_value(BuiltIn::InvocationId, Type::UINT).bounded(last).first()
-    }
-
-    pub(in crate::lower) fn phase_instance_variable(&mut self) -> Id {
-        self.zeroed_variable(Type::UINT, |singles| &mut singles.phase_instance)
-    }
-
     pub(super) fn store_control_point(&mut self) {
-        let point = self.control_point_id().id();
+        let point = self.io.control_point_id(self.f).value();
         self.store_outputs(Some(point), |output| !output.is_patch);
     }
 
     fn pass_control_point_through(&mut self) {
-        let point = self.control_point_id();
-        let last_input = self.vertex_count(StorageClass::Input).unwrap_or(1) - 1;
-        let source = Some(self.clamped_index(point, last_input));
-        for (index, output) in self.outputs.iter().enumerate().filter(|(_, it)| !it.is_patch) {
-            let register = self.assemble_register(
+        let (io, f) = (&mut self.io, &mut *self.f);
+        let point = io.control_point_id(f);
+        let source =
+            f.clamped_index(point, invariant!(io.vertex_count(StorageClass::Input), else 1) - 1);
+        for (index, output) in io.outputs().filter(|(_, output)| !output.is_patch) {
+            let register = io.read_register(
+                f,
                 File::Inputs,
                 output.register.into(),
                 output.mask(),
-                |this, input| this.load_varying(StorageClass::Input, input, source),
+                Some(source),
             );
-            self.store_output(index, Some(point.id()), register);
+            io.store_output(f, index, Some(point.value()), register);
         }
     }
 }

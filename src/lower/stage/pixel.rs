@@ -1,142 +1,107 @@
-//! Pixel shaders: the position, `discard`, and the critical section around rasterizer-ordered views.
+//! Pixel shaders: `discard`, and the critical section around rasterizer-ordered views.
 
-use spirv::{BuiltIn, Capability, GlslStd450Op, Op, StorageClass};
+use spirv::{BuiltIn, Capability, Op, StorageClass};
 
-use crate::dxbc::{Group, Interpolation};
+use crate::dxbc::Group;
+use crate::interface::Feature;
 use crate::lower::{Lowering, Step};
-use crate::options::Feature;
-use crate::reflect;
-use crate::spv::{Id, Real, Scalar, Type};
+use crate::spv::Type;
+use crate::ssa::Value;
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Interlock {
-    #[default]
     Ahead,
     Held,
     Released,
 }
 
 impl Lowering<'_> {
-    pub(super) fn begin_pixel_shader(&mut self) {
-        // Using the sample's number is what makes Vulkan run each sample, whatever else is read.
-        if self.reflection.runs_per_sample {
-            self.built_in_value(BuiltIn::SampleId, Type::UINT);
-        }
-    }
-
-    /// Where a shader runs for each sample, Vulkan's position is the sample's, but Direct3D's is the
-    /// pixel's centre unless it is declared `sample` (16.3). This puts the centre's in a variable.
-    pub(in crate::lower) fn find_pixel_centre(&mut self) {
-        if !self.reflection.runs_per_sample || self.section.is_subroutine {
-            return;
-        }
-        let ports = &self.analysis.ports.inputs;
-        let Some(index) = self.inputs.iter().position(|input| {
-            let declared = ports.interpolation[usize::from(input.register)];
-            input.built_in == Some(reflect::BuiltIn::FragCoord)
-                && !declared.is_some_and(Interpolation::is_per_sample)
-        }) else {
-            return;
-        };
-        let [pair, whole] = [2, 4].map(|width| Scalar::Float.times(width));
-        let variable = self.varying_variable(StorageClass::Input, index);
-        let at_sample = self.spv.op(Op::Load, whole, [variable]);
-        let xy = self.spv.op(Op::VectorShuffle, pair, [at_sample, at_sample, 0, 1]);
-        let operands =
-            [self.spv.glsl(GlslStd450Op::Floor, pair, [xy]), self.spv.real(pair, Real::HALF)];
-        let centre = self.spv.op(Op::FAdd, pair, operands);
-        let mut at_centre = self.spv.op(Op::VectorShuffle, whole, [centre, at_sample, 0, 1, 4, 5]);
-        // Drivers differ in where they take w, so it stays as it is.
-        if ports.used[usize::from(self.inputs[index].register)] & 0b0100 != 0 {
-            // Depth is linear on the screen, so its slopes lead from the sample to the centre.
-            let way = self.spv.op(Op::FSub, pair, [centre, xy]);
-            let mut z = self.spv.op(Op::CompositeExtract, Type::FLOAT, [at_sample, 2]);
-            let slopes = [Op::DPdx, Op::DPdy].map(|op| self.spv.op(op, Type::FLOAT, [z]));
-            for (axis, slope) in (0..).zip(slopes) {
-                let distance = self.spv.op(Op::CompositeExtract, Type::FLOAT, [way, axis]);
-                z = self.spv.glsl(GlslStd450Op::Fma, Type::FLOAT, [slope, distance, z]);
-            }
-            at_centre = self.spv.op(Op::CompositeInsert, whole, [z, at_centre, 2]);
-        }
-        self.globals.singles.pixel_centre = self.spv.variable(StorageClass::Private, whole, None);
-        self.spv.statement(Op::Store, [self.globals.singles.pixel_centre, at_centre]);
-        self.prologue = self.spv.position();
+    /// Using the sample's number is what makes Vulkan run each sample, whatever else is read.
+    pub(super) fn run_per_sample(&mut self) {
+        self.io.built_in_value(self.f, BuiltIn::SampleId, Type::UINT);
     }
 
     /// A discarded pixel goes on for the sake of derivatives (22.5.1). Without demotion it is
     /// killed at the end, and writes nothing until then.
     fn defers_discard(&self) -> bool {
-        let usage = &self.analysis.usage;
+        let usage = &self.plan.analysis.usage;
         usage.has(Group::Discard)
-            && !self.reflection.features.contains(Feature::DemoteToHelperInvocation)
+            && !self.plan.uses(Feature::DemoteToHelperInvocation)
             && (usage.differentiates || usage.ordered_statements.is_some())
     }
 
-    fn discard_flag(&mut self) -> Id {
-        self.zeroed_variable(Type::BOOL, |singles| &mut singles.is_discarded)
+    /// Whether the pixel is discarded, if that is deferred.
+    fn is_discarded(&mut self) -> Option<Value> {
+        let flag = self
+            .defers_discard()
+            .then(|| self.f.zeroed_variable(Type::BOOL, &mut self.stage.is_discarded))?;
+        Some(self.f.load_own(Type::BOOL, flag))
     }
 
-    #[inline(never)]
     pub(in crate::lower) fn discard(&mut self, step: &Step) {
-        let test = self.test(step);
-        self.when(test, |this| {
-            if this.reflection.features.contains(Feature::DemoteToHelperInvocation) {
-                this.spv.require(Capability::DemoteToHelperInvocation);
-                this.spv.statement(Op::DemoteToHelperInvocation, []);
-            } else if this.defers_discard() {
-                let operands = [this.discard_flag(), this.spv.splat(Type::BOOL, 1)];
-                this.spv.statement(Op::Store, operands);
+        let (test, is_deferred) = (self.test(step), self.defers_discard());
+        self.f.when(test, |f| {
+            if self.plan.uses(Feature::DemoteToHelperInvocation) {
+                f.module().require(Capability::DemoteToHelperInvocation);
+                f.statement(Op::DemoteToHelperInvocation, []);
+            } else if is_deferred {
+                let (flag, yes) = (
+                    f.zeroed_variable(Type::BOOL, &mut self.stage.is_discarded),
+                    f.splat(Type::BOOL, 1),
+                );
+                f.store(StorageClass::Private, flag, &[], yes);
             } else {
-                this.terminate(Op::Kill, []);
+                f.terminate(Op::Kill);
             }
         });
     }
 
     /// Whether the invocation may write to UAVs, or `None` if Vulkan sees to that.
-    pub(in crate::lower) fn may_write(&mut self) -> Option<Id> {
-        self.defers_discard().then(|| {
-            let flag = self.discard_flag();
-            let is_discarded = self.spv.op(Op::Load, Type::BOOL, [flag]);
-            self.spv.op(Op::LogicalNot, Type::BOOL, [is_discarded])
-        })
+    pub(in crate::lower) fn may_write(&mut self) -> Option<Value> {
+        self.is_discarded().map(|it| self.f.op(Op::LogicalNot, Type::BOOL, [it]))
     }
 
     /// An interlock must begin and end exactly once. With one way through the main program, it can
     /// do so right around the ordered accesses.
     pub(super) fn locks_in_place(&self) -> bool {
-        let analysis = self.analysis;
+        let analysis = self.plan.analysis;
         analysis.usage.ordered_statements.is_some()
             && !analysis.usage.has_calls
             && !analysis.sections[0].returns_early
     }
 
     fn locks_around_main(&self) -> bool {
-        self.analysis.usage.ordered_statements.is_some() && !self.locks_in_place()
+        self.plan.analysis.usage.ordered_statements.is_some() && !self.locks_in_place()
     }
 
     pub(super) fn place_interlock(&mut self, step: &Step) {
-        let Some((first, last)) =
-            self.analysis.usage.ordered_statements.filter(|_| !self.flow.is_nested())
+        let analysis = self.plan.analysis;
+        let Some((first, last)) = analysis.usage.ordered_statements.filter(|_| !self.f.is_nested())
         else {
             return;
         };
+        let opened = analysis
+            .constructs
+            .get(step.facts.construct as usize)
+            .filter(|it| it.start == step.index);
         if step.index > last {
             self.end_interlock();
-        } else if self.state.interlock == Interlock::Ahead && self.last_statement_of(step) >= first
+        } else if self.stage.interlock == Interlock::Ahead
+            && opened.map_or(step.index, |it| it.end) >= first
         {
             self.begin_interlock();
         }
     }
 
     fn begin_interlock(&mut self) {
-        self.spv.statement(Op::BeginInvocationInterlockEXT, []);
-        self.state.interlock = Interlock::Held;
+        self.f.statement(Op::BeginInvocationInterlockEXT, []);
+        self.stage.interlock = Interlock::Held;
     }
 
     pub(super) fn end_interlock(&mut self) {
-        if self.state.interlock == Interlock::Held {
-            self.spv.statement(Op::EndInvocationInterlockEXT, []);
-            self.state.interlock = Interlock::Released;
+        if self.stage.interlock == Interlock::Held {
+            self.f.statement(Op::EndInvocationInterlockEXT, []);
+            self.stage.interlock = Interlock::Released;
         }
     }
 
@@ -145,17 +110,14 @@ impl Lowering<'_> {
         self.locks_around_main() || self.defers_discard()
     }
 
-    #[inline(never)]
     pub(super) fn run_wrapped_main(&mut self) {
         if self.locks_around_main() {
             self.begin_interlock();
         }
         self.call_section(0);
         self.end_interlock();
-        if self.defers_discard() {
-            let flag = self.discard_flag();
-            let is_discarded = self.spv.op(Op::Load, Type::BOOL, [flag]);
-            self.when(Some(is_discarded), |this| this.terminate(Op::Kill, []));
+        if let Some(is_discarded) = self.is_discarded() {
+            self.f.when(Some(is_discarded), |f| f.terminate(Op::Kill));
         }
     }
 }

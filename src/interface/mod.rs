@@ -1,0 +1,39 @@
+//! What hosts see: the words in which they describe a device, and what they learn of a module.
+//!
+//! It imports no other folder, so that each of them can use it.
+
+mod binding;
+mod enums;
+mod features;
+mod image;
+mod name;
+mod push_constants;
+mod reflection;
+mod register;
+mod signature;
+mod varying;
+
+pub use binding::{Binding, BindingSource, DescriptorType, Use, Uses};
+pub use enums::{
+    ComponentType, Dimension, Primitive, Stage, TessDomain, TessPartitioning, TessPrimitive,
+    Topology,
+};
+pub use features::{Feature, Features, Target};
+pub use image::{ImageDim, ImageFormat, ImageType};
+pub use name::Name;
+pub use push_constants::{PushConstantBlock, PushConstantRange, PushConstantSource};
+pub use reflection::{Reflection, StageInfo};
+pub use register::{Register, RegisterClass};
+pub use signature::{NO_REGISTER, SignatureElement};
+pub use varying::{BuiltIn, Capture, Varying, special_register};
+
+/// Declares methods that return a copy of the field of the same name.
+macro_rules! getters {
+    ($($(#[$doc:meta])* $name:ident: $type:ty,)*) => {$(
+        $(#[$doc])*
+        pub fn $name(&self) -> $type {
+            self.$name
+        }
+    )*};
+}
+use getters;

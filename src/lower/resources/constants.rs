@@ -1,0 +1,130 @@
+//! Constant buffers, the immediate constant buffer and class instances. Reads out of range give 0.
+
+use spirv::StorageClass;
+
+use super::Resources;
+use super::descriptors::{Descriptor, vector_type};
+use crate::components::component_count;
+use crate::limits;
+use crate::lower::Lowering;
+use crate::lower::operands::Resource;
+use crate::reflect::Placement;
+use crate::spv::{Scalar, Type, VariableId};
+use crate::ssa::{Function, IntOp, Lane, Lanes, Memo, Uniformity, Value};
+
+impl Lowering<'_> {
+    /// A vector of a constant buffer. It is right at these positions of the operand's swizzle.
+    #[inline(always)]
+    pub(in crate::lower) fn read_constants(
+        &mut self,
+        buffer: Resource,
+        index: Lane,
+        positions: u8,
+    ) -> [Lane; 4] {
+        let range = buffer.range();
+        match self.resources.placement(range) {
+            Placement::Descriptor(binding) => {
+                let descriptor = self.descriptor_in(binding, buffer);
+                let ty = vector_type(Some(&self.plan.analysis.ranges.all[range]));
+                load_vector(self.f, &descriptor, ty, index).lanes().to_register()
+            }
+            Placement::Pushed(rule) => {
+                self.resources.read_pushed(self.f, range, rule, index, buffer.components(positions))
+            }
+            Placement::Nowhere => [Lane::ZERO; 4],
+        }
+    }
+}
+
+/// Robustness gives 0 past the bound range, but past the array's type nothing is defined.
+#[inline(always)]
+fn load_vector(f: &mut Function, descriptor: &Descriptor, ty: Type, index: Lane) -> Value {
+    f.remember(Memo::Element(descriptor.key, index), |f| {
+        let vectors = crate::error::invariant!(descriptor.binding.size, else 16) / 16;
+        let element = f.clamped_index(index, vectors - 1);
+        let pointer = descriptor.element_pointer(f, ty, element);
+        let vector = f.load(ty, pointer, Uniformity::Uniform);
+        f.zero_from(index, vectors, vector)
+    })
+}
+
+impl Resources<'_> {
+    /// A vector of one of the uniform buffers that stand for no register.
+    fn load_own_buffer(&mut self, f: &mut Function, binding: usize, index: Lane) -> [Lane; 4] {
+        let descriptor = self.descriptor(f, binding, None, Lane::ZERO);
+        load_vector(f, &descriptor, vector_type(None), index).lanes().padded()
+    }
+
+    pub fn immediate_constants(&mut self, f: &mut Function, index: Lane) -> [Lane; 4] {
+        let arrays = &self.plan.analysis.arrays;
+        let (vectors, _) =
+            self.plan.program.tokens[arrays.immediate_constants.clone()].as_chunks::<4>();
+        if let Some(index) = index.as_literal() {
+            return vectors.get(index as usize).unwrap_or(&[0; 4]).map(Lane::literal);
+        }
+        if let Some(binding) = self.plan.descriptors.immediate_constants {
+            return self.load_own_buffer(f, binding, index);
+        }
+        // The table leaves out the components that nothing reads.
+        let mask = arrays.indexed_constant_mask.max(1);
+        let ty = Scalar::Uint.times(component_count(mask));
+        let narrow = |vector: &[u32; 4]| Lanes::masked(&vector.map(Lane::literal), mask).codes().0;
+        self.look_up(f, |it| &mut it.immediate_constants, ty, vectors.iter().map(narrow), index)
+            .spread_over_zeros(mask)
+    }
+
+    /// `this[slot]`.
+    pub fn instance_data(&mut self, f: &mut Function, slot: Lane) -> [Lane; 4] {
+        self.instance_vector(f, slot, 0)
+    }
+
+    /// The number of the function table of the instance in a slot.
+    pub fn instance_table(&mut self, f: &mut Function, slot: Lane) -> Lane {
+        self.instance_vector(f, slot, 1)[0]
+    }
+
+    /// One of the two vectors of [`crate::ClassInstance::to_words`].
+    fn instance_vector(&mut self, f: &mut Function, slot: Lane, which: u32) -> [Lane; 4] {
+        let slot = f.int_lane(IntOp::Min, slot, limits::INTERFACE_SLOTS - 1);
+        let first = f.int_lane(IntOp::Mul, slot, 2);
+        let index = f.int_lane(IntOp::Add, first, which);
+        if let Some(binding) = self.plan.descriptors.class_instances {
+            return self.load_own_buffer(f, binding, index);
+        }
+        let instances = self.plan.class_instances();
+        let vector = |index: usize| {
+            let words = instances.get(index / 2).copied().unwrap_or_default().to_words();
+            words.as_chunks::<4>().0[index % 2]
+        };
+        if let Some(index) = index.as_literal() {
+            return vector(index as usize).map(Lane::literal);
+        }
+        let vectors = (0..2 * instances.len().min(limits::INTERFACE_SLOTS as usize)).map(vector);
+        self.look_up(f, |it| &mut it.class_instances, Scalar::Uint.times(4), vectors, index)
+            .padded()
+    }
+
+    /// An entry of a private table, which is declared at its first use. A last entry of zeros serves
+    /// indices out of range.
+    pub(super) fn look_up(
+        &mut self,
+        f: &mut Function,
+        table: fn(&mut Self) -> &mut Option<VariableId>,
+        ty: Type,
+        entries: impl ExactSizeIterator<Item = [u32; 4]>,
+        index: Lane,
+    ) -> Lanes {
+        let count = entries.len() as u32;
+        let variable = table(self).unwrap_or_else(|| {
+            let (ids, module) = (&mut self.known.table_entries, f.module());
+            ids.clear();
+            ids.extend(entries.chain([[0; 4]]).map(|words| module.constant(ty, words)));
+            let array = module.array_type(ty, Some(count + 1));
+            let content = module.composite(array, ids);
+            module.variable(StorageClass::Private, array, Some(content))
+        });
+        *table(self) = Some(variable);
+        let index = f.clamped_index(index, count);
+        f.load_once(StorageClass::Private, ty, (variable, &[index]), Uniformity::Uniform).lanes()
+    }
+}

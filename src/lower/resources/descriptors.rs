@@ -1,0 +1,213 @@
+//! The variables behind descriptors, and the index of an operand within a descriptor array.
+
+use spirv::{Capability, Decoration, Op, StorageClass};
+
+use super::Resources;
+use crate::analysis::RangeInfo;
+use crate::dxbc::uav_flags;
+use crate::interface::{Binding, BindingSource, DescriptorType, RegisterClass, Use};
+use crate::lower::Lowering;
+use crate::lower::operands::Resource;
+use crate::reflect::Placement;
+use crate::spv::{Scalar, Type, TypeId, VariableId};
+use crate::ssa::{DescriptorKey, Function, IntOp, Lane, Memo, Value};
+
+/// One descriptor, as an instruction names it.
+#[derive(Clone, Copy)]
+pub struct Descriptor<'a> {
+    pub binding: &'a Binding,
+    pub key: DescriptorKey,
+    pub ty: TypeId,
+}
+
+impl Descriptor<'_> {
+    /// Marks a pointer or handle that came from a non-uniform index.
+    pub fn marked(&self, f: &mut Function, value: Value) -> Value {
+        if self.key.is_non_uniform {
+            f.module().decorate(value.id(), Decoration::NonUniform, &[]);
+        }
+        value
+    }
+
+    /// The pointer to the image, sampler or block.
+    pub fn pointer(&self, f: &mut Function) -> Value {
+        let class = storage_class(f, self.binding);
+        let pointer = f.access(class, self.ty, self.key.variable, self.key.index.as_slice());
+        self.marked(f, pointer)
+    }
+
+    /// The image, sampler or sampled image.
+    #[inline(always)]
+    pub fn handle(&self, f: &mut Function) -> Value {
+        f.remember(Memo::Handle(self.key), |f| {
+            let pointer = self.pointer(f);
+            let handle = f.opaque(Op::Load, self.ty, [pointer]);
+            self.marked(f, handle)
+        })
+    }
+
+    /// The pointer to an element of the array in a uniform or storage buffer.
+    #[inline]
+    pub fn element_pointer(&self, f: &mut Function, element: Type, index: Value) -> Value {
+        let (class, member) = (storage_class(f, self.binding), f.uint(0));
+        let pointer = match self.key.index {
+            Some(which) => f.access(class, element, self.key.variable, &[which, member, index]),
+            None => f.access(class, element, self.key.variable, &[member, index]),
+        };
+        self.marked(f, pointer)
+    }
+}
+
+fn storage_class(f: &Function, binding: &Binding) -> StorageClass {
+    match binding.descriptor_type {
+        DescriptorType::UniformBuffer => StorageClass::Uniform,
+        DescriptorType::StorageBuffer => f.written().storage_class(),
+        _ => StorageClass::UniformConstant,
+    }
+}
+
+/// The type of a constant buffer's vectors, which is the one that most reads want.
+pub fn vector_type(range: Option<&RangeInfo>) -> Type {
+    let is_float = range.is_some_and(|range| range.float_majority >= 0);
+    if is_float { Scalar::Float } else { Scalar::Uint }.times(4)
+}
+
+impl<'a> Lowering<'a> {
+    /// The descriptor that an operand names, unless it has none.
+    #[inline(always)]
+    pub(super) fn descriptor(&mut self, resource: Resource) -> Option<Descriptor<'a>> {
+        match self.resources.placement(resource.range()) {
+            Placement::Descriptor(binding) => Some(self.descriptor_in(binding, resource)),
+            Placement::Pushed(_) | Placement::Nowhere => None,
+        }
+    }
+
+    /// The descriptor for an operand within its range's binding, or within that of its counters.
+    #[inline(always)]
+    pub(super) fn descriptor_in(&mut self, binding: usize, resource: Resource) -> Descriptor<'a> {
+        let info = &self.plan.analysis.ranges.all[resource.range()];
+        if !self.plan.reflection.bindings[binding].is_array {
+            return self.resources.first_descriptor(self.f, binding, Some(info));
+        }
+        self.descriptor_in_array(binding, resource)
+    }
+
+    #[inline(never)]
+    fn descriptor_in_array(&mut self, binding: usize, resource: Resource) -> Descriptor<'a> {
+        let info = &self.plan.analysis.ranges.all[resource.range()];
+        let offset = self.register_offset(resource);
+        let mut descriptor = self.resources.descriptor(self.f, binding, Some(info), offset);
+        if resource.register(self.plan).is_none() {
+            let (dynamic, non_uniform) = descriptor.binding.descriptor_type.indexing_features();
+            self.f.module().require_feature(dynamic);
+            descriptor.key.is_non_uniform = resource.is_non_uniform();
+            if resource.is_non_uniform() {
+                self.f.module().require(Capability::ShaderNonUniform);
+                self.f.module().require_feature(non_uniform);
+            }
+        }
+        descriptor
+    }
+}
+
+impl<'a> Resources<'a> {
+    /// The descriptor `offset` registers into a binding.
+    #[inline(never)]
+    pub(super) fn descriptor(
+        &mut self,
+        f: &mut Function,
+        index: usize,
+        range: Option<&RangeInfo>,
+        offset: Lane,
+    ) -> Descriptor<'a> {
+        let mut descriptor = self.first_descriptor(f, index, range);
+        let binding = descriptor.binding;
+        if binding.is_array {
+            let mut element = f.int_lane(IntOp::Add, offset, binding.first_element);
+            if let Some(byte_offset) = binding.pushed_offset {
+                let pushed = self.push_constant(f, byte_offset);
+                element = f.int_lane(IntOp::Add, pushed, element);
+                f.module().require_feature(binding.descriptor_type.indexing_features().0);
+            }
+            // A relative index may have turned out to be a literal that is out of range.
+            if let Some(count) = binding.descriptor_count.filter(|_| element.is_literal()) {
+                element = f.int_lane(IntOp::Min, element, count - 1);
+            }
+            descriptor.key.index = Some(f.join_one(element, Scalar::Uint));
+        }
+        descriptor
+    }
+
+    /// A binding's descriptor, if it is no array.
+    #[inline(always)]
+    fn first_descriptor(
+        &mut self,
+        f: &mut Function,
+        index: usize,
+        range: Option<&RangeInfo>,
+    ) -> Descriptor<'a> {
+        let (variable, ty) =
+            self.known.descriptors[index].unwrap_or_else(|| self.declare(f, index, range));
+        let key = DescriptorKey { variable, index: None, is_non_uniform: false };
+        Descriptor { binding: &self.plan.reflection.bindings[index], key, ty }
+    }
+
+    #[inline(never)]
+    fn declare(
+        &mut self,
+        f: &mut Function,
+        index: usize,
+        range: Option<&RangeInfo>,
+    ) -> (VariableId, TypeId) {
+        let binding = &self.plan.reflection.bindings[index];
+        let (class, module) = (storage_class(f, binding), f.module());
+        let ty = match (binding.descriptor_type, &binding.image) {
+            (DescriptorType::CombinedImageSampler, Some(image)) => {
+                let image = module.image_type(image);
+                module.sampled_image_type(image)
+            }
+            (_, Some(image)) => module.image_type(image),
+            (DescriptorType::Sampler, _) => module.sampler_type(),
+            (DescriptorType::StorageBuffer, _) => module.block_type(Type::UINT, None),
+            _ => module.block_type(vector_type(range), binding.size.map(|bytes| bytes / 16)),
+        };
+        if binding.descriptor_count.is_none() {
+            module.require(Capability::RuntimeDescriptorArray);
+        }
+        let whole =
+            if binding.is_array { module.array_type(ty, binding.descriptor_count) } else { ty };
+        let variable = module.variable(class, whole, None);
+        module.decorate(variable, Decoration::DescriptorSet, &[binding.set]);
+        module.decorate(variable, Decoration::Binding, &[binding.binding]);
+        access_decorations(binding, range).for_each(|it| module.decorate(variable, it, &[]));
+        if self.plan.has_names() {
+            module.name(
+                variable,
+                &binding.name().map_or_else(|| binding.source.to_string(), Into::into),
+            );
+        }
+        *self.known.descriptors[index].insert((variable, ty))
+    }
+}
+
+fn access_decorations(
+    binding: &Binding,
+    range: Option<&RangeInfo>,
+) -> impl Iterator<Item = Decoration> {
+    let is_uav =
+        matches!(binding.source, BindingSource::Register(it) if it.class == RegisterClass::Uav);
+    let is_storage = is_uav || binding.descriptor_type == DescriptorType::StorageBuffer;
+    let (uses, is_image) = (binding.uses, binding.image.is_some());
+    let flags = range.and_then(RangeInfo::view).map_or(0, |view| view.flags);
+    // Within a group, Direct3D's UAVs are always coherent (7.14.4).
+    let is_coherent = flags & (uav_flags::GLOBALLY_COHERENT | uav_flags::RASTERIZER_ORDERED) != 0
+        || uses.contains(Use::Read) && uses.writes()
+        || uses.contains(Use::Write) && uses.reads();
+    let decorations = [
+        (Decoration::NonWritable, !uses.writes()),
+        (Decoration::NonReadable, !uses.reads() && is_image),
+        (Decoration::Coherent, is_uav && is_coherent),
+        (Decoration::Volatile, uses.contains(Use::Precise) && is_image),
+    ];
+    decorations.into_iter().filter(move |(_, applies)| is_storage && *applies).map(|it| it.0)
+}

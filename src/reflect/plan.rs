@@ -1,0 +1,128 @@
+//! All that the lowering is told. It never sees the options, so it can't decide a thing otherwise
+//! than the reflection that the host gets.
+
+use super::Descriptors;
+use crate::analysis::{Analysis, Context};
+use crate::dxbc::{Interpolation, Program};
+use crate::interface::{
+    BuiltIn, ComponentType, Feature, Reflection, Register, Stage, TessPartitioning, TessPrimitive,
+    Varying,
+};
+use crate::options::{ClassInstance, Comparison, HostValue, Options, Swizzle, Workaround};
+
+pub struct Plan<'a> {
+    pub program: &'a Program,
+    pub stage: Stage,
+    pub analysis: &'a Analysis,
+    pub reflection: &'a Reflection,
+    pub descriptors: &'a Descriptors,
+    options: &'a Options,
+}
+
+/// What happens to an output between its register and its variable.
+pub enum Adjustment {
+    None,
+    /// It has no register, and is 1.0.
+    One,
+    FlipY,
+    /// It is clamped to 0..1.
+    Saturate,
+    /// It is at most this.
+    Cap(u32),
+    RenderTarget {
+        swizzle: Option<[Swizzle; 4]>,
+        zeroes_nan: bool,
+    },
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(
+        context: Context<'a>,
+        analysis: &'a Analysis,
+        reflector: &'a super::Reflector,
+    ) -> Self {
+        let (Context { program, options, stage }, super::Reflector { reflection, descriptors }) =
+            (context, reflector);
+        Self { program, stage, analysis, reflection, descriptors, options }
+    }
+
+    /// Whether the host is told to enable a feature.
+    pub fn uses(&self, feature: Feature) -> bool {
+        self.reflection.features.contains(feature)
+    }
+
+    pub fn works_around(&self, workaround: Workaround) -> bool {
+        self.options.uses(workaround)
+    }
+
+    /// Whether all arithmetic is exact. Before the rasterizer it always is, whatever the flags say,
+    /// so that equal code gives equal positions.
+    pub fn is_wholly_precise(&self) -> bool {
+        !matches!(self.stage, Stage::Pixel | Stage::Compute) || !self.analysis.allows_refactoring()
+    }
+
+    pub fn interpolation(&self, input: &Varying) -> Interpolation {
+        let is_flat = input.component_type != ComponentType::Float
+            || self.options.flat_inputs >> input.register & 1 != 0;
+        let declared = self.analysis.io.inputs.interpolation[usize::from(input.register)];
+        if is_flat { Interpolation::Constant } else { declared.unwrap_or(Interpolation::Linear) }
+    }
+
+    #[inline]
+    pub fn adjustment(&self, output: &Varying) -> Adjustment {
+        let options = self.options;
+        match (output.built_in, output.location) {
+            (Some(BuiltIn::PointSize), _) => Adjustment::One,
+            (Some(BuiltIn::Position), _) if options.flip_y && self.stage != Stage::Hull => {
+                Adjustment::FlipY
+            }
+            // The host clamps to the viewport's range, which lies within this one (17.10).
+            (Some(BuiltIn::FragDepth), _) => Adjustment::Saturate,
+            (Some(BuiltIn::TessLevelOuter | BuiltIn::TessLevelInner), _) => {
+                options.max_tess_factor.map_or(Adjustment::None, Adjustment::Cap)
+            }
+            (None, Some(target)) if self.stage == Stage::Pixel => Adjustment::RenderTarget {
+                swizzle: options.output_swizzles.get(&target).copied(),
+                zeroes_nan: output.component_type == ComponentType::Float
+                    && options.uses(Workaround::ZeroNanOutputs),
+            },
+            _ => Adjustment::None,
+        }
+    }
+
+    /// The function with which gathers through `sampler` compare in the shader, if they do.
+    pub fn emulated_comparison(&self, sampler: Option<Register>) -> Option<Comparison> {
+        self.analysis.usage.emulated_comparison(self.options, sampler)
+    }
+
+    /// The bits of a float.
+    pub fn max_lod(&self, sampler: Register) -> Option<u32> {
+        self.options.max_lods.get(&sampler).copied()
+    }
+
+    /// Those that the module holds, unless it reads them from a buffer.
+    pub fn class_instances(&self) -> &'a [ClassInstance] {
+        self.options.class_instances.as_deref().unwrap_or_default()
+    }
+
+    pub fn rasterizer_samples(&self) -> HostValue {
+        self.options.rasterizer_samples
+    }
+
+    pub fn tessellator(&self) -> (Option<TessPartitioning>, Option<TessPrimitive>) {
+        match self.stage {
+            Stage::Hull => {
+                (self.reflection.info.tess_partitioning, self.reflection.info.tess_primitive)
+            }
+            _ => self.options.tessellator.unzip(),
+        }
+    }
+
+    pub fn has_names(&self) -> bool {
+        self.options.debug_names
+    }
+
+    pub fn entry_point(&self) -> &'a str {
+        &self.options.entry_point
+    }
+}
