@@ -13,6 +13,26 @@ use crate::lists::kept_words_before;
 use crate::options::Options;
 
 /// A decoded shader. It owns its data, and any number of threads can translate it at once.
+///
+/// ```
+/// use dxspv::{Options, Shader, Translator};
+///
+/// let dxbc = dxspv::assemble(
+///     "vs_5_0
+///      dcl_input v0.xyzw
+///      dcl_output_siv o0.xyzw, position
+///      mov o0.xyzw, v0.xyzw
+///      ret",
+/// )?;
+/// let shader = Shader::decode(&dxbc, &Options::new())?;
+///
+/// let mut translator = Translator::new();
+/// let plain = translator.translate_shader(&shader, &Options::new())?;
+/// let flipped = translator.translate_shader(&shader, &Options::new().with_flip_y(true))?;
+/// assert_eq!(plain, dxspv::translate(&dxbc, &Options::new())?);
+/// assert_ne!(plain.words(), flipped.words());
+/// # Ok::<(), dxspv::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Shader {
     pub(crate) program: Program,

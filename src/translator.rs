@@ -48,6 +48,19 @@ impl Translation {
 ///
 /// Keep one for each thread. Earlier calls leave no trace in later results. The memory that a
 /// huge shader took is given back at the next small one.
+///
+/// ```
+/// use dxspv::{Options, Stage, Translator};
+///
+/// let pixel = dxspv::assemble("ps_5_0\n dcl_output o0.xyzw\n mov o0.xyzw, l(1.0)\n ret")?;
+/// let compute = dxspv::assemble("cs_5_0\n dcl_thread_group 8, 8, 1\n ret")?;
+/// let (mut translator, options) = (Translator::new(), Options::new());
+///
+/// let first = translator.translate(&pixel, &options)?;
+/// assert_eq!(translator.translate(&compute, &options)?.reflection().stage(), Stage::Compute);
+/// assert_eq!(translator.translate(&pixel, &options)?, first);
+/// # Ok::<(), dxspv::Error>(())
+/// ```
 #[derive(Default)]
 pub struct Translator {
     shader: Shader,

@@ -89,6 +89,28 @@ impl Names for ViewKind {
 }
 
 /// Places one register, or a run of them, at a set and binding. The first rule that fits counts.
+///
+/// ```
+/// use dxspv::{BindingRule, Options, Register, Stage};
+///
+/// let dxbc = dxspv::assemble(
+///     "ps_5_0
+///      dcl_constantbuffer cb2[1], immediateIndexed
+///      dcl_output o0.xyzw
+///      mov o0.xyzw, cb2[0].xyzw
+///      ret",
+/// )?;
+/// let b2: Register = "b2".parse()?;
+/// let options = Options::new()
+///     .with_binding(BindingRule::new(b2, 0, 5).with_stage(Stage::Vertex))
+///     .with_binding(BindingRule::new(b2, 1, 7));
+///
+/// // A pixel shader doesn't fit the first rule.
+/// let reflection = dxspv::reflect(&dxbc, &options)?;
+/// let binding = &reflection.bindings()[0];
+/// assert_eq!((binding.set(), binding.binding()), (1, 7));
+/// # Ok::<(), dxspv::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct BindingRule {
     pub(crate) source: BindingSource,

@@ -24,6 +24,22 @@ pub use state::{
 /// The device, the binding model and the pipeline state to translate for.
 ///
 /// The default is Vulkan 1.3 with every feature, and [`BindingLayout::PerStage`].
+///
+/// ```
+/// use dxspv::{Feature, Options, Target};
+///
+/// let device = Options::new()
+///     .with_target(Target::Vulkan1_2)
+///     .with_features(Options::new().features().without(Feature::FloatControls2));
+/// let pipeline = device.clone().with_dual_source_blending(true);
+/// assert_ne!(pipeline.fingerprint(), device.fingerprint());
+///
+/// let dxbc = dxspv::assemble("ps_5_0\n dcl_output o0.xyzw\n mov o0.xyzw, l(1.0)\n ret")?;
+/// let translation = dxspv::translate(&dxbc, &pipeline)?;
+/// assert_eq!(translation.words()[1], 0x0001_0500); // SPIR-V 1.5
+/// assert!(!translation.reflection().features().contains(Feature::FloatControls2));
+/// # Ok::<(), dxspv::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
     pub(crate) target: Target,
