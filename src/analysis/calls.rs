@@ -93,7 +93,7 @@ impl Linkage {
     /// Target number `nth` of a call, until there are no more.
     fn target(&self, program: &Program, call: &Instruction, nth: usize) -> Result<Option<usize>> {
         let operands = program.operands(call);
-        let name = &operands[operands.len() - 1];
+        let name = crate::error::invariant!(operands.last(), else return Ok(None));
         let number = name.number();
         if call.opcode != Opcode::FCall {
             let section = self.subroutine(name);
@@ -141,7 +141,6 @@ fn check_inlined(statements: u32) -> Result<u32> {
 
 impl Analysis {
     /// Marks the subroutines that are called. Refuses recursion, and code that inlining would blow up.
-    #[inline]
     pub(super) fn follow_calls(&mut self, context: Context) -> Result<()> {
         if !self.usage.has_calls && context.stage != Stage::Hull {
             return Ok(());

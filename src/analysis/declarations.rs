@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Analysis, Context, Phase, slot};
 use crate::components::set_bits;
 use crate::dxbc::{
-    Declaration, Instruction, Interpolation, Opcode, Operand, OperandKind, SystemValue,
+    Declaration, Instruction, Interpolation, IoDeclaration, Operand, OperandKind, SystemValue,
 };
 use crate::error::{Result, bail, error};
 use crate::interface::{Primitive, Stage};
@@ -36,7 +36,6 @@ impl IoFile {
         set_bits(self.present).filter(|&at| self.declared[at] != 0).fold(0, |all, at| all | 1 << at)
     }
 
-    #[inline]
     pub(super) fn add_use(&mut self, register: usize, mask: u8) {
         self.used[register] |= mask;
         self.present |= 1 << register;
@@ -90,7 +89,6 @@ impl IoRegisters {
         }
     }
 
-    #[inline]
     pub(super) fn file_mut(
         &mut self,
         kind: OperandKind,
@@ -166,7 +164,6 @@ pub(super) fn entry<'a, T: Default>(
 }
 
 /// The register number of an input or output, which is its last index.
-#[inline]
 pub(super) fn io_register(operand: &Operand) -> Result<usize> {
     let register = operand.indices().last().copied().unwrap_or(0);
     Ok(at_most(register, limits::IO_REGISTERS - 1, "the register number")? as usize)
@@ -180,28 +177,12 @@ pub(super) fn check_stride(stride: u32) -> Result<u32> {
 }
 
 impl Analysis {
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn declare(&mut self, context: Context, statement: &Instruction) -> Result<()> {
-        match statement.opcode {
-            // The count is only a hint.
-            Opcode::DclTemps if statement.length > statement.head_words.into() => Ok(()),
-            opcode if opcode.declares_port() => self.declare_io(context, statement),
-            opcode if opcode.declares_range() => self.declare_range(context, statement),
-            _ => self.declare_other(context, statement),
-        }
-    }
-
-    #[inline(never)]
-    fn declare_range(&mut self, context: Context, statement: &Instruction) -> Result<()> {
-        let (range, content) = context.program.range(statement)?;
-        self.ranges.declare(range, content, context)
-    }
-
-    #[inline(never)]
-    fn declare_other(&mut self, context: Context, statement: &Instruction) -> Result<()> {
         use Declaration as D;
         let declaration = context.program.declaration(statement)?;
-        if !statement.opcode.is_allowed_in(context.stage) {
+        // An interpolation mode does no harm outside pixel shaders.
+        if !statement.opcode.is_allowed_in(context.stage) && !matches!(declaration, D::Input(_)) {
             bail!(Malformed, "a {} shader can't have this declaration", context.stage);
         }
         let info = &mut self.info;
@@ -286,7 +267,9 @@ impl Analysis {
                 info.interface_slots = info.interface_slots.max(end);
                 self.linkage.declare_interface(id..end, tables);
             }
-            D::Range(..) | D::Input(_) | D::Output(_) | D::Ignored => {}
+            D::Range(range, content) => self.ranges.declare(range, content, context)?,
+            D::Input(io) | D::Output(io) => self.declare_io(context, io)?,
+            D::Ignored => {}
         }
         Ok(())
     }
@@ -299,8 +282,7 @@ impl Analysis {
 
     /// Any stage may use any of the opcodes, as long as it has the register.
     #[inline(always)]
-    fn declare_io(&mut self, context: Context, statement: &Instruction) -> Result<()> {
-        let io = context.program.io_declaration(statement)?;
+    fn declare_io(&mut self, context: Context, io: IoDeclaration) -> Result<()> {
         let operand = io.operand;
         super::operands::check_stage(operand.kind, context.stage)?;
         let Some(file) = self.file_being_declared(operand.kind) else {

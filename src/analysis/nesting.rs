@@ -2,8 +2,9 @@
 
 use super::calls::Inlined;
 use super::{Analysis, Construct, ConstructKind, Context, Facts, Phase, Section};
-use crate::dxbc::{Group, Instruction, Opcode, OperandKind, opcode_flags};
+use crate::dxbc::{Access, Group, Instruction, Opcode, OperandKind, opcode_flags};
 use crate::error::{Result, bail, error};
+use crate::fast_paths::are_on;
 use crate::interface::Stage;
 use crate::limits;
 
@@ -64,7 +65,7 @@ impl Analysis {
         }
         self.sections[0].statements.start = index;
         loop {
-            if self.nesting.is_reachable && !self.is_before_phases(context) {
+            if self.nesting.is_reachable && !self.is_before_phases(context) && are_on() {
                 while statements.get(index).is_some_and(|it| IS_ORDINARY[it.opcode as usize]) {
                     index += 1;
                 }
@@ -77,7 +78,6 @@ impl Analysis {
         self.end_section(context, program.statements.len())
     }
 
-    #[inline]
     fn scan_statement(
         &mut self,
         context: Context,
@@ -90,7 +90,7 @@ impl Analysis {
             self.facts[index].is_dead = true;
         }
         if group == Group::Declaration {
-            return self.declare_late(context, statement);
+            return self.declare(context, statement);
         }
         // `sample` outside pixel shaders has a sensible reading, and drivers take it.
         if !opcode.is_allowed_in(context.stage) && group != Group::Sample {
@@ -100,9 +100,8 @@ impl Analysis {
             Group::Section => return self.scan_section(context, index, statement),
             Group::Flow => self.scan_flow(context, index, statement)?,
             Group::Gather if opcode.has(opcode_flags::COMPARES) => {
-                let operands = context.program.operands(statement);
-                let sampler = &operands[operands.len() - 2];
-                self.usage.compares_other_channels |= sampler.component(0) != 0;
+                let access = Access::of(opcode, context.program.operands(statement));
+                self.usage.compares_other_channels |= access.channel() != 0;
             }
             Group::Call => {
                 self.usage.has_calls = true;
@@ -115,12 +114,6 @@ impl Analysis {
             bail!(Malformed, "a hull shader's instructions belong in a phase");
         }
         Ok(())
-    }
-
-    /// Out of line, since only hull shaders have many.
-    #[inline(never)]
-    fn declare_late(&mut self, context: Context, statement: &Instruction) -> Result<()> {
-        self.declare(context, statement)
     }
 
     fn is_before_phases(&self, context: Context) -> bool {
@@ -170,7 +163,8 @@ impl Analysis {
             Opcode::HsDecls => return Ok(()),
             Opcode::HsControlPointPhase => Phase::ControlPoint,
             Opcode::HsForkPhase | Opcode::HsJoinPhase => Phase::PatchConstant,
-            _ => {
+            other => {
+                debug_assert_eq!(other, Opcode::Label);
                 let label = &context.program.operands(statement)[0];
                 self.linkage.define(label, self.sections.len())?;
                 Phase::Main
@@ -201,8 +195,9 @@ impl Analysis {
             EndSwitch => self.close(Kind::Switch, index)?,
             Break | BreakC => self.jump(true)?,
             Continue | ContinueC => self.jump(false)?,
-            _ => {
-                let is_nested = statement.opcode == RetC || !self.nesting.open.is_empty();
+            other => {
+                debug_assert!(matches!(other, Ret | RetC));
+                let is_nested = other == RetC || !self.nesting.open.is_empty();
                 self.current_section().returns_early |= is_nested && self.nesting.is_reachable;
             }
         }

@@ -2,6 +2,7 @@
 
 use super::slot;
 use crate::components::set_bits;
+use crate::error::invariant;
 use crate::lists::refill_short;
 
 /// Sets are scanned this many slots at a time.
@@ -48,20 +49,17 @@ impl Sets {
         self.covered = None;
     }
 
-    #[inline]
     pub fn add(&mut self, set: Set, slot: usize, mask: u8) {
         self.masks[set.0 + slot] |= mask;
     }
 
     /// Removes components from the first set, and returns those of them that were there.
     /// While another set exists, [`Self::note_taken`] must follow.
-    #[inline]
     pub fn take(&mut self, slot: usize, mask: u8) -> u8 {
         let all = &mut self.masks[Self::FIRST.0 + slot];
         std::mem::replace(all, *all & !mask) & mask
     }
 
-    #[inline]
     pub fn note_taken(&mut self, slot: usize) {
         if self.covered.is_some() {
             self.taken.push(slot as u16);
@@ -78,6 +76,7 @@ impl Sets {
         } else {
             self.unite(Self::FIRST, set);
         }
+        debug_assert!((0..self.slots).all(|at| self.masks[set.0 + at] & !self.masks[at] == 0));
         self.taken.clear();
         self.covered = Some(set);
     }
@@ -99,13 +98,11 @@ impl Sets {
 
     pub fn unite(&mut self, set: Set, with: Set) {
         let ranges = [set, with].map(|set| set.0..set.0 + self.slots);
-        if let Ok([set, with]) = self.masks.get_disjoint_mut(ranges) {
-            set.iter_mut().zip(with).for_each(|(mask, other)| *mask |= *other);
-        }
+        let [set, with] = invariant!(self.masks.get_disjoint_mut(ranges).ok(), else return);
+        set.iter_mut().zip(with).for_each(|(mask, other)| *mask |= *other);
     }
 
     /// Visits the slots and components that are in both sets.
-    #[inline]
     pub fn for_each_common(&self, a: Set, b: Set, mut visit: impl FnMut(usize, u8)) {
         let [a, b] =
             [a, b].map(|set| self.masks[set.0..][..self.slots].as_chunks::<SLOTS_IN_WORD>().0);

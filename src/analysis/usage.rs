@@ -2,9 +2,9 @@
 //! resource can do it.
 
 use super::{Analysis, Context};
-use crate::dxbc::opcode_flags::{CLAMPS, COMPARES, DIFFERENTIATES, FEEDBACK};
+use crate::dxbc::opcode_flags::{COMPARES, DIFFERENTIATES, FEEDBACK};
 use crate::dxbc::{
-    Group, Instruction, Opcode, Operand, OperandKind, Program, Role, View, gather_offset,
+    Access, Group, Instruction, Opcode, Operand, OperandKind, Program, View, gather_offset,
     global_flags, uav_flags,
 };
 use crate::error::{Result, bail};
@@ -52,14 +52,12 @@ impl Default for Counts {
 
 impl Counts {
     /// Whether live code has the opcode at least `times` times, which is from 1 to 8.
-    #[inline]
     pub fn repeats(&self, opcode: Opcode, times: u8) -> bool {
         self.0[opcode as usize] >> (times - 1) != 0
     }
 }
 
 impl Usage {
-    #[inline]
     pub(super) fn note_move(&mut self, statement: &Instruction, sources: &[Operand]) {
         self.modifies_moves |= statement.saturates() || sources.iter().any(Operand::has_modifier);
     }
@@ -96,7 +94,6 @@ impl Analysis {
     }
 
     /// Returns the dimension of the resource that the instruction addresses, if any.
-    #[inline]
     pub(super) fn note_instruction(
         &mut self,
         context: Context,
@@ -174,9 +171,7 @@ impl Analysis {
     ) -> Result<Option<Dimension>> {
         let Context { program, options, .. } = context;
         let opcode = statement.opcode;
-        let operands = program.operands(statement);
-        let at = opcode.resource_position();
-        let resource = &operands[at];
+        let access @ Access { resource, .. } = Access::of(opcode, program.operands(statement));
         match resource.kind {
             OperandKind::Resource | OperandKind::Uav => {}
             OperandKind::SharedMemory => {
@@ -198,15 +193,14 @@ impl Analysis {
         self.add_access_uses(&mut uses, context.stage, index, statement, view);
 
         let mut sampler_register = None;
-        if opcode.roles().get(at + 1) == Some(&Role::Sampler) {
-            let sampler = &operands[at + 1];
+        if let Some(sampler) = access.sampler {
             if sampler.kind != OperandKind::Sampler {
                 bail!(Malformed, "it needs a sampler, not {}", sampler.kind.name());
             }
             let sampler_range = self.ranges.resolve(program, statement, sampler)?;
             let mut sampler_uses = self.register_uses(sampler_range, sampler)?;
             sampler_register = self.ranges.all[sampler_range].literal_register(sampler);
-            let usage = self.note_sampling(context, statement, sampler, sampler_register);
+            let usage = self.note_sampling(context, statement, &access, sampler_register);
             uses.insert(usage);
             sampler_uses.insert(usage);
             let is_combined = options.combined_samplers && texture.and(sampler_register).is_some();
@@ -254,7 +248,6 @@ impl Analysis {
     }
 
     /// Whether Direct3D forbids refactoring this instruction.
-    #[inline]
     pub fn is_precise(&self, statement: &Instruction) -> bool {
         statement.precise_mask() != 0 || !self.allows_refactoring()
     }
@@ -268,22 +261,19 @@ impl Analysis {
         &mut self,
         context: Context,
         statement: &Instruction,
-        sampler: &Operand,
+        access: &Access,
         register: Option<Register>,
     ) -> Use {
-        let opcode = statement.opcode;
-        let operands = context.program.operands(statement);
-        let usage = &mut self.usage;
+        let (opcode, usage) = (statement.opcode, &mut self.usage);
         usage.differentiates |= opcode.has(DIFFERENTIATES);
-        usage.clamps_lod |= opcode.has(CLAMPS) && !operands[operands.len() - 1].is_zero();
+        usage.clamps_lod |= access.least_lod.is_some();
         let mut compares = opcode.has(COMPARES);
         if opcode.group() == Group::Gather {
             compares &= usage.emulated_comparison(context.options, register).is_none();
-            usage.compares_wrong_channel |= compares && sampler.component(0) != 0;
+            usage.compares_wrong_channel |= compares && access.channel() != 0;
             let [u, v, _] = context.program.texel_offset(statement);
             let mut reach = Some([u, v]).filter(|&offset| offset != [0; 2]);
-            if opcode.gathers_at_offset() {
-                let offset = &operands[opcode.resource_position() - 1];
+            if let Some(offset) = access.offset {
                 let literal = offset.immediate().filter(|_| !offset.has_modifier());
                 usage.gathers_at_dynamic_offsets |= offset.immediate().is_none();
                 let cut =

@@ -43,4 +43,9 @@ impl<'a> Access<'a> {
             least_lod: clamp.filter(|clamp| !clamp.is_zero()),
         }
     }
+
+    /// The channel that the sampler has a gather take.
+    pub fn channel(&self) -> usize {
+        self.sampler.map_or(0, |sampler| sampler.component(0))
+    }
 }

@@ -250,7 +250,8 @@ impl Program {
             DclConstantBuffer => RegisterClass::ConstantBuffer,
             DclSampler => RegisterClass::Sampler,
             DclUavTyped | DclUavRaw | DclUavStructured => RegisterClass::Uav,
-            _ => RegisterClass::Resource,
+            DclResource | DclResourceRaw | DclResourceStructured => RegisterClass::Resource,
+            other => bail!(Malformed, "{} declares no range", other.mnemonic()),
         };
         if operand.kind.register_class() != Some(class) {
             bail!(Malformed, "it can't declare a register of kind {}", operand.kind.name());
@@ -279,7 +280,8 @@ impl Program {
                 let (dimension, stride) = (Dimension::StructuredBuffer, word(words, 0)?);
                 (Content::View(View { dimension, stride, ..raw }), 1)
             }
-            _ => {
+            other => {
+                debug_assert!(matches!(other, DclResource | DclUavTyped));
                 let dimension = known(Dimension::from_number, controls & 0x1f, "dimension")?;
                 let return_type =
                     known(ReturnType::from_number, word(words, 0)? & 0xf, "return type")?;

@@ -10,6 +10,7 @@ use super::{
     opcode_flags,
 };
 use crate::error::{Error, Result, bail, error};
+use crate::fast_paths::are_on;
 use crate::limits;
 
 impl Program {
@@ -91,8 +92,9 @@ fn decode_statements(
         let count = statements.len() as u32 + 1;
         limits::at_most(count, limits::STATEMENTS, "the number of instructions and declarations")?;
         let (position, first_operand) = ((tokens.len() - all.len()) as u32, operands.len() as u32);
+        let short_head = Opcode::unprefixed(token & (EXTENDED | 0x7ff)).filter(|_| are_on());
         // `head_words` is set once the operands are known.
-        let (mut words, operand_count) = match Opcode::unprefixed(token & (EXTENDED | 0x7ff)) {
+        let (mut words, operand_count) = match short_head {
             Some((opcode, operand_count)) => {
                 statements.push(Instruction {
                     opcode,
@@ -110,11 +112,15 @@ fn decode_statements(
         };
         // Operands are read from all that follows, so that reading them takes one check, not many.
         for _ in 0..operand_count {
-            if let Some((operand, count)) = words.first_chunk().and_then(short_register) {
+            if let Some((operand, count)) =
+                words.first_chunk().filter(|_| are_on()).and_then(short_register)
+            {
                 operands.push(operand);
                 summary.count(&operand);
                 words = &words[count..];
-            } else if let Some((operand, count)) = words.first_chunk().and_then(short_literal) {
+            } else if let Some((operand, count)) =
+                words.first_chunk().filter(|_| are_on()).and_then(short_literal)
+            {
                 operands.push(operand);
                 words = &words[count..];
             } else {

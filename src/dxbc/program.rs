@@ -67,7 +67,6 @@ impl Instruction {
     }
 
     /// Bits 11 to 23 of the opcode token, whose meaning depends on the opcode.
-    #[inline]
     pub(crate) fn controls(&self) -> u32 {
         self.token >> 11 & 0x1fff
     }
@@ -92,7 +91,6 @@ pub struct Program {
 }
 
 impl Program {
-    #[inline]
     fn version_token(&self) -> u32 {
         self.tokens.first().copied().unwrap_or_default()
     }
@@ -142,7 +140,6 @@ impl Program {
     }
 
     /// The registers in all of `operand`'s indices.
-    #[inline]
     pub(crate) fn relative_indices(&self, operand: &Operand) -> &[Operand] {
         if operand.relative == 0 {
             return &[];
@@ -151,29 +148,24 @@ impl Program {
     }
 
     /// All words of the instruction.
-    #[inline]
     pub(crate) fn words(&self, instruction: &Instruction) -> &[u32] {
         &self.tokens[instruction.position as usize..][..instruction.length as usize]
     }
 
     /// The words after the operands: a declaration's numbers, custom data, or padding.
-    #[inline]
     pub(crate) fn trailing_words(&self, instruction: &Instruction) -> &[u32] {
         &self.words(instruction)[usize::from(instruction.head_words)..]
     }
 
-    #[inline]
     pub(crate) fn extensions(&self, instruction: &Instruction) -> &[u32] {
         &self.words(instruction)[1..][..usize::from(instruction.extension_count)]
     }
 
-    #[inline]
     fn extension(&self, instruction: &Instruction, kind: u32) -> Option<u32> {
         self.extensions(instruction).iter().copied().find(|token| token & 0x3f == kind)
     }
 
     /// The immediate offset in u, v and w.
-    #[inline]
     pub(crate) fn texel_offset(&self, instruction: &Instruction) -> [i32; 3] {
         let token = self.extension(instruction, extension_type::TEXEL_OFFSET).unwrap_or(0);
         [19, 15, 11].map(|shift| (token << shift) as i32 >> 28)
@@ -214,7 +206,8 @@ impl Program {
     }
 }
 
-/// What an instruction of another program has.
+/// A caller may pass an instruction of another program, which must not panic. The `black_box` keeps
+/// this a branch, where the compiler would otherwise choose between two slices on every call.
 #[cold]
 fn no_operands<'a>() -> &'a [Operand] {
     std::hint::black_box(&[])

@@ -19,6 +19,8 @@ impl Lowering<'_> {
             Mul if are_on() => self.multiply(step),
             Add if are_on() => self.add(step),
             Mov if are_on() => self.mov(step),
+            Dp3 if are_on() => self.dot(step, 3),
+            Dp4 if are_on() => self.dot(step, 4),
             _ => self.any_instruction(step),
         }
     }

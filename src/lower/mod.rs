@@ -73,7 +73,7 @@ impl Lowering<'_> {
             if facts.is_dead {
                 continue;
             }
-            let step = Step::new(program, index, statement, facts);
+            let step = Step::new(program, index, statement, *facts);
             if has_hooks {
                 self.before_statement(&step);
             }

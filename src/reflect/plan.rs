@@ -21,7 +21,6 @@ pub struct Plan<'a> {
 
 /// What happens to an output between its register and its variable.
 pub enum Adjustment {
-    None,
     /// It has no register, and is 1.0.
     One,
     FlipY,
@@ -68,25 +67,25 @@ impl<'a> Plan<'a> {
         if is_flat { Interpolation::Constant } else { declared.unwrap_or(Interpolation::Linear) }
     }
 
-    #[inline]
-    pub fn adjustment(&self, output: &Varying) -> Adjustment {
-        let options = self.options;
-        match (output.built_in, output.location) {
-            (Some(BuiltIn::PointSize), _) => Adjustment::One,
-            (Some(BuiltIn::Position), _) if options.flip_y && self.stage != Stage::Hull => {
-                Adjustment::FlipY
-            }
+    #[inline(always)]
+    pub fn adjustment(&self, output: &Varying) -> Option<Adjustment> {
+        let (options, stage) = (self.options, self.stage);
+        let Some(built_in) = output.built_in else {
+            let target = output.location.filter(|_| stage == Stage::Pixel)?;
+            let swizzle = options.output_swizzles.get(&target).copied();
+            let zeroes_nan = output.component_type == ComponentType::Float
+                && options.uses(Workaround::ZeroNanOutputs);
+            let adjustment = Adjustment::RenderTarget { swizzle, zeroes_nan };
+            return (swizzle.is_some() || zeroes_nan).then_some(adjustment);
+        };
+        use BuiltIn::*;
+        match built_in {
+            PointSize => Some(Adjustment::One),
+            Position if options.flip_y && stage != Stage::Hull => Some(Adjustment::FlipY),
             // The host clamps to the viewport's range, which lies within this one (17.10).
-            (Some(BuiltIn::FragDepth), _) => Adjustment::Saturate,
-            (Some(BuiltIn::TessLevelOuter | BuiltIn::TessLevelInner), _) => {
-                options.max_tess_factor.map_or(Adjustment::None, Adjustment::Cap)
-            }
-            (None, Some(target)) if self.stage == Stage::Pixel => Adjustment::RenderTarget {
-                swizzle: options.output_swizzles.get(&target).copied(),
-                zeroes_nan: output.component_type == ComponentType::Float
-                    && options.uses(Workaround::ZeroNanOutputs),
-            },
-            _ => Adjustment::None,
+            FragDepth => Some(Adjustment::Saturate),
+            TessLevelOuter | TessLevelInner => options.max_tess_factor.map(Adjustment::Cap),
+            _ => None,
         }
     }
 

@@ -47,6 +47,7 @@ struct Entry<T> {
 /// Where a key that was not found belongs.
 pub struct Vacancy(usize);
 
+#[derive(Default)]
 pub struct Cache<T> {
     entries: Vec<Entry<T>>,
     /// One less than the number of entries in use.
@@ -59,27 +60,20 @@ pub struct Cache<T> {
     /// A bit for each entry that was filled since the reset. Most look-ups need no more than this.
     filled: [u64; MOST_ENTRIES / 64],
     /// The serial number of the last scope at each depth. No entry of an earlier one has it.
-    serials: [u32; DEPTHS],
+    serials: Serials,
 }
 
-impl<T> Default for Cache<T> {
+/// Boxed, so that two caches are quick to swap.
+struct Serials(Box<[u32; DEPTHS]>);
+
+impl Default for Serials {
     fn default() -> Self {
-        let (entries, serials) = (Vec::new(), [0; DEPTHS]);
-        Self {
-            entries,
-            filled: [0; _],
-            mask: 0,
-            serials,
-            last_serial: 0,
-            depth: 0,
-            visible: Scope::default(),
-        }
+        Self(Box::new([0; DEPTHS]))
     }
 }
 
 impl<T: Copy + Default> Cache<T> {
     /// Forgets everything, makes room for about `values`, and opens the outermost scope.
-    #[inline]
     pub fn reset(&mut self, values: usize) {
         let count = (8 * values).clamp(LEAST_ENTRIES, MOST_ENTRIES).next_power_of_two();
         // Half the serial numbers are more than any one program opens.
@@ -94,30 +88,27 @@ impl<T: Copy + Default> Cache<T> {
 
     #[cold]
     fn renew(&mut self, count: usize) {
-        let entries = vec![Entry::default(); count.max(self.entries.len())];
-        *self = Self { entries, ..Self::default() };
+        self.entries = vec![Entry::default(); count.max(self.entries.len())];
+        self.serials.0.fill(0);
+        self.last_serial = 0;
     }
 
-    #[inline]
     fn begin_scope(&mut self) {
         self.last_serial += 1;
-        self.serials[self.depth as usize % DEPTHS] = self.last_serial;
+        self.serials.0[self.depth as usize % DEPTHS] = self.last_serial;
         self.visible = Scope { depth: self.depth, serial: self.last_serial };
     }
 
-    #[inline]
     fn show(&mut self, depth: u32) {
-        self.visible = Scope { depth, serial: self.serials[depth as usize % DEPTHS] };
+        self.visible = Scope { depth, serial: self.serials.0[depth as usize % DEPTHS] };
     }
 
-    #[inline]
     pub fn open_scope(&mut self) {
         self.depth += 1;
         debug_assert!((self.depth as usize) < DEPTHS && self.visible.depth + 1 == self.depth);
         self.begin_scope();
     }
 
-    #[inline]
     pub fn close_scope(&mut self) {
         self.depth -= 1;
         self.show(self.depth);
@@ -142,7 +133,7 @@ impl<T: Copy + Default> Cache<T> {
         }
         for at in (0..PLACES).map(|step| first ^ step) {
             let Entry { words, kind, value, scope } = &self.entries[at];
-            if self.serials[scope.depth as usize % DEPTHS] != scope.serial
+            if self.serials.0[scope.depth as usize % DEPTHS] != scope.serial
                 || scope.depth > self.visible.depth
             {
                 return Err(Vacancy(at));

@@ -131,6 +131,7 @@ impl Builder {
     }
 
     /// An instruction of GLSL.std.450.
+    #[inline(always)]
     pub fn glsl<const N: usize>(
         &mut self,
         op: GlslStd450Op,

@@ -45,7 +45,6 @@ impl Constants {
 }
 
 impl Builder {
-    #[inline]
     fn declare_constant<const N: usize>(
         &mut self,
         op: Op,
@@ -92,7 +91,6 @@ impl Builder {
     }
 
     /// The constant with the first of these words, of which a double takes two.
-    #[inline]
     pub fn constant(&mut self, ty: Type, words: [u32; 4]) -> ValueId {
         if ty.width == 1 && ty.scalar != Scalar::Double {
             return self.scalar_constant(ty.scalar, words[0]);

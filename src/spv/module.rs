@@ -12,7 +12,6 @@ use crate::interface::{Feature, Features};
 const GLSL_INSTRUCTIONS: &str = "GLSL.std.450";
 
 impl Builder {
-    #[inline]
     pub fn execution_mode(
         &mut self,
         entry_point: FunctionId,

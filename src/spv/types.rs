@@ -28,7 +28,6 @@ impl From<ComponentType> for Scalar {
 
 impl Scalar {
     /// The vector of `width` of these, or the scalar itself for 1.
-    #[inline]
     pub const fn times(self, width: u8) -> Type {
         Type { scalar: self, width }
     }
@@ -47,13 +46,11 @@ impl Type {
     pub const UINT: Self = Scalar::Uint.times(1);
 
     /// The same width of another scalar.
-    #[inline]
     pub const fn of(self, scalar: Scalar) -> Self {
         scalar.times(self.width)
     }
 
     /// A number below [`NUMERIC_TYPES`].
-    #[inline]
     pub fn index(self) -> usize {
         4 * self.scalar as usize + (usize::from(self.width).wrapping_sub(1) & 3)
     }
@@ -108,22 +105,10 @@ pub struct Interned {
     /// The first few others are searched in order, and the rest in a tree.
     others: Vec<(u128, TypeId)>,
     overflow: BTreeMap<u128, TypeId>,
-    /// A bit for each hash of a description. Most types are asked for once, and need no search.
-    asked: u64,
 }
 
 impl Interned {
-    #[inline(always)]
-    fn find(&mut self, description: Description) -> Option<TypeId> {
-        let (op, [a, b, c]) = description;
-        let bit = 1 << ((op as u64 + 5 * u64::from(a) + 11 * u64::from(b) + u64::from(c)) % 64);
-        let was_asked = self.asked & bit != 0;
-        self.asked |= bit;
-        if was_asked { self.search(packed(description)) } else { None }
-    }
-
-    #[inline(never)]
-    fn search(&self, key: u128) -> Option<TypeId> {
+    fn find(&self, key: u128) -> Option<TypeId> {
         let listed = self.others.iter().find(|(known, _)| *known == key);
         listed.map(|(_, id)| id).or_else(|| self.overflow.get(&key)).copied()
     }
@@ -146,7 +131,6 @@ impl Interned {
     pub fn reset(&mut self) {
         self.numeric = Default::default();
         self.pointers = Default::default();
-        self.asked = 0;
         if self.others.len() == LISTED_TYPES {
             self.overflow.clear();
         }
@@ -182,9 +166,8 @@ impl Builder {
         id
     }
 
-    #[inline]
     fn intern(&mut self, key: Description, declare: impl FnOnce(&mut Self) -> TypeId) -> TypeId {
-        self.types.find(key).unwrap_or_else(|| {
+        self.types.find(packed(key)).unwrap_or_else(|| {
             let id = declare(self);
             self.types.insert(packed(key), id)
         })
@@ -299,7 +282,6 @@ impl Builder {
     }
 
     /// The storage class of storage buffers.
-    #[inline]
     pub fn storage_class(&self) -> StorageClass {
         if self.is_at_least(3) { StorageClass::StorageBuffer } else { StorageClass::Uniform }
     }

@@ -161,6 +161,7 @@ impl Function {
     }
 
     /// An integer comparison. The result stays a bool until something needs its bits.
+    #[inline(never)]
     pub fn compare(&mut self, op: Op, a: &Lanes, b: &Lanes) -> Lanes {
         let operands = [self.join(a, Scalar::Uint), self.join(b, Scalar::Uint)];
         self.pure(op, a.type_as(Scalar::Bool), operands).lanes()
@@ -193,13 +194,14 @@ impl Function {
     }
 
     /// `index`, but at most `most`.
-    #[inline]
+    #[inline(always)]
     pub fn clamped_index(&mut self, index: Lane, most: u32) -> Value {
         let index = self.int_lane(IntOp::Min, index, most);
         self.join_one(index, Scalar::Uint)
     }
 
     /// Whether `index` is below `limit`, or `None` if it always is.
+    #[inline(always)]
     pub fn is_below(&mut self, index: Lane, limit: u32) -> Option<Value> {
         (index.bound() >= limit).then(|| {
             self.compare(Op::ULessThan, &index.into(), &Lane::literal(limit).into()).first().value()
@@ -207,7 +209,7 @@ impl Function {
     }
 
     /// `value`, or zeros for an `index` from `limit` on.
-    #[inline]
+    #[inline(always)]
     pub fn zero_from(&mut self, index: Lane, limit: u32, value: Value) -> Value {
         let Some(is_inside) = self.is_below(index, limit) else { return value };
         let zeros = self.splat(value.ty(), 0);

@@ -6,7 +6,9 @@ use std::ops::{BitOr, Deref};
 use crate::components::{IDENTITY_SWIZZLE, Order, first_components};
 use crate::spv::{Id, Scalar, Type, ValueId, VariableId};
 
+/// A whole word, for the same reason as the length of [`Lanes`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
 pub enum Uniformity {
     /// All invocations that get here see the same.
     Uniform,
@@ -81,6 +83,13 @@ impl Value {
         Self(self.0 | DIVERGENT)
     }
 
+    /// [`Lanes::select`] from a vector of four.
+    #[inline(always)]
+    pub fn select(self, swizzle: u8, positions: u8) -> Lanes {
+        let Order { components, len, .. } = *Order::of(swizzle, positions);
+        Lanes { all: four(|at| Lane(self.0.get() | components[at] as u64)), len: len.into() }
+    }
+
     /// The first lane.
     #[inline(always)]
     pub fn lane(self) -> Lane {
@@ -91,7 +100,7 @@ impl Value {
     pub fn lanes(self) -> Lanes {
         let len = self.lane().words();
         let steps = &STEPS[usize::from(len & 7)];
-        Lanes { all: four(|at| Lane(self.0.get() | steps[at])), len }
+        Lanes { all: four(|at| Lane(self.0.get() | steps[at])), len: len.into() }
     }
 }
 
@@ -237,7 +246,8 @@ impl From<u32> for Lane {
 pub struct Lanes {
     /// Those past the length repeat the last, so a test can look at all four.
     all: [Lane; 4],
-    len: u8,
+    /// A whole word, since copying one that was written as a byte stalls the processor.
+    len: usize,
 }
 
 impl Deref for Lanes {
@@ -245,7 +255,7 @@ impl Deref for Lanes {
 
     #[inline(always)]
     fn deref(&self) -> &[Lane] {
-        &self.all[..usize::from(self.len).min(4)]
+        &self.all[..self.len.min(4)]
     }
 }
 
@@ -261,10 +271,10 @@ impl FromIterator<Lane> for Lanes {
     fn from_iter<I: IntoIterator<Item = Lane>>(lanes: I) -> Self {
         let mut gathered = Self::EMPTY;
         for lane in lanes {
-            gathered.all[usize::from(gathered.len & 3)] = lane;
+            gathered.all[gathered.len & 3] = lane;
             gathered.len += 1;
         }
-        Self::masked(&gathered.all, first_components(gathered.len))
+        Self::masked(&gathered.all, first_components(gathered.width()))
     }
 }
 
@@ -279,20 +289,20 @@ impl Lanes {
 
     #[inline(always)]
     pub fn repeat(lane: Lane, len: u8) -> Self {
-        Self { all: [lane; 4], len }
+        Self { all: [lane; 4], len: len.into() }
     }
 
     /// The type of a value with these lanes.
     #[inline(always)]
     pub fn type_as(&self, scalar: Scalar) -> Type {
-        scalar.times(if scalar == Scalar::Double { self.len / 2 } else { self.len })
+        scalar.times(if scalar == Scalar::Double { self.width() / 2 } else { self.width() })
     }
 
     /// The components of a register at the `positions` of a swizzle.
     #[inline(always)]
     pub fn select(register: &[Lane; 4], swizzle: u8, positions: u8) -> Self {
         let order = Order::of(swizzle, positions);
-        Self { all: four(|at| register[order.components[at] as usize]), len: order.len }
+        Self { all: four(|at| register[order.components[at] as usize]), len: order.len.into() }
     }
 
     /// The components of a register that a mask names.
@@ -322,7 +332,7 @@ impl Lanes {
     /// As a register, with zeros after the last lane.
     #[inline]
     pub fn padded(&self) -> [Lane; 4] {
-        four(|at| if at < self.len.into() { self.all[at] } else { Lane::ZERO })
+        four(|at| if at < self.len { self.all[at] } else { Lane::ZERO })
     }
 
     /// As a register that repeats the last lane.
@@ -338,7 +348,7 @@ impl Lanes {
 
     #[inline(always)]
     pub fn width(&self) -> u8 {
-        self.len
+        self.len as u8
     }
 
     #[inline(always)]
@@ -379,13 +389,13 @@ impl Lanes {
     /// A single lane repeated `width` times, or else the same lanes.
     #[inline(always)]
     pub fn widened(&self, width: u8) -> Self {
-        Self { len: if self.len == 1 { width } else { self.len }, ..*self }
+        Self { len: if self.len == 1 { width.into() } else { self.len }, ..*self }
     }
 
     /// As many copies of a literal as there are lanes.
     #[inline(always)]
     pub fn filled(&self, bits: u32) -> Self {
-        Self::repeat(Lane::literal(bits), self.len)
+        Self::repeat(Lane::literal(bits), self.width())
     }
 
     /// The same lanes of a value, known to be at most `bound`.
@@ -415,7 +425,7 @@ impl Lanes {
     /// Whether, if the first starts a value, the others go on with it.
     #[inline(always)]
     fn are_in_order(&self) -> bool {
-        self.differences(&STEPS[usize::from(self.len & 7)]) & (VALUE | CODE) == 0
+        self.differences(&STEPS[self.len & 7]) & (VALUE | CODE) == 0
     }
 
     /// Whether all lanes hold the same.
@@ -445,7 +455,7 @@ impl Lanes {
     /// Whether they are exactly one value of this type.
     #[inline(always)]
     pub fn are_a_value_of(&self, scalar: Scalar) -> bool {
-        self.are_in_order() & (self.all[0].0 & (TYPE | 3) == type_bits(scalar, self.len))
+        self.are_in_order() & (self.all[0].0 & (TYPE | 3) == type_bits(scalar, self.width()))
     }
 
     /// Whether they are all bools, or literals that stand for one.

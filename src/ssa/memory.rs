@@ -13,7 +13,14 @@ pub struct DescriptorKey {
     pub variable: VariableId,
     /// Its place in an array of descriptors.
     pub index: Option<Value>,
-    pub is_non_uniform: bool,
+    /// What the shader declares of the index.
+    pub indexing: Uniformity,
+}
+
+impl DescriptorKey {
+    pub fn is_non_uniform(self) -> bool {
+        self.indexing == Uniformity::Divergent
+    }
 }
 
 /// Something of a descriptor that never changes, and so can be remembered.
@@ -51,7 +58,7 @@ impl Function {
         let number = |value: Value| value.id().number();
         let words = |key: DescriptorKey, more| {
             [
-                key.variable.number() << 1 | u32::from(key.is_non_uniform),
+                key.variable.number() << 1 | u32::from(key.is_non_uniform()),
                 key.index.map_or(0, number),
                 more,
             ]

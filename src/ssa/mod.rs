@@ -34,9 +34,9 @@ pub use memory::{DescriptorKey, ImageOptions, Memo};
 #[derive(Default)]
 pub struct Function {
     spv: Builder,
-    cache: Box<Cache<Value>>,
+    cache: Cache<Value>,
     /// Serves while [`Function::define`] writes another function.
-    spare_cache: Box<Cache<Value>>,
+    spare_cache: Cache<Value>,
     slots: phis::Slots,
     flow: flow::Flow,
     /// `None` in unreachable code.

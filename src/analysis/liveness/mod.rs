@@ -14,6 +14,7 @@ use super::{Analysis, ConstructKind, Context, Phase, Storage, WriteHint, slot};
 use crate::components::first_components;
 use crate::dxbc::{Arithmetic, DataType, Group, Instruction, Operand, OperandKind, Reads, Role};
 use crate::error::Result;
+use crate::fast_paths::are_on;
 use crate::interface::Stage;
 use crate::limits;
 
@@ -84,7 +85,7 @@ impl<'a, const SUMMARY: bool> Sweep<'a, SUMMARY> {
     fn new(analysis: &'a mut Analysis, context: Context<'a>, phase: Phase) -> Self {
         let returns_outputs = context.stage != Stage::Geometry;
         let has_no_vertex_index = matches!(context.stage, Stage::Vertex | Stage::Pixel);
-        let unchecked_io = if has_no_vertex_index { limits::IO_REGISTERS } else { 0 };
+        let unchecked_io = if has_no_vertex_index && are_on() { limits::IO_REGISTERS } else { 0 };
         Self { analysis, context, phase, returns_outputs, unchecked_io }
     }
 
@@ -94,8 +95,8 @@ impl<'a, const SUMMARY: bool> Sweep<'a, SUMMARY> {
         for (index, statement) in statements.clone().zip(&program.statements[statements]).rev() {
             let result = match statement.opcode.info().arithmetic {
                 _ if self.analysis.facts[index].is_dead => continue,
-                Some(shape) => self.arithmetic_step(index, statement, shape),
-                None => self.step(index, statement),
+                Some(shape) if are_on() => self.arithmetic_step(index, statement, shape),
+                _ => self.step(index, statement),
             };
             result.map_err(|error| program.locate(error, index))?;
         }
@@ -149,7 +150,6 @@ impl<'a, const SUMMARY: bool> Sweep<'a, SUMMARY> {
         })
     }
 
-    #[inline]
     fn sets(&mut self) -> &mut Sets {
         &mut self.analysis.liveness.sets
     }
@@ -272,7 +272,7 @@ impl<'a, const SUMMARY: bool> Sweep<'a, SUMMARY> {
             }
         } else if operand.kind == OperandKind::ConstantBuffer && operand.relative == 0 {
             if !SUMMARY {
-                if self.analysis.note_direct_constants(operand, ty) {
+                if are_on() && self.analysis.note_direct_constants(operand, ty) {
                     return Ok(());
                 }
                 return self.read_other(statement, operand, components, ty);
@@ -328,7 +328,6 @@ impl<'a, const SUMMARY: bool> Sweep<'a, SUMMARY> {
 }
 
 /// The swizzle positions that a source gives, for a resource's axes and whether it has layers.
-#[inline]
 fn positions_read(reads: Reads, written: u8, (axes, has_layers): (u8, bool)) -> u8 {
     match reads {
         Reads::PerComponent => written,

@@ -112,7 +112,7 @@ impl Lowering<'_> {
     }
 }
 
-/// Takes the absolute value of floats or doubles, and then negates them.
+/// Takes the absolute value, and then negates it. Integers count as signed.
 #[inline(never)]
 pub fn modify(
     f: &mut Function,
@@ -121,6 +121,11 @@ pub fn modify(
     absolute: bool,
     negate: bool,
 ) -> Lanes {
+    if scalar == Scalar::Uint {
+        let value = absolute.then(|| f.join(lanes, scalar));
+        let lanes = value.map_or(*lanes, |it| f.pure(GlslStd450Op::SAbs, it.ty(), [it]).lanes());
+        return if negate { f.negate(&lanes) } else { lanes };
+    }
     if scalar == Scalar::Float && lanes.are_literals() {
         let [cleared, flipped] = [absolute, negate].map(|on| u32::from(on) << 31);
         return lanes.map(|lane| Lane::literal(lane.code() & !cleared ^ flipped));

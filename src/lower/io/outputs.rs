@@ -27,7 +27,7 @@ impl Lowering<'_> {
 }
 
 impl Io<'_> {
-    #[inline(never)]
+    #[inline]
     pub fn store_output(
         &self,
         f: &mut Function,
@@ -36,10 +36,11 @@ impl Io<'_> {
         register: [Lane; 4],
     ) {
         let (output, variable) = (&self.varyings[index], self.known.variables[index]);
-        let (lanes, scalar) = (
-            adjusted(f, self.plan.adjustment(output), output, register),
-            output.component_type.into(),
-        );
+        let scalar = output.component_type.into();
+        let lanes = match self.plan.adjustment(output) {
+            Some(adjustment) => adjusted(f, adjustment, output, register),
+            None => Lanes::masked(&register, output.mask()),
+        };
         if !is_piecewise(output) {
             let value = f.join(&lanes, scalar);
             return f.store(StorageClass::Output, variable, vertex.as_slice(), value);
@@ -58,7 +59,7 @@ impl Io<'_> {
 }
 
 /// What an output's variable takes from its register.
-#[inline(always)]
+#[inline(never)]
 fn adjusted(
     f: &mut Function,
     adjustment: Adjustment,
@@ -67,7 +68,6 @@ fn adjusted(
 ) -> Lanes {
     let first = &mut register[usize::from(output.first_lane)];
     match adjustment {
-        Adjustment::None => {}
         Adjustment::One => *first = 1f32.to_bits().into(),
         Adjustment::FlipY => {
             register[1] = modify(f, &register[1].into(), Scalar::Float, false, true).first()

@@ -15,7 +15,7 @@ pub use registers::{Buffers, Registers};
 /// One instruction, with what the analysis knows of it.
 pub struct Step<'a> {
     pub statement: &'a Instruction,
-    pub facts: &'a Facts,
+    pub facts: Facts,
     pub index: usize,
     operands: &'a [Operand],
 }
@@ -26,7 +26,7 @@ impl<'a> Step<'a> {
         program: &'a Program,
         index: usize,
         statement: &'a Instruction,
-        facts: &'a Facts,
+        facts: Facts,
     ) -> Self {
         Self { statement, facts, index, operands: program.operands(statement) }
     }
@@ -164,9 +164,14 @@ impl Resource<'_> {
         self.operand.kind
     }
 
+    /// Its first index: a register's number or, from Shader Model 5.1 on, a range's.
+    pub fn number(self) -> usize {
+        self.operand.number() as usize
+    }
+
     /// The number of a `g#`.
     pub fn shared_memory(self) -> Option<usize> {
-        (self.kind() == OperandKind::SharedMemory).then_some(self.operand.number() as usize)
+        (self.kind() == OperandKind::SharedMemory).then_some(self.number())
     }
 
     /// The register, unless an index chooses it at run time.

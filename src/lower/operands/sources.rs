@@ -1,12 +1,11 @@
 //! Reads sources: their indices, their registers and their modifiers. `positions` is a mask of the
 //! places in the swizzle that are wanted.
 
-use spirv::GlslStd450Op;
-
 use super::{Resource, Source, Step};
 use crate::analysis::slot;
-use crate::components::set_bits;
+use crate::components::{Order, set_bits};
 use crate::dxbc::{Operand, OperandKind, opcode_flags};
+use crate::fast_paths;
 use crate::interface::Stage;
 use crate::lower::Lowering;
 use crate::lower::alu::modify;
@@ -16,16 +15,13 @@ use crate::ssa::{Function, IntOp, Lane, Lanes, Test, Value};
 
 impl Lowering<'_> {
     /// A source without its modifiers.
-    #[inline(never)]
-    pub(in crate::lower) fn bits(&mut self, Source(operand): Source, positions: u8) -> Lanes {
-        self.read(operand, positions)
+    pub(in crate::lower) fn bits(&mut self, source: Source, positions: u8) -> Lanes {
+        self.lanes(source, positions, None)
     }
 
     /// A source with its modifiers as float operations. Without any, its bits are untouched.
-    #[inline(always)]
     pub(in crate::lower) fn floats(&mut self, source: Source, positions: u8) -> Lanes {
-        let lanes = self.bits(source, positions);
-        self.modified(source, lanes, Scalar::Float)
+        self.lanes(source, positions, Some(Scalar::Float))
     }
 
     /// [`Self::floats`] as one value.
@@ -46,22 +42,27 @@ impl Lowering<'_> {
     }
 
     #[inline(never)]
-    fn any_float(&mut self, source: Source, positions: u8) -> Value {
-        let lanes = self.read(source.0, positions);
-        let lanes = self.modified(source, lanes, Scalar::Float);
+    fn any_float(&mut self, source @ Source(operand): Source, positions: u8) -> Value {
+        if !operand.has_modifier() && fast_paths::are_on() {
+            if let Some(words) = operand.immediate() {
+                let Order { components, len, .. } = *Order::of(operand.swizzle, positions);
+                let words = components.map(|component| words[component as usize]);
+                return self.f.constant(Scalar::Float.times(len), words);
+            } else if let Some(vector) = self.quick_constants(operand) {
+                return self.f.join(&vector.select(operand.swizzle, positions), Scalar::Float);
+            }
+        }
+        let lanes = self.floats(source, positions);
         self.f.join(&lanes, Scalar::Float)
     }
 
     pub(in crate::lower) fn doubles(&mut self, source: Source, positions: u8) -> Lanes {
-        let lanes = self.bits(source, positions);
-        self.modified(source, lanes, Scalar::Double)
+        self.lanes(source, positions, Some(Scalar::Double))
     }
 
     /// A source with its modifiers as two's complement operations.
-    #[inline(always)]
     pub(in crate::lower) fn integers(&mut self, source: Source, positions: u8) -> Lanes {
-        let lanes = self.bits(source, positions);
-        if source.0.has_modifier() { self.modified_integers(source, lanes) } else { lanes }
+        self.lanes(source, positions, Some(Scalar::Uint))
     }
 
     /// [`Self::integers`] at the first position.
@@ -116,21 +117,18 @@ impl Lowering<'_> {
         (interface.number(), self.f.int_lane(IntOp::Add, element, interface.number()))
     }
 
+    #[inline(never)]
+    fn lanes(&mut self, source: Source, positions: u8, modified_as: Option<Scalar>) -> Lanes {
+        let lanes = self.read(source.0, positions);
+        modified_as.map_or(lanes, |scalar| self.modified(source, lanes, scalar))
+    }
+
     #[inline(always)]
     fn modified(&mut self, source: Source, lanes: Lanes, scalar: Scalar) -> Lanes {
         match source.0.has_modifier() {
             true => modify(self.f, &{ lanes }, scalar, source.is_absolute(), source.is_negated()),
             false => lanes,
         }
-    }
-
-    #[inline(never)]
-    fn modified_integers(&mut self, source: Source, mut lanes: Lanes) -> Lanes {
-        if source.is_absolute() {
-            let value = self.f.join(&lanes, Scalar::Uint);
-            lanes = self.f.pure(GlslStd450Op::SAbs, value.ty(), [value]).lanes();
-        }
-        if source.is_negated() { self.f.negate(&lanes) } else { lanes }
     }
 
     #[inline(always)]
@@ -142,13 +140,24 @@ impl Lowering<'_> {
             other = match operand.immediate() {
                 Some(words) => words.map(Lane::literal),
                 None if operand.kind == OperandKind::ConstantBuffer => {
-                    self.constant_buffer(operand, positions)
+                    match self.quick_constants(operand) {
+                        Some(vector) => vector.lanes().to_register(),
+                        None => self.constant_buffer(operand, positions),
+                    }
                 }
                 None => self.register(operand, operand.components(positions)),
             };
             &other
         };
         Lanes::select(register, operand.swizzle, positions)
+    }
+
+    #[inline(always)]
+    fn quick_constants(&mut self, operand: &Operand) -> Option<Value> {
+        let is_direct = operand.kind == OperandKind::ConstantBuffer && operand.relative == 0;
+        let vector =
+            is_direct.then(|| operand.index(1 + usize::from(self.plan.program.has_ranges())))?;
+        self.resources.quick_constants(self.f, operand.number(), vector)
     }
 
     #[inline(never)]

@@ -5,16 +5,29 @@ use spirv::StorageClass;
 use super::Resources;
 use super::descriptors::{Descriptor, vector_type};
 use crate::components::component_count;
-use crate::limits;
 use crate::lower::Lowering;
 use crate::lower::operands::Resource;
 use crate::reflect::Placement;
 use crate::spv::{Scalar, Type, VariableId};
-use crate::ssa::{Function, IntOp, Lane, Lanes, Memo, Uniformity, Value};
+use crate::ssa::{DescriptorKey, Function, IntOp, Lane, Lanes, Memo, Uniformity, Value};
+use crate::{fast_paths, limits};
+
+/// A uniform buffer that is in no array, and has been read before. Until then it has no vectors.
+#[derive(Clone, Copy)]
+pub struct LoneBuffer {
+    variable: VariableId,
+    ty: Type,
+    vectors: u32,
+}
+
+impl Default for LoneBuffer {
+    fn default() -> Self {
+        Self { variable: VariableId::default(), ty: Type::UINT, vectors: 0 }
+    }
+}
 
 impl Lowering<'_> {
     /// A vector of a constant buffer. It is right at these positions of the operand's swizzle.
-    #[inline(always)]
     pub(in crate::lower) fn read_constants(
         &mut self,
         buffer: Resource,
@@ -26,6 +39,14 @@ impl Lowering<'_> {
             Placement::Descriptor(binding) => {
                 let descriptor = self.descriptor_in(binding, buffer);
                 let ty = vector_type(Some(&self.plan.analysis.ranges.all[range]));
+                if let Some(size) = descriptor.binding.size.filter(|_| !descriptor.binding.is_array)
+                    && let Some(known) = self.resources.lone_buffers.get_mut(buffer.number())
+                    && fast_paths::are_on()
+                    && !buffer.is_indexed()
+                {
+                    *known =
+                        LoneBuffer { variable: descriptor.key.variable, ty, vectors: size / 16 };
+                }
                 load_vector(self.f, &descriptor, ty, index).lanes().to_register()
             }
             Placement::Pushed(rule) => {
@@ -49,6 +70,20 @@ fn load_vector(f: &mut Function, descriptor: &Descriptor, ty: Type, index: Lane)
 }
 
 impl Resources<'_> {
+    /// A fast path: a vector within the [`LoneBuffer`] that operands name by this number.
+    #[inline(always)]
+    pub fn quick_constants(&self, f: &mut Function, number: u32, index: u32) -> Option<Value> {
+        let buffer = self.lone_buffers.get(number as usize).filter(|it| index < it.vectors)?;
+        let key =
+            DescriptorKey { variable: buffer.variable, index: None, indexing: Uniformity::Uniform };
+        Some(f.remember(Memo::Element(key, index.into()), |f| {
+            let (element, member) = (f.uint(index), f.uint(0));
+            let pointer =
+                f.access(StorageClass::Uniform, buffer.ty, key.variable, &[member, element]);
+            f.load(buffer.ty, pointer, Uniformity::Uniform)
+        }))
+    }
+
     /// A vector of one of the uniform buffers that stand for no register.
     fn load_own_buffer(&mut self, f: &mut Function, binding: usize, index: Lane) -> [Lane; 4] {
         let descriptor = self.descriptor(f, binding, None, Lane::ZERO);

@@ -10,7 +10,7 @@ use crate::lower::Lowering;
 use crate::lower::operands::Resource;
 use crate::reflect::Placement;
 use crate::spv::{Scalar, Type, TypeId, VariableId};
-use crate::ssa::{DescriptorKey, Function, IntOp, Lane, Memo, Value};
+use crate::ssa::{DescriptorKey, Function, IntOp, Lane, Memo, Uniformity, Value};
 
 /// One descriptor, as an instruction names it.
 #[derive(Clone, Copy)]
@@ -23,7 +23,7 @@ pub struct Descriptor<'a> {
 impl Descriptor<'_> {
     /// Marks a pointer or handle that came from a non-uniform index.
     pub fn marked(&self, f: &mut Function, value: Value) -> Value {
-        if self.key.is_non_uniform {
+        if self.key.is_non_uniform() {
             f.module().decorate(value.id(), Decoration::NonUniform, &[]);
         }
         value
@@ -47,7 +47,7 @@ impl Descriptor<'_> {
     }
 
     /// The pointer to an element of the array in a uniform or storage buffer.
-    #[inline]
+    #[inline(always)]
     pub fn element_pointer(&self, f: &mut Function, element: Type, index: Value) -> Value {
         let (class, member) = (storage_class(f, self.binding), f.uint(0));
         let pointer = match self.key.index {
@@ -100,8 +100,8 @@ impl<'a> Lowering<'a> {
         if resource.register(self.plan).is_none() {
             let (dynamic, non_uniform) = descriptor.binding.descriptor_type.indexing_features();
             self.f.module().require_feature(dynamic);
-            descriptor.key.is_non_uniform = resource.is_non_uniform();
             if resource.is_non_uniform() {
+                descriptor.key.indexing = Uniformity::Divergent;
                 self.f.module().require(Capability::ShaderNonUniform);
                 self.f.module().require_feature(non_uniform);
             }
@@ -148,7 +148,7 @@ impl<'a> Resources<'a> {
     ) -> Descriptor<'a> {
         let (variable, ty) =
             self.known.descriptors[index].unwrap_or_else(|| self.declare(f, index, range));
-        let key = DescriptorKey { variable, index: None, is_non_uniform: false };
+        let key = DescriptorKey { variable, index: None, indexing: Uniformity::Uniform };
         Descriptor { binding: &self.plan.reflection.bindings[index], key, ty }
     }
 

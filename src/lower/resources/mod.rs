@@ -31,6 +31,7 @@ pub struct Buffers {
 pub struct Resources<'a> {
     plan: &'a Plan<'a>,
     known: &'a mut Buffers,
+    lone_buffers: [constants::LoneBuffer; 16],
     push_constants: Option<push_constants::Block>,
     immediate_constants: Option<VariableId>,
     class_instances: Option<VariableId>,
@@ -46,6 +47,7 @@ impl<'a> Resources<'a> {
         Self {
             plan,
             known,
+            lone_buffers: Default::default(),
             push_constants: None,
             immediate_constants: None,
             class_instances: None,

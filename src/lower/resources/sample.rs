@@ -34,7 +34,7 @@ impl Lowering<'_> {
         self.f.remember(Memo::SampledImage(handle, sampler), |f| {
             let ty = f.module().sampled_image_type(image.descriptor.ty);
             let joined = f.opaque(Op::SampledImage, ty, [handle, sampler]);
-            if image.descriptor.key.is_non_uniform || descriptor.key.is_non_uniform {
+            if image.descriptor.key.is_non_uniform() || descriptor.key.is_non_uniform() {
                 f.module().decorate(joined.id(), Decoration::NonUniform, &[]);
             }
             joined
@@ -53,9 +53,11 @@ impl Lowering<'_> {
     pub(in crate::lower) fn sample(&mut self, step: &Step, level: Level) {
         let (access, compares) =
             (&step.access(self.plan), step.opcode().has(opcode_flags::COMPARES));
+        let Some(image) = self.image(access) else { return self.write_zeros(step, access) };
         // Direct3D leaves a comparison on a volume undefined, and SPIR-V forbids it.
-        let image = self.image(access).filter(|image| !compares || image.ty.dim != ImageDim::D3);
-        let Some(image) = image else { return self.write_zeros(step, access) };
+        if compares && image.ty.dim == ImageDim::D3 {
+            return self.write_zeros(step, access);
+        }
         let coordinates = self.coordinates(access.address(), image.ty);
         let reference = access.argument(0).filter(|_| compares).map(|it| self.float(it, 1));
         let least_lod = access.least_lod.map(|it| self.float(it, 1));
