@@ -141,6 +141,7 @@ fn check_inlined(statements: u32) -> Result<u32> {
 
 impl Analysis {
     /// Marks the subroutines that are called. Refuses recursion, and code that inlining would blow up.
+    #[inline]
     pub(super) fn follow_calls(&mut self, context: Context) -> Result<()> {
         if !self.usage.has_calls && context.stage != Stage::Hull {
             return Ok(());

@@ -36,6 +36,7 @@ impl IoFile {
         set_bits(self.present).filter(|&at| self.declared[at] != 0).fold(0, |all, at| all | 1 << at)
     }
 
+    #[inline]
     pub(super) fn add_use(&mut self, register: usize, mask: u8) {
         self.used[register] |= mask;
         self.present |= 1 << register;
@@ -89,6 +90,7 @@ impl IoRegisters {
         }
     }
 
+    #[inline]
     pub(super) fn file_mut(
         &mut self,
         kind: OperandKind,
@@ -164,6 +166,7 @@ pub(super) fn entry<'a, T: Default>(
 }
 
 /// The register number of an input or output, which is its last index.
+#[inline]
 pub(super) fn io_register(operand: &Operand) -> Result<usize> {
     let register = operand.indices().last().copied().unwrap_or(0);
     Ok(at_most(register, limits::IO_REGISTERS - 1, "the register number")? as usize)

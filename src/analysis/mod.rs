@@ -45,6 +45,7 @@ pub struct Facts {
 }
 
 impl Facts {
+    #[inline]
     pub fn live_mask(self, destination: usize) -> u8 {
         self.live >> (4 * destination) & 0xf
     }
@@ -106,6 +107,7 @@ pub struct Section {
 
 impl Section {
     /// Its statements but for a last `ret`, which does what running off the end does.
+    #[inline]
     pub fn body(&self) -> Range<usize> {
         self.statements.start..self.statements.end - usize::from(self.ends_in_ret)
     }

@@ -78,6 +78,7 @@ impl Analysis {
         self.end_section(context, program.statements.len())
     }
 
+    #[inline]
     fn scan_statement(
         &mut self,
         context: Context,

@@ -36,6 +36,7 @@ impl RangeInfo {
     }
 
     /// Which of an operand's indices is the register.
+    #[inline]
     pub fn register_index(&self) -> usize {
         self.has_ranges.into()
     }
@@ -53,6 +54,7 @@ impl RangeInfo {
     }
 
     /// The register that an operand names, unless it has a relative index.
+    #[inline]
     pub fn literal_register(&self, operand: &Operand) -> Option<Register> {
         let index = self.register_index();
         let register = Register { index: operand.index(index), ..self.range.first };

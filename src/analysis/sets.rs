@@ -49,17 +49,20 @@ impl Sets {
         self.covered = None;
     }
 
+    #[inline]
     pub fn add(&mut self, set: Set, slot: usize, mask: u8) {
         self.masks[set.0 + slot] |= mask;
     }
 
     /// Removes components from the first set, and returns those of them that were there.
     /// While another set exists, [`Self::note_taken`] must follow.
+    #[inline]
     pub fn take(&mut self, slot: usize, mask: u8) -> u8 {
         let all = &mut self.masks[Self::FIRST.0 + slot];
         std::mem::replace(all, *all & !mask) & mask
     }
 
+    #[inline]
     pub fn note_taken(&mut self, slot: usize) {
         if self.covered.is_some() {
             self.taken.push(slot as u16);
@@ -103,6 +106,7 @@ impl Sets {
     }
 
     /// Visits the slots and components that are in both sets.
+    #[inline]
     pub fn for_each_common(&self, a: Set, b: Set, mut visit: impl FnMut(usize, u8)) {
         let [a, b] =
             [a, b].map(|set| self.masks[set.0..][..self.slots].as_chunks::<SLOTS_IN_WORD>().0);

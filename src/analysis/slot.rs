@@ -12,11 +12,13 @@ pub const TEMPS: usize = 68;
 pub const USUAL: usize = 96;
 
 /// The slot of `o0` in a phase.
+#[inline]
 pub fn outputs(phase: Phase) -> usize {
     if phase == Phase::PatchConstant { PATCH_CONSTANTS } else { 0 }
 }
 
 /// The slot of a temp or an output, without regard to a relative index.
+#[inline]
 pub fn of(operand: &Operand, phase: Phase) -> Option<usize> {
     use OperandKind::*;
     let index = operand.number() as usize;

@@ -76,6 +76,7 @@ proptest! {
                         sets.cover(handles[a]);
                         (models[0], covered) = (&models[0] | &models[a], Some(a));
                     }
+                    Action::Unite if a == b => {}
                     Action::Unite => {
                         sets.unite(handles[a], handles[b]);
                         models[a] = &models[a] | &models[b];

@@ -52,12 +52,14 @@ impl Default for Counts {
 
 impl Counts {
     /// Whether live code has the opcode at least `times` times, which is from 1 to 8.
+    #[inline]
     pub fn repeats(&self, opcode: Opcode, times: u8) -> bool {
         self.0[opcode as usize] >> (times - 1) != 0
     }
 }
 
 impl Usage {
+    #[inline]
     pub(super) fn note_move(&mut self, statement: &Instruction, sources: &[Operand]) {
         self.modifies_moves |= statement.saturates() || sources.iter().any(Operand::has_modifier);
     }
@@ -94,6 +96,7 @@ impl Analysis {
     }
 
     /// Returns the dimension of the resource that the instruction addresses, if any.
+    #[inline]
     pub(super) fn note_instruction(
         &mut self,
         context: Context,
@@ -248,6 +251,7 @@ impl Analysis {
     }
 
     /// Whether Direct3D forbids refactoring this instruction.
+    #[inline]
     pub fn is_precise(&self, statement: &Instruction) -> bool {
         statement.precise_mask() != 0 || !self.allows_refactoring()
     }

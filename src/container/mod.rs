@@ -99,6 +99,7 @@ pub struct Container<'a> {
 
 impl<'a> Container<'a> {
     /// Reads the container at the start of `bytes`, passing over whatever follows it.
+    #[inline]
     pub fn parse(bytes: &'a [u8]) -> Result<Self> {
         Self::parse_after(bytes, |_| ()).map(|(container, ())| container)
     }
@@ -189,6 +190,7 @@ impl<'a> Container<'a> {
     }
 
     /// The `SHDR` or `SHEX` chunk, or an error that says what the container holds instead.
+    #[inline]
     pub fn code(&self) -> Result<Chunk<'a>> {
         self.part(Part::Code).ok_or_else(|| foreign::identify_codeless(self))
     }
@@ -203,6 +205,7 @@ impl<'a> Container<'a> {
         self.compare_checksum(checksum(self.bytes))
     }
 
+    #[inline]
     pub(crate) fn compare_checksum(&self, computed: [u8; 16]) -> Result<()> {
         let stored = self.stored_checksum();
         if stored == computed {

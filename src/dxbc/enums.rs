@@ -145,6 +145,7 @@ named_enum! {
 }
 
 impl OperandKind {
+    #[inline]
     pub(crate) fn register_class(self) -> Option<RegisterClass> {
         match self {
             Self::ConstantBuffer => Some(RegisterClass::ConstantBuffer),

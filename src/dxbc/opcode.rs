@@ -205,25 +205,30 @@ impl Opcode {
         self.info().stages >> stage as u8 & 1 != 0
     }
 
+    #[inline]
     pub(crate) fn group(self) -> Group {
         self.info().group
     }
 
+    #[inline]
     pub(crate) fn roles(self) -> &'static [Role] {
         self.info().roles
     }
 
     /// Which operand is the resource or memory, if the opcode has one.
+    #[inline]
     pub(crate) fn resource_position(self) -> usize {
         self.info().resource_position.into()
     }
 
     /// Whether it declares constant buffers, samplers, resources or UAVs.
+    #[inline]
     pub(crate) fn declares_range(self) -> bool {
         self.info().declares_range
     }
 
     /// Whether it has any of these [`opcode_flags`].
+    #[inline]
     pub(crate) fn has(self, flags: u8) -> bool {
         self.info().flags & flags != 0
     }

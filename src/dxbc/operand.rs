@@ -95,6 +95,7 @@ impl Operand {
         self.extension & 0x80 != 0
     }
 
+    #[inline]
     pub(crate) fn has_modifier(&self) -> bool {
         self.extension & 0xc0 != 0
     }
@@ -105,15 +106,18 @@ impl Operand {
     }
 
     /// The component that a source gives at `position`.
+    #[inline]
     pub(crate) fn component(&self, position: usize) -> usize {
         usize::from(self.swizzle >> (2 * (position & 3)) & 3)
     }
 
     /// The components that a source gives at the `positions` of a mask.
+    #[inline]
     pub(crate) fn components(&self, positions: u8) -> u8 {
         Order::of(self.swizzle, positions).mask
     }
 
+    #[inline]
     pub(crate) fn is_relative(&self, index: usize) -> bool {
         self.relative >> index & 1 != 0
     }
@@ -136,6 +140,7 @@ impl Operand {
         MinPrecision::from_number(self.extension >> 14 & 7)
     }
 
+    #[inline]
     pub(crate) fn is_non_uniform(&self) -> bool {
         self.extension >> 17 & 1 != 0
     }

@@ -67,6 +67,7 @@ impl Instruction {
     }
 
     /// Bits 11 to 23 of the opcode token, whose meaning depends on the opcode.
+    #[inline]
     pub(crate) fn controls(&self) -> u32 {
         self.token >> 11 & 0x1fff
     }
@@ -91,6 +92,7 @@ pub struct Program {
 }
 
 impl Program {
+    #[inline]
     fn version_token(&self) -> u32 {
         self.tokens.first().copied().unwrap_or_default()
     }
@@ -140,6 +142,7 @@ impl Program {
     }
 
     /// The registers in all of `operand`'s indices.
+    #[inline]
     pub(crate) fn relative_indices(&self, operand: &Operand) -> &[Operand] {
         if operand.relative == 0 {
             return &[];
@@ -148,24 +151,29 @@ impl Program {
     }
 
     /// All words of the instruction.
+    #[inline]
     pub(crate) fn words(&self, instruction: &Instruction) -> &[u32] {
         &self.tokens[instruction.position as usize..][..instruction.length as usize]
     }
 
     /// The words after the operands: a declaration's numbers, custom data, or padding.
+    #[inline]
     pub(crate) fn trailing_words(&self, instruction: &Instruction) -> &[u32] {
         &self.words(instruction)[usize::from(instruction.head_words)..]
     }
 
+    #[inline]
     pub(crate) fn extensions(&self, instruction: &Instruction) -> &[u32] {
         &self.words(instruction)[1..][..usize::from(instruction.extension_count)]
     }
 
+    #[inline]
     fn extension(&self, instruction: &Instruction, kind: u32) -> Option<u32> {
         self.extensions(instruction).iter().copied().find(|token| token & 0x3f == kind)
     }
 
     /// The immediate offset in u, v and w.
+    #[inline]
     pub(crate) fn texel_offset(&self, instruction: &Instruction) -> [i32; 3] {
         let token = self.extension(instruction, extension_type::TEXEL_OFFSET).unwrap_or(0);
         [19, 15, 11].map(|shift| (token << shift) as i32 >> 28)

@@ -68,6 +68,7 @@ macro_rules! opcodes {
             /// Every opcode, by number.
             pub const ALL: &[Self] = &[$(Self::$name),*];
 
+            #[inline]
             pub(crate) fn from_number(number: u32) -> Option<Self> {
                 static BY_NUMBER: [Option<Opcode>; 256] = {
                     let mut opcodes = [None; 256];
@@ -90,6 +91,7 @@ macro_rules! opcodes {
                 *BY_NUMBER.get(number as usize)?
             }
 
+            #[inline]
             pub(crate) const fn info(self) -> &'static OpcodeInfo {
                 &ROWS[self as usize]
             }

@@ -145,6 +145,7 @@ impl Reflector {
     }
 
     /// Adds the binding of a range, as a uniform buffer until it is described.
+    #[inline(always)]
     fn begin_range(&mut self, info: &RangeInfo, uses: Uses) -> &mut Binding {
         let register = info.range.first;
         let what = match info.content {

@@ -20,6 +20,7 @@ pub struct ByRegister<I, T> {
 }
 
 impl<T: Copy, I: Iterator<Item = (Register, T)> + Clone> ByRegister<I, T> {
+    #[inline]
     pub fn new(entries: I, searches: usize) -> Self {
         let length = entries.size_hint().1.unwrap_or(usize::MAX);
         let index = repays_an_index(length, searches).then(|| {
@@ -32,6 +33,7 @@ impl<T: Copy, I: Iterator<Item = (Register, T)> + Clone> ByRegister<I, T> {
         Self { entries, index }
     }
 
+    #[inline]
     pub fn find(&self, register: Register) -> Option<T> {
         match &self.index {
             Some(index) => index.get(&register).copied(),

@@ -85,6 +85,7 @@ impl Reflector {
     }
 
     /// Moves the reflection out, with lists of their exact size.
+    #[inline(always)]
     pub fn take(&mut self) -> Reflection {
         let kept = &mut self.reflection;
         Reflection {
@@ -99,6 +100,7 @@ impl Reflector {
 }
 
 /// Empties a list into a new one of its size, and keeps its capacity.
+#[inline(always)]
 fn move_out<T>(list: &mut Vec<T>) -> Vec<T> {
     if list.is_empty() {
         return Vec::new();

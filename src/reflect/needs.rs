@@ -16,6 +16,7 @@ struct Needs<'a> {
 
 impl Needs<'_> {
     /// The module can't do without the feature.
+    #[inline]
     fn require(&mut self, feature: Feature, is_needed: bool) {
         if is_needed {
             self.features = self.features.with(feature);
@@ -29,6 +30,7 @@ impl Needs<'_> {
     }
 
     /// The module uses the feature if the device has it.
+    #[inline]
     fn prefer(&mut self, feature: Feature, is_useful: bool) {
         self.require(feature, is_useful && self.options.has_feature(feature));
     }
@@ -162,6 +164,7 @@ impl Needs<'_> {
         }
     }
 
+    #[inline]
     fn of_varying(&mut self, varying: &Varying, stage: Stage, is_input: bool) {
         use Feature::*;
         self.require(TransformFeedback, varying.capture.is_some());

@@ -60,6 +60,7 @@ fn follow_layout(binding: &mut Binding, context: Context, earlier_pairs: &[Bindi
 }
 
 /// How many registers into `rule` the binding starts, if the rule covers it.
+#[inline]
 pub(super) fn offset_in(rule: &BindingRule, binding: &Binding, stage: Stage) -> Option<u32> {
     use BindingSource::{Counter, Register};
     let offset = match (binding.source, rule.source) {

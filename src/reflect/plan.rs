@@ -40,8 +40,8 @@ impl<'a> Plan<'a> {
         analysis: &'a Analysis,
         reflector: &'a super::Reflector,
     ) -> Self {
-        let (Context { program, options, stage }, super::Reflector { reflection, descriptors }) =
-            (context, reflector);
+        let Context { program, options, stage } = context;
+        let super::Reflector { reflection, descriptors } = reflector;
         Self { program, stage, analysis, reflection, descriptors, options }
     }
 

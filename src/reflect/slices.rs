@@ -119,6 +119,7 @@ pub(super) fn for_each_slice<'a>(
 }
 
 /// A mask's bits, 16 bits apart.
+#[inline(always)]
 fn spaced(mask: u8) -> u64 {
     (u64::from(mask & 0xf) * 0x0000_2000_4000_8001) & 0x0001_0001_0001_0001
 }

@@ -23,6 +23,7 @@ const PATCH_LOCATIONS: u32 = 30;
 
 impl Varying {
     /// A slice at the location of its register.
+    #[inline(always)]
     pub(super) fn located(slice: &RegisterSlice) -> Self {
         let first_lane = slice.mask.trailing_zeros() as u8;
         let is_integer = slice.system_value.is_some_and(|value| {
@@ -81,6 +82,7 @@ impl Reflection {
 
 impl Analyzed<'_> {
     /// The built-in that an input comes in.
+    #[inline]
     fn input_built_in(self, slice: &RegisterSlice) -> Option<(BuiltIn, u8)> {
         // Vulkan's cull distances are always interpolated in perspective at the centre. For the
         // other ways that Direct3D allows (15.4.3), the stage before puts a copy in a location.

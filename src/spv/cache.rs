@@ -74,6 +74,7 @@ impl Default for Serials {
 
 impl<T: Copy + Default> Cache<T> {
     /// Forgets everything, makes room for about `values`, and opens the outermost scope.
+    #[inline]
     pub fn reset(&mut self, values: usize) {
         let count = (8 * values).clamp(LEAST_ENTRIES, MOST_ENTRIES).next_power_of_two();
         // Half the serial numbers are more than any one program opens.
@@ -93,22 +94,26 @@ impl<T: Copy + Default> Cache<T> {
         self.last_serial = 0;
     }
 
+    #[inline]
     fn begin_scope(&mut self) {
         self.last_serial += 1;
         self.serials.0[self.depth as usize % DEPTHS] = self.last_serial;
         self.visible = Scope { depth: self.depth, serial: self.last_serial };
     }
 
+    #[inline]
     fn show(&mut self, depth: u32) {
         self.visible = Scope { depth, serial: self.serials.0[depth as usize % DEPTHS] };
     }
 
+    #[inline]
     pub fn open_scope(&mut self) {
         self.depth += 1;
         debug_assert!((self.depth as usize) < DEPTHS && self.visible.depth + 1 == self.depth);
         self.begin_scope();
     }
 
+    #[inline]
     pub fn close_scope(&mut self) {
         self.depth -= 1;
         self.show(self.depth);

@@ -249,11 +249,8 @@ impl Builder {
 
     pub fn switch(&mut self, selector: ValueId, default: LabelId, cases: &[(u32, LabelId)]) {
         let words = &mut self.code.words;
-        words.extend([
-            first_word(Op::Switch, 2 + 2 * cases.len()),
-            selector.number(),
-            default.number(),
-        ]);
+        let first = first_word(Op::Switch, 2 + 2 * cases.len());
+        words.extend([first, selector.number(), default.number()]);
         words.extend(cases.iter().flat_map(|&(literal, block)| [literal, block.number()]));
     }
 
@@ -266,12 +263,8 @@ impl Builder {
     ) -> (LabelId, [ValueId; N]) {
         let result = self.result_type(result);
         let parameters = parameters.map(|ty| ty.declare(self));
-        let words = [
-            result.number(),
-            id.number(),
-            NO_CONTROL,
-            self.function_type(result, &parameters).number(),
-        ];
+        let ty = self.function_type(result, &parameters);
+        let words = [result.number(), id.number(), NO_CONTROL, ty.number()];
         append(&mut self.code.words, Op::Function, words, &[]);
         let parameters = parameters.map(|ty| self.result(Op::FunctionParameter, ty, [], 0));
         let block = self.new_id();

@@ -45,6 +45,7 @@ impl Constants {
 }
 
 impl Builder {
+    #[inline]
     fn declare_constant<const N: usize>(
         &mut self,
         op: Op,
@@ -91,6 +92,7 @@ impl Builder {
     }
 
     /// The constant with the first of these words, of which a double takes two.
+    #[inline]
     pub fn constant(&mut self, ty: Type, words: [u32; 4]) -> ValueId {
         if ty.width == 1 && ty.scalar != Scalar::Double {
             return self.scalar_constant(ty.scalar, words[0]);
@@ -137,11 +139,8 @@ impl Builder {
 
     pub fn composite(&mut self, ty: impl AsType, parts: &[ValueId]) -> ValueId {
         let (ty, id) = (ty.declare(self), self.new_id::<ValueId>());
-        self.globals.extend([
-            first_word(Op::ConstantComposite, 2 + parts.len()),
-            ty.number(),
-            id.number(),
-        ]);
+        let first = first_word(Op::ConstantComposite, 2 + parts.len());
+        self.globals.extend([first, ty.number(), id.number()]);
         self.globals.extend(parts.iter().map(|part| part.number()));
         id
     }
@@ -164,8 +163,8 @@ impl Builder {
         initial: Option<ValueId>,
     ) -> VariableId {
         let (pointer, id) = (self.pointer_type(class, ty), self.new_id::<VariableId>());
-        let (head, tail) =
-            ([pointer.number(), id.number(), class as u32], [initial.map_or(0, Id::number)]);
+        let head = [pointer.number(), id.number(), class as u32];
+        let tail = [initial.map_or(0, Id::number)];
         append_some(&mut self.globals, Op::Variable, head, tail, initial.iter().len());
         self.variables += 1;
         if self.is_at_least(4) || matches!(class, StorageClass::Input | StorageClass::Output) {

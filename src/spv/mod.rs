@@ -71,6 +71,7 @@ impl Builder {
     }
 
     /// Whether the module is SPIR-V 1.`minor` or later.
+    #[inline]
     pub fn is_at_least(&self, minor: u32) -> bool {
         self.version >= version(minor)
     }

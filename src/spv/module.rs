@@ -12,6 +12,7 @@ use crate::interface::{Feature, Features};
 const GLSL_INSTRUCTIONS: &str = "GLSL.std.450";
 
 impl Builder {
+    #[inline]
     pub fn execution_mode(
         &mut self,
         entry_point: FunctionId,
@@ -71,12 +72,8 @@ impl Builder {
         }
         let memory_model = [AddressingModel::Logical as u32, MemoryModel::GLSL450 as u32];
         append(module, Op::MemoryModel, memory_model, &[]);
-        let operand_words = 2 + string_words(name) + self.interface.len();
-        module.extend([
-            first_word(Op::EntryPoint, operand_words),
-            model as u32,
-            entry_point.number(),
-        ]);
+        let first = first_word(Op::EntryPoint, 2 + string_words(name) + self.interface.len());
+        module.extend([first, model as u32, entry_point.number()]);
         append_string(module, name);
         module.extend(self.interface.iter().map(|variable| variable.number()));
     }

@@ -28,6 +28,7 @@ impl From<ComponentType> for Scalar {
 
 impl Scalar {
     /// The vector of `width` of these, or the scalar itself for 1.
+    #[inline]
     pub const fn times(self, width: u8) -> Type {
         Type { scalar: self, width }
     }
@@ -46,11 +47,13 @@ impl Type {
     pub const UINT: Self = Scalar::Uint.times(1);
 
     /// The same width of another scalar.
+    #[inline]
     pub const fn of(self, scalar: Scalar) -> Self {
         scalar.times(self.width)
     }
 
     /// A number below [`NUMERIC_TYPES`].
+    #[inline]
     pub fn index(self) -> usize {
         4 * self.scalar as usize + (usize::from(self.width).wrapping_sub(1) & 3)
     }
@@ -166,6 +169,7 @@ impl Builder {
         id
     }
 
+    #[inline]
     fn intern(&mut self, key: Description, declare: impl FnOnce(&mut Self) -> TypeId) -> TypeId {
         self.types.find(packed(key)).unwrap_or_else(|| {
             let id = declare(self);
@@ -282,6 +286,7 @@ impl Builder {
     }
 
     /// The storage class of storage buffers.
+    #[inline]
     pub fn storage_class(&self) -> StorageClass {
         if self.is_at_least(3) { StorageClass::StorageBuffer } else { StorageClass::Uniform }
     }

@@ -229,8 +229,8 @@ impl Function {
 
     /// Runs `body` with `first` and every `step` after it, below `end`. It must make no value.
     pub fn count(&mut self, [first, end, step]: [Value; 3], body: impl FnOnce(&mut Self, Value)) {
-        let (before, [head, inside, after]) =
-            (self.open_block(), [(); 3].map(|()| self.spv.new_id()));
+        let before = self.open_block();
+        let [head, inside, after] = [(); 3].map(|()| self.spv.new_id());
         self.branch(head);
         self.start_block(head);
         let (number, back_edge) = self.spv.loop_phi(Type::UINT, first.id(), [before, inside]);
@@ -268,19 +268,14 @@ impl Function {
 
     /// `carried` are the slots that are written inside the loop, and read in a later round.
     pub fn open_loop(&mut self, exits: &[MergedSlot], carried: &[MergedSlot]) {
-        let (before, [merge, head, continue_block]) =
-            (self.here(), [(); 3].map(|()| self.spv.new_id()));
+        let before = self.here();
+        let [merge, head, continue_block] = [(); 3].map(|()| self.spv.new_id());
         let first_phi = self.plan_loop_phis(carried);
         self.branch(head);
         self.start_block(head);
         // Whether invocations leave at different times is only known at the loop's end.
-        self.push(
-            Kind::Loop { first_phi },
-            merge,
-            (head, before.1),
-            [exits, carried],
-            Uniformity::Divergent,
-        );
+        let kind = Kind::Loop { first_phi };
+        self.push(kind, merge, (head, before.1), [exits, carried], Uniformity::Divergent);
         self.innermost().other_block = Some(continue_block);
         self.write_loop_phis(first_phi, [before.0, continue_block]);
         let body = self.spv.new_id();
@@ -390,8 +385,8 @@ impl Function {
                 self.forget_branch();
             }
             Kind::Switch { selector, place, first_case, relays, .. } => {
-                let (start, default) =
-                    (self.spv.position(), open.other_block.unwrap_or(open.merge));
+                let start = self.spv.position();
+                let default = open.other_block.unwrap_or(open.merge);
                 self.spv.switch(selector.id(), default, &self.flow.cases[first_case..]);
                 self.spv.move_code(start, place);
                 self.flow.cases.truncate(first_case);

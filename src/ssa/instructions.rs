@@ -41,9 +41,6 @@ pub enum Reuse {
     Once,
 }
 
-/// Keeping the origins of all values made translation 2% slower.
-pub(super) const RECENT_IDS: usize = 32;
-
 /// What made a value.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Origin {
@@ -119,18 +116,24 @@ impl Function {
             Operation::Glsl(op) => self.spv.glsl(op, ty, ids),
         };
         let result = Value::new(id, ty, Uniformity::of(&operands));
-        if N <= 3 {
-            let origin = Origin { result, operation, operands: padded(operands) };
-            self.origins[id.number() as usize % RECENT_IDS] = Some(origin);
+        if let Some(origins) = self.origins.as_mut().filter(|_| N <= 3) {
+            origins.push(Origin { result, operation, operands: padded(operands) });
         }
         result
     }
 
-    /// The [`Self::op`] of up to three operands that made a value, if one did within the last
-    /// [`RECENT_IDS`] ids. An idiom's instructions stand close together.
+    /// From here to the module's end, [`Self::origin`] can tell what made a value. That costs 2% of
+    /// the time, so it is for the shaders that have a use for it.
+    #[cfg_attr(not(test), expect(dead_code, reason = "no handler matches an idiom"))]
+    pub fn keep_origins(&mut self) {
+        self.origins.get_or_insert_default();
+    }
+
+    /// The [`Self::op`] of up to three operands that made a value, if one did.
+    #[cfg_attr(not(test), expect(dead_code, reason = "no handler matches an idiom"))]
     pub fn origin(&self, value: Value) -> Option<&Origin> {
-        let origin = self.origins[value.id().number() as usize % RECENT_IDS].as_ref();
-        origin.filter(|origin| origin.result.id() == value.id())
+        let origins = self.origins.as_deref()?;
+        origins.get(origins.binary_search_by_key(&value.id(), |it| it.result.id()).ok()?)
     }
 
     /// [`Self::op`] for a result that depends on its operands alone, and is remembered.
@@ -146,10 +149,7 @@ impl Function {
             Operation::Core(op) => Kind::Core.key((op as u32) << 8 | ty.index() as u32, ids),
             Operation::Glsl(op) => Kind::Glsl.key(op as u32, ids),
         };
-        let result = self.cached(key, |f| f.op(operation, ty, operands));
-        let is_same = |it: &Origin| (it.operation, it.operands) == (operation, padded(operands));
-        debug_assert!(self.origin(result).is_none_or(is_same));
-        result
+        self.cached(key, |f| f.op(operation, ty, operands))
     }
 
     /// [`Self::op`] for float arithmetic.
@@ -202,11 +202,8 @@ impl Function {
     /// The components of the second vector are numbered after those of the first.
     #[inline(always)]
     pub fn shuffle(&mut self, ty: Type, vectors: [Value; 2], indices: [u32; 4]) -> Value {
-        Value::new(
-            self.spv.shuffle(ty, vectors.map(Value::id), indices),
-            ty,
-            Uniformity::of(&vectors),
-        )
+        let id = self.spv.shuffle(ty, vectors.map(Value::id), indices);
+        Value::new(id, ty, Uniformity::of(&vectors))
     }
 
     /// A vector of the first `count` parts. The others are copies of them, or the default.

@@ -130,11 +130,10 @@ impl Function {
             (Some(a), Some(b)) => Lane::literal(op.fold(a, b)),
             (None, Some(b)) if op.keeps(a, b) => a,
             (Some(a), None) if op.commutes() && op.keeps(b, a) => b,
-            _ => self.compute_lane(op, a, b, reuse).bounded(op.bound(
-                a.bound(),
-                b.bound(),
-                b.as_literal(),
-            )),
+            (_, literal) => {
+                let bound = op.bound(a.bound(), b.bound(), literal);
+                self.compute_lane(op, a, b, reuse).bounded(bound)
+            }
         }
     }
 

@@ -130,12 +130,8 @@ impl Function {
         });
         let indices = std::array::from_fn(|at| {
             let index = if register[at].is_literal() { at as u32 } else { register[at].index() };
-            index
-                + if register[at].shares_value(sources[0]) {
-                    0
-                } else {
-                    vectors[0].ty().width.into()
-                }
+            let is_from_first = register[at].shares_value(sources[0]);
+            if is_from_first { index } else { index + u32::from(vectors[0].ty().width) }
         });
         self.shuffle(ty, vectors, indices)
     }

@@ -57,11 +57,8 @@ impl Function {
     pub fn remember(&mut self, memo: Memo, make: impl FnOnce(&mut Self) -> Value) -> Value {
         let number = |value: Value| value.id().number();
         let words = |key: DescriptorKey, more| {
-            [
-                key.variable.number() << 1 | u32::from(key.is_non_uniform()),
-                key.index.map_or(0, number),
-                more,
-            ]
+            let variable = key.variable.number() << 1 | u32::from(key.is_non_uniform());
+            [variable, key.index.map_or(0, number), more]
         };
         let key = match memo {
             Memo::Element(buffer, at) => {
@@ -100,20 +97,15 @@ impl Function {
         let ty = self.spv.pointer_type(class, pointee);
         let index = |at: usize| indices.get(at).map_or(variable.pointer(), |index| index.id());
         let path = [variable.pointer(), index(0), index(1), index(2)];
-        Value::opaque(
-            self.spv.op(Op::AccessChain, ty, path, 1 + indices.len()),
-            Uniformity::of(indices),
-        )
+        let id = self.spv.op(Op::AccessChain, ty, path, 1 + indices.len());
+        Value::opaque(id, Uniformity::of(indices))
     }
 
     /// `contents` says whether one pointer may give invocations different values.
     #[inline(always)]
     pub fn load(&mut self, ty: Type, pointer: Value, contents: Uniformity) -> Value {
-        Value::new(
-            self.spv.op(Op::Load, ty, [pointer.id()], 1),
-            ty,
-            pointer.uniformity() | contents,
-        )
+        let id = self.spv.op(Op::Load, ty, [pointer.id()], 1);
+        Value::new(id, ty, pointer.uniformity() | contents)
     }
 
     /// Loads a variable of the invocation's own.

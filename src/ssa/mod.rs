@@ -42,7 +42,8 @@ pub struct Function {
     /// `None` in unreachable code.
     block: Option<LabelId>,
     prologue: Prologue,
-    origins: [Option<instructions::Origin>; instructions::RECENT_IDS],
+    /// Sorted by id.
+    origins: Option<Vec<instructions::Origin>>,
 }
 
 /// The end of a function's prologue.
@@ -53,7 +54,7 @@ impl Function {
     /// Starts a module of about `size` instructions, in the buffers at hand.
     pub fn begin_module(&mut self, target: Target, size: usize) {
         self.spv.reset(target, size);
-        self.origins.fill(None);
+        self.origins = None;
         self.flow.begin_module();
     }
 

@@ -14,6 +14,7 @@ use crate::spv::{Scalar, Type};
 
 fn begin(f: &mut Function) {
     f.begin_module(Target::Vulkan1_3, 32);
+    f.keep_origins();
     let id = f.module().new_id();
     f.begin(id, 32);
 }

@@ -150,6 +150,7 @@ impl<'a, const SUMMARY: bool> Sweep<'a, SUMMARY> {
         })
     }
 
+    #[inline]
     fn sets(&mut self) -> &mut Sets {
         &mut self.analysis.liveness.sets
     }
@@ -188,6 +189,8 @@ impl<'a, const SUMMARY: bool> Sweep<'a, SUMMARY> {
         }
         for (role, operand) in info.roles.iter().zip(operands) {
             if let Role::Source(ty, reads) = *role {
+                // A move's condition is tested for any set bit, so it has no say in a buffer's type.
+                let ty = if info.group == Group::Move { DataType::Bits } else { ty };
                 self.read(statement, operand, positions_read(reads, positions, coordinates), ty)?;
             } else if operand.relative != 0 {
                 let is_dead = matches!(role, Role::Destination(_)) && live == 0;
@@ -328,6 +331,7 @@ impl<'a, const SUMMARY: bool> Sweep<'a, SUMMARY> {
 }
 
 /// The swizzle positions that a source gives, for a resource's axes and whether it has layers.
+#[inline]
 fn positions_read(reads: Reads, written: u8, (axes, has_layers): (u8, bool)) -> u8 {
     match reads {
         Reads::PerComponent => written,

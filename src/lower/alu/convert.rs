@@ -11,10 +11,8 @@ use crate::ssa::{Function, Lanes, Value};
 impl Lowering<'_> {
     pub(in crate::lower) fn convert_integers(&mut self, step: &Step, from: Scalar, to: Scalar) {
         let [source] = step.sources();
-        let lanes = self.integers(
-            source,
-            if to == Scalar::Double { widened_positions(step) } else { step.live() },
-        );
+        let positions = if to == Scalar::Double { widened_positions(step) } else { step.live() };
+        let lanes = self.integers(source, positions);
         let result = convert_integers(self.f, &lanes, from, to);
         self.write_value(step, result);
     }

@@ -52,8 +52,8 @@ impl Lowering<'_> {
                 return self.write_arithmetic(step, Op::FAdd, operands);
             }
         };
-        let (minuend, mut lanes) =
-            (self.float(minuend, step.live()), self.bits(subtrahend, step.live()));
+        let minuend = self.float(minuend, step.live());
+        let mut lanes = self.bits(subtrahend, step.live());
         if subtrahend.is_absolute() {
             lanes = modify(self.f, &lanes, Scalar::Float, true, false);
         }
@@ -89,16 +89,14 @@ impl Lowering<'_> {
 
     pub(in crate::lower) fn divide(&mut self, step: &Step) {
         let [dividend, divisor] = step.sources();
-        let (dividend, divisor) =
-            (self.float(dividend, step.live()), self.floats(divisor, step.live()));
+        let dividend = self.float(dividend, step.live());
+        let divisor = self.floats(divisor, step.live());
         // Drivers fold a division by a literal zero to an undefined value. A product with the
         // reciprocal is the same infinity or NaN.
         let zero = |lane: Lane| lane.as_literal().filter(|bits| bits << 1 == 0);
         let one = Lane::literal(1f32.to_bits());
-        let operands = [
-            dividend,
-            self.f.join(&divisor.map(|lane| zero(lane).map_or(lane, |_| one)), Scalar::Float),
-        ];
+        let nonzero = divisor.map(|lane| zero(lane).map_or(lane, |_| one));
+        let operands = [dividend, self.f.join(&nonzero, Scalar::Float)];
         if divisor.all(|lane| zero(lane).is_none()) {
             return self.write_arithmetic(step, Op::FDiv, operands);
         }
@@ -144,21 +142,21 @@ impl Lowering<'_> {
     pub(in crate::lower) fn dot(&mut self, step: &Step, width: u8) {
         let (exactness, mut factors) = (self.alu.exactness(step), [[Value::default(); 2]; 4]);
         let factors = &mut factors[..width.into()];
-        let result =
-            if self.plan.analysis.counts.repeats(step.opcode(), if width == 2 { 3 } else { 2 }) {
-                let vectors = self.float_sources::<2>(step, first_components(width));
-                self.alu.call_expansion(self.f, step, Type::FLOAT, vectors, |f, vectors| {
-                    (0..)
-                        .zip(&mut *factors)
-                        .for_each(|(axis, pair)| *pair = vectors.map(|it| f.extract(it, axis)));
-                    sum_of_products(f, exactness, factors)
-                })
-            } else {
-                (0..)
-                    .zip(&mut *factors)
-                    .for_each(|(axis, pair)| *pair = self.float_sources(step, 1 << axis));
-                sum_of_products(self.f, exactness, factors)
-            };
+        let calls_to_pay_off = if width == 2 { 3 } else { 2 };
+        let result = if self.plan.analysis.counts.repeats(step.opcode(), calls_to_pay_off) {
+            let vectors = self.float_sources::<2>(step, first_components(width));
+            self.alu.call_expansion(self.f, step, Type::FLOAT, vectors, |f, vectors| {
+                for (axis, pair) in (0..).zip(&mut *factors) {
+                    *pair = vectors.map(|it| f.extract(it, axis));
+                }
+                sum_of_products(f, exactness, factors)
+            })
+        } else {
+            for (axis, pair) in (0..).zip(&mut *factors) {
+                *pair = self.float_sources(step, 1 << axis);
+            }
+            sum_of_products(self.f, exactness, factors)
+        };
         self.write_value(step, result);
     }
 

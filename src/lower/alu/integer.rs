@@ -54,12 +54,8 @@ impl Lowering<'_> {
 /// minimum or maximum may be one that a guard needs too.
 #[inline(never)]
 pub fn binary(f: &mut Function, op: IntOp, a: &Lanes, b: &Lanes) -> Lanes {
-    f.int(
-        op,
-        a,
-        b,
-        if matches!(op, IntOp::Min | IntOp::Max) { Reuse::Remember } else { Reuse::Once },
-    )
+    let reuse = if matches!(op, IntOp::Min | IntOp::Max) { Reuse::Remember } else { Reuse::Once };
+    f.int(op, a, b, reuse)
 }
 
 /// [`binary`] with the same literal for each lane.

@@ -212,8 +212,8 @@ impl Io<'_> {
     /// The inputs that have a register of their own.
     pub fn system_value(&mut self, f: &mut Function, kind: OperandKind) -> [Lane; 4] {
         use OperandKind::*;
-        let (size, triple) =
-            (self.plan.reflection.info.thread_group_size.unwrap_or([1; 3]), Scalar::Uint.times(3));
+        let size = self.plan.reflection.info.thread_group_size.unwrap_or([1; 3]);
+        let triple = Scalar::Uint.times(3);
         let lanes = match kind {
             ThreadId => self.built_in_value(f, SpvBuiltIn::GlobalInvocationId, triple),
             ThreadGroupId => self.built_in_value(f, SpvBuiltIn::WorkgroupId, triple),
@@ -239,10 +239,9 @@ impl Io<'_> {
             }
             DomainPoint => self.built_in_value(f, SpvBuiltIn::TessCoord, Scalar::Float.times(3)),
             InputCoverage => {
-                let (variable, first) = (
-                    self.built_in_input(f.module(), SpvBuiltIn::SampleMask, Type::UINT, Some(1)),
-                    f.uint(0),
-                );
+                let variable =
+                    self.built_in_input(f.module(), SpvBuiltIn::SampleMask, Type::UINT, Some(1));
+                let first = f.uint(0);
                 f.load_once(
                     StorageClass::Input,
                     Type::UINT,

@@ -48,12 +48,8 @@ impl Io<'_> {
         for (element, &lane) in (u32::from(output.element)..).zip(lanes.iter()) {
             let (element, value) = (f.uint(element), f.join_one(lane, scalar));
             let indices = [vertex.unwrap_or(element), element];
-            f.store(
-                StorageClass::Output,
-                variable,
-                &indices[usize::from(vertex.is_none())..],
-                value,
-            );
+            let indices = &indices[usize::from(vertex.is_none())..];
+            f.store(StorageClass::Output, variable, indices, value);
         }
     }
 }

@@ -38,12 +38,8 @@ impl Io<'_> {
         vertices: Option<u32>,
     ) -> VariableId {
         let (element, length) = shape(varying, siblings);
-        let variable = array_variable(
-            module,
-            class,
-            element,
-            [length, vertices.filter(|_| !varying.is_patch)],
-        );
+        let vertices = vertices.filter(|_| !varying.is_patch);
+        let variable = array_variable(module, class, element, [length, vertices]);
         match varying.built_in {
             Some(built_in) => {
                 self.decorate_built_in(module, variable, class, spirv_built_in(built_in), element)
@@ -180,10 +176,8 @@ fn array_variable(
         return module.variable(class, element, None);
     }
     let element = element.declare(module);
-    let ty = lengths
-        .into_iter()
-        .flatten()
-        .fold(element, |ty, length| module.array_type(ty, Some(length)));
+    let lengths = lengths.into_iter().flatten();
+    let ty = lengths.fold(element, |ty, length| module.array_type(ty, Some(length)));
     module.variable(class, ty, None)
 }
 

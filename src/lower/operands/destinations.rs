@@ -63,10 +63,8 @@ impl Lowering<'_> {
     ) {
         let lanes = Lanes::select(texel, access.resource.operand.swizzle, step.live());
         if step.opcode().has(opcode_flags::FEEDBACK) {
-            return self.write_both(
-                step,
-                [lanes, is_resident.map_or(u32::MAX.into(), Value::lane).into()],
-            );
+            let status = is_resident.map_or(u32::MAX.into(), Value::lane);
+            return self.write_both(step, [lanes, status.into()]);
         }
         self.write(step, &lanes);
     }

@@ -125,9 +125,8 @@ impl<'a> Registers<'a> {
         let (variable, element) = self.element(f, array, index);
         let pointer = f.access(StorageClass::Private, WORDS, variable, &[element]);
         let vector = f.load(WORDS, pointer, Uniformity::Divergent);
-        f.zero_from(index, self.plan.analysis.arrays.indexable_temps[array], vector)
-            .lanes()
-            .padded()
+        let vectors = self.plan.analysis.arrays.indexable_temps[array];
+        f.zero_from(index, vectors, vector).lanes().padded()
     }
 
     pub(super) fn write_element(

@@ -79,10 +79,8 @@ impl Lowering<'_> {
 
     /// The test of a conditional instruction. It looks at bits, so -0.0 is true (22.7.1).
     pub(in crate::lower) fn test(&mut self, step: &Step) -> Option<Test> {
-        let lane = step
-            .opcode()
-            .has(opcode_flags::TESTS)
-            .then(|| self.integer(Source(&step.operands[0])))?;
+        let is_conditional = step.opcode().has(opcode_flags::TESTS);
+        let lane = is_conditional.then(|| self.integer(Source(&step.operands[0])))?;
         Some(Test {
             condition: self.f.join_one(lane, Scalar::Bool),
             expected: step.statement.tests_nonzero(),
@@ -203,13 +201,11 @@ impl Lowering<'_> {
     }
 
     fn varyings(&mut self, operand: &Operand, file: File, components: u8) -> [Lane; 4] {
-        let vertex =
-            self.io.vertex_count(file.class()).filter(|_| operand.indices().len() == 2).map(
-                |count| {
-                    let vertex = self.index(operand, 0);
-                    self.f.clamped_index(vertex, count - 1)
-                },
-            );
+        let count = self.io.vertex_count(file.class()).filter(|_| operand.indices().len() == 2);
+        let vertex = count.map(|count| {
+            let vertex = self.index(operand, 0);
+            self.f.clamped_index(vertex, count - 1)
+        });
         self.select_register(operand, components, |this, register| {
             this.io.read_register(this.f, file, register, components, vertex)
         })

@@ -87,8 +87,8 @@ impl Lowering<'_> {
         let result =
             self.plan.descriptors.ranges[uav.range()].counter.map_or(Lane::ZERO, |binding| {
                 let descriptor = self.descriptor_in(binding, uav);
-                let (index, guard) =
-                    (self.f.uint(descriptor.binding.counter_word), self.may_write());
+                let index = self.f.uint(descriptor.binding.counter_word);
+                let guard = self.may_write();
                 let old =
                     self.atomic_op(op, &descriptor.into(), index, Type::UINT, [None; 2], guard);
                 self.f.int_lane(IntOp::Sub, old, u32::from(op == Op::AtomicIDecrement))

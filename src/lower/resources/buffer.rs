@@ -60,8 +60,8 @@ impl Address {
         let stride = stride / 4;
         let last_index = ADDRESSABLE_WORDS / stride - 1;
         let clamped = f.int_lane(IntOp::Min, index, last_index);
-        let (base, base_bound) =
-            (f.int_lane(IntOp::Mul, clamped, stride), index.bound().min(last_index) * stride);
+        let base = f.int_lane(IntOp::Mul, clamped, stride);
+        let base_bound = index.bound().min(last_index) * stride;
         match within.as_literal() {
             Some(offset) => Self { base, base_bound, offset },
             None => Self {
@@ -226,8 +226,8 @@ impl<'a> Lowering<'a> {
                     image.write(f, index, &Lanes::repeat(value, 4));
                     continue;
                 }
-                let (value, is_inside) =
-                    (f.join_one(value, Scalar::Uint), bounds_check(f, self.plan, &memory, index));
+                let value = f.join_one(value, Scalar::Uint);
+                let is_inside = bounds_check(f, self.plan, &memory, index);
                 f.when(is_inside, |f| {
                     let pointer = self.resources.word_pointer(f, &memory, index);
                     f.statement(Op::Store, [pointer, value]);

@@ -181,10 +181,8 @@ impl<'a> Resources<'a> {
         module.decorate(variable, Decoration::Binding, &[binding.binding]);
         access_decorations(binding, range).for_each(|it| module.decorate(variable, it, &[]));
         if self.plan.has_names() {
-            module.name(
-                variable,
-                &binding.name().map_or_else(|| binding.source.to_string(), Into::into),
-            );
+            let name = binding.name().map_or_else(|| binding.source.to_string(), Into::into);
+            module.name(variable, &name);
         }
         *self.known.descriptors[index].insert((variable, ty))
     }

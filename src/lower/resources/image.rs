@@ -60,12 +60,8 @@ impl<'a> Image<'a> {
             f.module().require(Capability::StorageImageReadWithoutFormat);
         }
         let fixed = [self.alone(f), coordinates];
-        f.image_op(
-            if self.ty.storage { Op::ImageRead } else { Op::ImageFetch },
-            self.texel_type(),
-            &fixed,
-            options,
-        )
+        let op = if self.ty.storage { Op::ImageRead } else { Op::ImageFetch };
+        f.image_op(op, self.texel_type(), &fixed, options)
     }
 
     pub fn write(&self, f: &mut Function, coordinates: Value, texel: &Lanes) {
@@ -83,12 +79,10 @@ impl<'a> Lowering<'a> {
     #[inline(always)]
     pub(super) fn image(&mut self, access: &Access) -> Option<Image<'a>> {
         let descriptor = match self.pair_of(access.resource, access.sampler) {
-            Some(pair) => self.resources.descriptor(
-                self.f,
-                self.plan.descriptors.first_pair + pair,
-                None,
-                Lane::ZERO,
-            ),
+            Some(pair) => {
+                let binding = self.plan.descriptors.first_pair + pair;
+                self.resources.descriptor(self.f, binding, None, Lane::ZERO)
+            }
             None => self.descriptor(access.resource)?,
         };
         Image::of(descriptor)
@@ -143,10 +137,8 @@ impl<'a> Lowering<'a> {
     pub(in crate::lower) fn store_texel(&mut self, step: &Step) {
         let access = &step.access(self.plan);
         let Some(image) = self.image(access) else { return };
-        let (coordinates, [texel]) = (
-            self.uint(access.address(), first_components(image.ty.coordinates())),
-            access.arguments(),
-        );
+        let coordinates = self.uint(access.address(), first_components(image.ty.coordinates()));
+        let [texel] = access.arguments();
         let (texel, may_write) = (self.floats(texel, 0xf), self.may_write());
         self.f.when(may_write, |f| image.write(f, coordinates, &texel));
     }

@@ -102,8 +102,8 @@ impl Resources<'_> {
         }
         // Vulkan wants an index into push constants to be the same for all invocations.
         if !(rule.offset | rule.size).is_multiple_of(16) || index.is_divergent() {
-            let (picker, index) =
-                (self.vector_picker(f, range, rule), f.join_one(index, Scalar::Uint));
+            let picker = self.vector_picker(f, range, rule);
+            let index = f.join_one(index, Scalar::Uint);
             return f.pure_call(picker, VECTOR, index).lanes().padded();
         }
         let (block, clamped) = (self.block(f), f.int_lane(IntOp::Min, index, vectors - 1));

@@ -104,8 +104,8 @@ impl Lowering<'_> {
         step: &Step,
         access: &Access,
     ) -> Option<Lanes> {
-        let (wanted, return_type) =
-            (access.resource.components(step.live()), step.statement.controls() & 3);
+        let wanted = access.resource.components(step.live());
+        let return_type = step.statement.controls() & 3;
         let Some(image) = self.image(access) else {
             // An empty slot's sizes are 0, and their reciprocals infinite.
             let dimension =
@@ -203,13 +203,8 @@ impl Lowering<'_> {
             [x, y, 0, 0].map(|sixteenths| (f32::from(sixteenths) / 16.0).to_bits())
         };
         let positions = SAMPLE_POSITIONS.into_iter().map(words);
-        Some(self.resources.look_up(
-            f,
-            |it| &mut it.sample_positions,
-            Scalar::Float.times(2),
-            positions,
-            entry,
-        ))
+        let ty = Scalar::Float.times(2);
+        Some(self.resources.look_up(f, |it| &mut it.sample_positions, ty, positions, entry))
     }
 
     /// The clamped and the unclamped level (22.5.6).

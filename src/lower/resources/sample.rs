@@ -51,8 +51,8 @@ impl Lowering<'_> {
     }
 
     pub(in crate::lower) fn sample(&mut self, step: &Step, level: Level) {
-        let (access, compares) =
-            (&step.access(self.plan), step.opcode().has(opcode_flags::COMPARES));
+        let access = &step.access(self.plan);
+        let compares = step.opcode().has(opcode_flags::COMPARES);
         let Some(image) = self.image(access) else { return self.write_zeros(step, access) };
         // Direct3D leaves a comparison on a volume undefined, and SPIR-V forbids it.
         if compares && image.ty.dim == ImageDim::D3 {
@@ -163,8 +163,8 @@ impl Lowering<'_> {
             Some(offset) => self.programmable_offset(offset, &mut options),
             None => options.literal_offset = self.literal_offset(step, image.ty),
         }
-        let (reference, emulated) =
-            (access.argument(0), self.plan.emulated_comparison(sampler.register(self.plan)));
+        let reference = access.argument(0);
+        let emulated = self.plan.emulated_comparison(sampler.register(self.plan));
         let (op, selector) = match reference.filter(|_| emulated.is_none()) {
             Some(reference) => (Op::ImageDrefGather, self.float(reference, 1)),
             None => (Op::ImageGather, self.f.uint(sampler.channel())),

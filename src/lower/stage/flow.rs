@@ -13,16 +13,13 @@ impl<'a> Lowering<'a> {
     fn construct(&self, step: &Step) -> (&'a Construct, [&'a [MergedSlot]; 2]) {
         let analysis = self.plan.analysis;
         let construct = &analysis.constructs[step.facts.construct as usize];
-        (
-            construct,
-            [&construct.exit_slots, &construct.carried_slots]
-                .map(|it| &analysis.merged[it.clone()]),
-        )
+        let slots = [&construct.exit_slots, &construct.carried_slots];
+        (construct, slots.map(|it| &analysis.merged[it.clone()]))
     }
 
     pub(in crate::lower) fn open_if(&mut self, step: &Step) {
-        let (test, (_, [exits, _])) =
-            (invariant!(self.test(step), else return), self.construct(step));
+        let test = invariant!(self.test(step), else return);
+        let (_, [exits, _]) = self.construct(step);
         self.f.open_if(test, exits);
     }
 
@@ -55,10 +52,8 @@ impl<'a> Lowering<'a> {
     }
 
     pub(in crate::lower) fn call(&mut self, step: &Step) {
-        let (test, section) = (
-            self.test(step),
-            invariant!(step.subroutine(&self.plan.analysis.linkage), else return),
-        );
+        let test = self.test(step);
+        let section = invariant!(step.subroutine(&self.plan.analysis.linkage), else return);
         self.when(test, |this| this.call_section(section));
         self.stage.calls_divergently |= self.f.is_divergent(test);
         self.stop_at_vertex_limit();
@@ -66,8 +61,8 @@ impl<'a> Lowering<'a> {
 
     /// Calls what the instance's table has for the call site (22.7.19).
     pub(in crate::lower) fn call_method(&mut self, step: &Step) {
-        let (linkage, site) =
-            (&self.plan.analysis.linkage, self.plan.program.call_site(step.statement));
+        let linkage = &self.plan.analysis.linkage;
+        let site = self.plan.program.call_site(step.statement);
         let (interface, slot) = self.interface_slots(step);
         let table = self.resources.instance_table(self.f, slot);
         let (place, tables) = invariant!(linkage.tables_of(interface));

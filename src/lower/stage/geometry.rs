@@ -48,8 +48,8 @@ impl Lowering<'_> {
     /// Reaching the declared count ends the invocation (22.3.5), where Vulkan only states a limit.
     /// There is no counter where that can't be observed.
     fn vertex_counter(&mut self) -> Option<VariableId> {
-        let (limit, needed) =
-            (self.vertex_limit(), self.plan.analysis.usage.vertices_to_run_through());
+        let limit = self.vertex_limit();
+        let needed = self.plan.analysis.usage.vertices_to_run_through();
         (limit > 0 && needed.is_none_or(|needed| needed > limit))
             .then(|| self.f.zeroed_variable(Type::UINT, &mut self.stage.emitted_vertices))
     }

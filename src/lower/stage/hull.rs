@@ -15,11 +15,8 @@ impl Lowering<'_> {
     pub(super) fn run_phases(&mut self) {
         let analysis = self.plan.analysis;
         let phases = |phase| {
-            analysis
-                .sections
-                .iter()
-                .enumerate()
-                .filter(move |(_, it)| it.phase == phase && !it.is_subroutine)
+            let sections = analysis.sections.iter().enumerate();
+            sections.filter(move |(_, it)| it.phase == phase && !it.is_subroutine)
         };
         phases(Phase::ControlPoint).for_each(|(index, _)| self.call_section(index));
         if analysis.passes_control_points_through() {
@@ -48,13 +45,13 @@ impl Lowering<'_> {
             for (index, section) in phases(Phase::PatchConstant) {
                 for instance in 0..section.instances {
                     if reads_instance {
-                        let (variable, instance) =
-                            (this.io.phase_instance(this.f), this.f.uint(instance));
+                        let variable = this.io.phase_instance(this.f);
+                        let instance = this.f.uint(instance);
                         this.f.store(StorageClass::Private, variable, &[], instance);
                     }
-                    clear_temps
-                        .into_iter()
-                        .for_each(|function| this.f.call_procedure(function, []));
+                    if let Some(function) = clear_temps {
+                        this.f.call_procedure(function, []);
+                    }
                     this.call_section(index);
                 }
             }
@@ -73,13 +70,8 @@ impl Lowering<'_> {
         let source =
             f.clamped_index(point, invariant!(io.vertex_count(StorageClass::Input), else 1) - 1);
         for (index, output) in io.outputs().filter(|(_, output)| !output.is_patch) {
-            let register = io.read_register(
-                f,
-                File::Inputs,
-                output.register.into(),
-                output.mask(),
-                Some(source),
-            );
+            let (number, mask) = (output.register.into(), output.mask());
+            let register = io.read_register(f, File::Inputs, number, mask, Some(source));
             io.store_output(f, index, Some(point.value()), register);
         }
     }

@@ -63,10 +63,7 @@ impl<'a> State<'a> {
 impl Lowering<'_> {
     pub(super) fn module(&mut self) -> Result<()> {
         let (sections, is_hull) = (&self.plan.analysis.sections, self.plan.stage == Stage::Hull);
-        self.stage
-            .known
-            .functions
-            .extend(sections.iter().map(|_| self.f.module().new_id::<FunctionId>()));
+        self.stage.known.functions.resize_with(sections.len(), || self.f.module().new_id());
         self.io.declare_varyings(self.f.module());
         let mut main_prologue = None;
         // A hull shader's first section only declares.
@@ -96,18 +93,10 @@ impl Lowering<'_> {
             self.f.module().name(entry_point, self.plan.entry_point());
         }
         self.check_size()?;
-        let variables = self.f.written().variable_count();
-        limits::at_most(
-            variables,
-            limits::SPIRV_VARIABLES,
-            "the number of the module's variables",
-        )?;
-        self.f.module().finish(
-            model,
-            entry_point,
-            self.plan.entry_point(),
-            self.plan.reflection.features,
-        );
+        let count = self.f.written().variable_count();
+        limits::at_most(count, limits::SPIRV_VARIABLES, "the number of the module's variables")?;
+        let features = self.plan.reflection.features;
+        self.f.module().finish(model, entry_point, self.plan.entry_point(), features);
         Ok(())
     }
 

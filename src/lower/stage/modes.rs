@@ -118,11 +118,8 @@ fn geometry_modes(module: &mut Builder, plan: &Plan, entry: FunctionId) {
     };
     module.execution_mode(entry, input, &[]);
     module.execution_mode(entry, output, &[]);
-    module.execution_mode(
-        entry,
-        Mode::OutputVertices,
-        &[invariant!(info.max_output_vertices).max(1)],
-    );
+    let vertices = invariant!(info.max_output_vertices).max(1);
+    module.execution_mode(entry, Mode::OutputVertices, &[vertices]);
     module.execution_mode(entry, Mode::Invocations, &[info.gs_instances.unwrap_or(0).max(1)]);
 }
 

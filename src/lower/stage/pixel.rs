@@ -45,10 +45,8 @@ impl Lowering<'_> {
                 f.module().require(Capability::DemoteToHelperInvocation);
                 f.statement(Op::DemoteToHelperInvocation, []);
             } else if is_deferred {
-                let (flag, yes) = (
-                    f.zeroed_variable(Type::BOOL, &mut self.stage.is_discarded),
-                    f.splat(Type::BOOL, 1),
-                );
+                let flag = f.zeroed_variable(Type::BOOL, &mut self.stage.is_discarded);
+                let yes = f.splat(Type::BOOL, 1);
                 f.store(StorageClass::Private, flag, &[], yes);
             } else {
                 f.terminate(Op::Kill);
@@ -80,10 +78,8 @@ impl Lowering<'_> {
         else {
             return;
         };
-        let opened = analysis
-            .constructs
-            .get(step.facts.construct as usize)
-            .filter(|it| it.start == step.index);
+        let opened = analysis.constructs.get(step.facts.construct as usize);
+        let opened = opened.filter(|it| it.start == step.index);
         if step.index > last {
             self.end_interlock();
         } else if self.stage.interlock == Interlock::Ahead
