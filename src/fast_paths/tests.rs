@@ -10,6 +10,7 @@ pub fn are_on() -> bool {
 
 #[cfg(feature = "cli")]
 #[test]
+#[allow(clippy::disallowed_methods, reason = "a test may read files as it likes")]
 fn the_general_paths_give_the_same_translations() {
     use crate::unstable::exec::Case;
     use crate::{Options, Target, assemble, translate};
@@ -19,7 +20,7 @@ fn the_general_paths_give_the_same_translations() {
     for path in files.into_iter().map(|entry| entry.unwrap().into_path()) {
         let text = || std::fs::read_to_string(&path).unwrap();
         match path.extension().and_then(|it| it.to_str()) {
-            Some("asm") => shaders.push((path.clone(), assemble(&text()).unwrap())),
+            Some("asm") => shaders.push((path.clone(), assemble(text()).unwrap())),
             Some("case") => {
                 let listings = Case::parse(&text()).unwrap().listings;
                 shaders.extend(listings.into_iter().map(|it| (path.clone(), it.container)));
