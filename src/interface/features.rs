@@ -112,6 +112,13 @@ features! {
     RobustBufferAccess2 "robustBufferAccess2" in "VK_EXT_robustness2",
     RobustImageAccess2 "robustImageAccess2" in "VK_EXT_robustness2",
     NullDescriptor "nullDescriptor" in "VK_EXT_robustness2",
+    Float16 "shaderFloat16" in "VK_KHR_shader_float16_int8" before Vulkan1_2,
+    SignedZeroInfNanPreserveFloat16 "shaderSignedZeroInfNanPreserveFloat16"
+        in "VK_KHR_shader_float_controls" before Vulkan1_2,
+    DenormPreserveFloat16 "shaderDenormPreserveFloat16"
+        in "VK_KHR_shader_float_controls" before Vulkan1_2,
+    RoundingModeRtzFloat16 "shaderRoundingModeRTZFloat16"
+        in "VK_KHR_shader_float_controls" before Vulkan1_2,
 }
 
 named_enum!(@traits Feature "feature" as Display);
@@ -122,12 +129,10 @@ bit_set! {
 }
 
 impl Features {
-    /// What the default options assume: the features of the first release, and never a later one.
-    pub(crate) const DEFAULT: Self = Self((2 << Feature::NullDescriptor as u32) - 1);
-
-    /// Every feature.
+    /// Every feature that the default options assume. Later ones, from [`Feature::Float16`] on, are
+    /// in no set until the host names them or describes a device that has them.
     pub const fn all() -> Self {
-        Self((1 << Feature::ALL.len()) - 1)
+        Self((2 << Feature::NullDescriptor as u32) - 1)
     }
 
     /// The features in the set.

@@ -3,6 +3,7 @@
 //! It imports no other folder, so that each of them can use it.
 
 mod binding;
+mod driver;
 mod enums;
 mod features;
 mod image;
@@ -14,6 +15,7 @@ mod signature;
 mod varying;
 
 pub use binding::{Binding, BindingSource, DescriptorType, Use, Uses};
+pub use driver::Driver;
 pub use enums::{
     ComponentType, Dimension, Primitive, Stage, TessDomain, TessPartitioning, TessPrimitive,
     Topology,

@@ -22,8 +22,8 @@ use super::{
     Options, PushConstantRule, StreamOutput, StreamOutputEntry, Swizzle, ViewKind,
 };
 use crate::interface::{
-    BindingSource, ComponentType, Dimension, Features, ImageFormat, Name, Register, RegisterClass,
-    SignatureElement, Stage, Target, TessPartitioning, TessPrimitive,
+    BindingSource, ComponentType, Dimension, Driver, Features, ImageFormat, Name, Register,
+    RegisterClass, SignatureElement, Stage, Target, TessPartitioning, TessPrimitive,
 };
 
 impl Options {
@@ -83,6 +83,8 @@ impl Encode for Options {
             next_stage "next_stage",
             workarounds "workarounds",
             max_lods "max_lods",
+            added_features "added_features",
+            driver "driver",
         }
     }
 }
@@ -143,7 +145,7 @@ macro_rules! as_one_byte {
     )*};
 }
 
-as_one_byte!(bool, u8, BufferKind, Comparison, ComponentType, Dimension, ImageFormat);
+as_one_byte!(bool, u8, BufferKind, Comparison, ComponentType, Dimension, Driver, ImageFormat);
 as_one_byte!(RegisterClass, Stage, Swizzle, Target, TessPartitioning, TessPrimitive);
 
 macro_rules! as_text {

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use smol_str::SmolStr;
 
 use crate::interface::{
-    ComponentType, Feature, Features, ImageFormat, Register, SignatureElement, Target,
+    ComponentType, Driver, Feature, Features, ImageFormat, Register, SignatureElement, Target,
     TessPartitioning, TessPrimitive,
 };
 pub use bindings::{
@@ -46,8 +46,11 @@ pub struct Options {
     pub(crate) ignore_checksum: bool,
     pub(crate) debug_names: bool,
     pub(crate) entry_point: SmolStr,
-    /// Of [`Features::DEFAULT`] alone, so that a later feature leaves old fingerprints as they are.
+    /// Of [`Features::all`] alone, so that a later feature leaves old fingerprints as they are.
     pub(crate) missing_features: Features,
+    /// The later ones.
+    pub(crate) added_features: Features,
+    pub(crate) driver: Driver,
     pub(crate) combined_samplers: bool,
     pub(crate) layout: BindingLayout,
     pub(crate) rules: Vec<BindingRule>,
@@ -88,6 +91,8 @@ impl Default for Options {
             debug_names: false,
             entry_point: SmolStr::new_inline("main"),
             missing_features: Features::none(),
+            added_features: Features::none(),
+            driver: Driver::Unknown,
             combined_samplers: false,
             layout: BindingLayout::PerStage,
             rules: Vec::new(),
@@ -146,7 +151,9 @@ impl Options {
 
     /// The features that the device is taken to have.
     pub fn features(&self) -> Features {
-        Features::DEFAULT.minus(self.missing_features)
+        let mut features = Features::all().minus(self.missing_features);
+        features.unite(self.added_features);
+        features
     }
 
     setters! {
@@ -160,7 +167,10 @@ impl Options {
         with_entry_point(o, name: &str) => o.entry_point = name.into();
         /// The features that the device has. A missing one gets an exact fallback where one
         /// exists, and is otherwise an error.
-        with_features(o, features: Features) => o.missing_features = Features::DEFAULT.minus(features);
+        with_features(o, features: Features) => (o.missing_features, o.added_features) =
+            (Features::all().minus(features), features.minus(Features::all()));
+        /// The driver that will run the modules.
+        with_driver(o, driver: Driver) => o.driver = driver;
 
         /// Makes one descriptor of each texture and sampler pair in use. A pair that is indexed at
         /// run time stays separate.
@@ -234,8 +244,7 @@ impl Options {
     #[inline]
     pub(crate) fn has_feature(&self, feature: Feature) -> bool {
         let needs_vulkan_1_1 = matches!(feature, Feature::FloatControls2 | Feature::Maintenance4);
-        !(self.missing_features.contains(feature)
-            || needs_vulkan_1_1 && self.target == Target::Vulkan1_0)
+        self.features().contains(feature) && !(needs_vulkan_1_1 && self.target == Target::Vulkan1_0)
     }
 
     #[inline]

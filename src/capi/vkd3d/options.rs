@@ -220,7 +220,7 @@ impl Settings {
         options.debug_names = self.debug_names;
         options.raw_resources = BufferKind::Texel;
         (options.raw_uavs, options.counters) = (self.raw_uavs, self.raw_uavs);
-        options.missing_features = Features::DEFAULT.minus(self.features);
+        options.missing_features = Features::all().minus(self.features);
         bindings::add(options, info, stage, usage);
         let target = info.find::<SpirvTarget>();
         if let Some(target) = target {
@@ -266,7 +266,7 @@ unsafe fn set_target(options: &mut Options, target: &SpirvTarget) -> Outcome {
     let named =
         target.extensions.as_slice().iter().flat_map(|&extension| extension_features(extension));
     let features = named.copied().fold(options.features(), Features::with);
-    options.missing_features = Features::DEFAULT.minus(features);
+    options.missing_features = Features::all().minus(features);
     Ok(())
 }
 

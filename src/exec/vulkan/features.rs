@@ -172,6 +172,14 @@ impl Flags {
             RobustBufferAccess2 => Switch(&mut self.robustness.robust_buffer_access2),
             RobustImageAccess2 => Switch(&mut self.robustness.robust_image_access2),
             NullDescriptor => Switch(&mut self.robustness.null_descriptor),
+            Float16 => Switch(&mut v12.shader_float16),
+            SignedZeroInfNanPreserveFloat16 => {
+                Property(floats.shader_signed_zero_inf_nan_preserve_float16)
+            }
+            DenormPreserveFloat16 => Property(
+                floats.shader_denorm_preserve_float16 & u32::from(denormals_are_independent),
+            ),
+            RoundingModeRtzFloat16 => Property(floats.shader_rounding_mode_rtz_float16),
         }
     }
 }

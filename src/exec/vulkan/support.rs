@@ -66,7 +66,7 @@ impl Support {
             let (Flag::Switch(&mut flag) | Flag::Property(flag)) = flags.flag(feature);
             flag == vk::TRUE && extension.is_none_or(|name| extensions.contains(name))
         };
-        let features = Features::all().iter().filter(has).collect();
+        let features = Feature::ALL.iter().copied().filter(has).collect();
         let driver = flags.v12_properties.driver_info_as_c_str().unwrap_or_default();
         let name = match driver.to_string_lossy().as_ref() {
             "" => name.clone(),
