@@ -16,11 +16,15 @@ pub trait Names: Copy + 'static {
         self.full_name().trim_start_matches(Self::PREFIX)
     }
 
-    fn from_name(text: &str) -> Result<Self> {
+    fn find(text: &str) -> Option<Self> {
         let is_it = |value: &Self| {
             [value.short_name(), value.full_name()].iter().any(|it| it.eq_ignore_ascii_case(text))
         };
-        Self::VALUES.iter().copied().find(is_it).ok_or_else(|| {
+        Self::VALUES.iter().copied().find(is_it)
+    }
+
+    fn from_name(text: &str) -> Result<Self> {
+        Self::find(text).ok_or_else(|| {
             let names: Vec<_> = Self::VALUES.iter().map(|value| value.short_name()).collect();
             error!(
                 InvalidOptions,

@@ -91,6 +91,7 @@ impl Library {
             Target::Vulkan1_1 => 18,
             Target::Vulkan1_2 => 23,
             Target::Vulkan1_3 => 25,
+            Target::Vulkan1_4 => 27,
             other => panic!("the spv_target_env of {other} is not known"),
         };
         let mut diagnostic = ptr::null_mut();
@@ -117,14 +118,15 @@ mod tests {
     fn the_library_judges_as_the_program_does() {
         let library = Library::load().expect("tools/env.sh provides SPIRV-Tools");
         let shader = dxspv::assemble("ps_5_0\ndcl_output o0.x\nmov o0.x, l(1.0)\nret").unwrap();
-        let targets = [Target::Vulkan1_0, Target::Vulkan1_1, Target::Vulkan1_2, Target::Vulkan1_3];
+        use Target::*;
+        let targets = [Vulkan1_0, Vulkan1_1, Vulkan1_2, Vulkan1_3, Vulkan1_4];
         for written_for in targets {
             let options = dxspv::Options::new().with_target(written_for);
             let (mut words, _) = dxspv::translate(&shader, &options).unwrap().into_parts();
             for target in targets {
                 let expected = dxspv::unstable::validate(&words, target).unwrap().is_ok();
                 assert_eq!(library.validate(&words, target).is_ok(), expected);
-                assert_eq!(expected, written_for <= target);
+                assert_eq!(expected, written_for.min(Vulkan1_3) <= target);
             }
             // `OpExecutionMode %main OriginUpperLeft` becomes the lower left, which only Vulkan forbids.
             let at = words.windows(3).position(|it| (it[0], it[2]) == (0x3_0010, 7)).unwrap();

@@ -12,6 +12,7 @@ named_enum! {
         1 Vulkan1_1 "vulkan1.1",
         2 Vulkan1_2 "vulkan1.2",
         3 Vulkan1_3 "vulkan1.3",
+        4 Vulkan1_4 "vulkan1.4",
     }
 }
 
@@ -93,7 +94,7 @@ features! {
     DemoteToHelperInvocation "shaderDemoteToHelperInvocation"
         in "VK_EXT_shader_demote_to_helper_invocation" before Vulkan1_3,
     Maintenance4 "maintenance4" in "VK_KHR_maintenance4" before Vulkan1_3,
-    FloatControls2 "shaderFloatControls2" in "VK_KHR_shader_float_controls2",
+    FloatControls2 "shaderFloatControls2" in "VK_KHR_shader_float_controls2" before Vulkan1_4,
     SignedZeroInfNanPreserveFloat32 "shaderSignedZeroInfNanPreserveFloat32"
         in "VK_KHR_shader_float_controls" before Vulkan1_2,
     SignedZeroInfNanPreserveFloat64 "shaderSignedZeroInfNanPreserveFloat64"

@@ -3,6 +3,8 @@
 //! It imports no other folder, so that each of them can use it.
 
 mod binding;
+mod device;
+mod device_limits;
 mod driver;
 mod enums;
 mod features;
@@ -15,6 +17,10 @@ mod signature;
 mod varying;
 
 pub use binding::{Binding, BindingSource, DescriptorType, Use, Uses};
+pub use device::Device;
+#[cfg(feature = "json")]
+pub use device::{NO_INDEPENDENCE, RADV_ID};
+pub use device_limits::Limit;
 pub use driver::Driver;
 pub use enums::{
     ComponentType, Dimension, Primitive, Stage, TessDomain, TessPartitioning, TessPrimitive,

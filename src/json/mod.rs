@@ -1,5 +1,6 @@
 //! The JSON formats. Each has structures of its own, so that the library's can change freely.
 
+mod device;
 mod options;
 mod reflection;
 mod relaxed;

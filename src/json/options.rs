@@ -5,14 +5,15 @@ use std::fmt;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, MapAccess, Visitor};
 
+use super::device::Described;
 use super::values::{
     Below, BufferOrTexture, ConstantBuffer, Count, Entries, Mask, Named, Sampler, Semantic,
     StreamOrNone, Texture, Uav,
 };
 use crate::error::Error;
 use crate::interface::{
-    BindingSource, ComponentType, Feature, ImageFormat, NO_REGISTER, RegisterClass,
-    SignatureElement, Stage, Target, TessPartitioning, TessPrimitive,
+    BindingSource, ComponentType, Driver, Feature, Features, ImageFormat, Limit, NO_REGISTER,
+    RegisterClass, SignatureElement, Stage, Target, TessPartitioning, TessPrimitive,
 };
 use crate::limits::{IO_REGISTERS, STREAMS};
 use crate::options::{
@@ -69,12 +70,16 @@ impl Options {
 struct File {
     #[serde(rename = "version")]
     _version: Option<u32>,
+    device: Option<Described>,
     target: Option<Named<Target>>,
     ignore_checksum: Option<bool>,
     debug_names: Option<bool>,
     entry_point: Option<String>,
     features: Option<Vec<Named<Feature>>>,
+    with_features: Vec<Named<Feature>>,
     without_features: Vec<Named<Feature>>,
+    limits: Entries<Named<Limit>, i64>,
+    driver: Option<Named<Driver>>,
     workarounds: Entries<Named<Workaround>, bool>,
 
     combined_samplers: Option<bool>,
@@ -121,12 +126,18 @@ impl File {
         }
         let earlier_rules = std::mem::take(&mut options.rules);
         let earlier_pushed = std::mem::take(&mut options.push_constants);
+        if let Some(Described(device)) = &self.device {
+            options = options.with_device(device);
+        }
         let features = self.features.map(|all| all.into_iter().map(|feature| feature.0).collect());
         let features = features.unwrap_or(options.features());
+        let features = self.with_features.iter().map(|it| it.0).fold(features, Features::with);
         let without = self.without_features.into_iter();
         options = options.with_features(without.fold(features, |all, one| all.without(one.0)));
         set! {
             Named(target) in self.target => with_target(target);
+            (Named(limit), value) in self.limits.0 => with_limit(limit, value);
+            Named(driver) in self.driver => with_driver(driver);
             ignore in self.ignore_checksum => with_ignore_checksum(ignore);
             names in self.debug_names => with_debug_names(names);
             name in self.entry_point => with_entry_point(&name);

@@ -8,11 +8,13 @@
 //! |---|---|
 //! | `bool`, `u8`, an enumeration with Direct3D's or Vulkan's numbers | One |
 //! | `u32` | Four, lowest first |
+//! | `i64` | Eight, lowest first |
 //! | Text | UTF-8, then 0xff |
 //! | List, array, map or set | The length in eight, then the items |
 //! | `Option` and other enumerations | The variant's number in eight, then its fields |
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use md5::{Digest, Md5};
 use smol_str::SmolStr;
@@ -22,7 +24,7 @@ use super::{
     Options, PushConstantRule, StreamOutput, StreamOutputEntry, Swizzle, ViewKind,
 };
 use crate::interface::{
-    BindingSource, ComponentType, Dimension, Driver, Features, ImageFormat, Name, Register,
+    BindingSource, ComponentType, Dimension, Driver, Features, ImageFormat, Limit, Name, Register,
     RegisterClass, SignatureElement, Stage, Target, TessPartitioning, TessPrimitive,
 };
 
@@ -85,6 +87,7 @@ impl Encode for Options {
             max_lods "max_lods",
             added_features "added_features",
             driver "driver",
+            limits "limits",
         }
     }
 }
@@ -103,6 +106,18 @@ impl Encode for u32 {
 impl Encode for u64 {
     fn encode(&self, out: &mut impl Digest) {
         out.update(self.to_le_bytes());
+    }
+}
+
+impl Encode for i64 {
+    fn encode(&self, out: &mut impl Digest) {
+        out.update(self.to_le_bytes());
+    }
+}
+
+impl<T: Encode> Encode for Arc<T> {
+    fn encode(&self, out: &mut impl Digest) {
+        T::encode(self, out);
     }
 }
 
@@ -146,7 +161,7 @@ macro_rules! as_one_byte {
 }
 
 as_one_byte!(bool, u8, BufferKind, Comparison, ComponentType, Dimension, Driver, ImageFormat);
-as_one_byte!(RegisterClass, Stage, Swizzle, Target, TessPartitioning, TessPrimitive);
+as_one_byte!(Limit, RegisterClass, Stage, Swizzle, Target, TessPartitioning, TessPrimitive);
 
 macro_rules! as_text {
     ($($type:ty),*) => {$(

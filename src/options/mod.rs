@@ -5,12 +5,13 @@ mod fingerprint;
 mod state;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use smol_str::SmolStr;
 
 use crate::interface::{
-    ComponentType, Driver, Feature, Features, ImageFormat, Register, SignatureElement, Target,
-    TessPartitioning, TessPrimitive,
+    ComponentType, Device, Driver, Feature, Features, ImageFormat, Limit, Register,
+    SignatureElement, Target, TessPartitioning, TessPrimitive,
 };
 pub use bindings::{
     BindingLayout, BindingRule, BindingShifts, BufferKind, PushConstantRule, ViewKind,
@@ -51,6 +52,8 @@ pub struct Options {
     /// The later ones.
     pub(crate) added_features: Features,
     pub(crate) driver: Driver,
+    /// Shared, since hosts clone their options for each pipeline. Never empty.
+    pub(crate) limits: Option<Arc<BTreeMap<Limit, i64>>>,
     pub(crate) combined_samplers: bool,
     pub(crate) layout: BindingLayout,
     pub(crate) rules: Vec<BindingRule>,
@@ -93,6 +96,7 @@ impl Default for Options {
             missing_features: Features::none(),
             added_features: Features::none(),
             driver: Driver::Unknown,
+            limits: None,
             combined_samplers: false,
             layout: BindingLayout::PerStage,
             rules: Vec::new(),
@@ -156,6 +160,14 @@ impl Options {
         features
     }
 
+    /// Replaces the target, the features, the limits and the driver with a device's.
+    #[must_use]
+    pub fn with_device(self, device: &Device) -> Self {
+        let limits = (!device.limits.is_empty()).then(|| Arc::new(device.limits.clone()));
+        Self { target: device.target(), driver: device.driver(), limits, ..self }
+            .with_features(device.features())
+    }
+
     setters! {
         /// The Vulkan version.
         with_target(o, target: Target) => o.target = target;
@@ -171,6 +183,9 @@ impl Options {
             (Features::all().minus(features), features.minus(Features::all()));
         /// The driver that will run the modules.
         with_driver(o, driver: Driver) => o.driver = driver;
+        /// A limit of the device. A module that passes it is an error.
+        with_limit(o, limit: Limit, value: i64) =>
+            Arc::make_mut(o.limits.get_or_insert_default()).insert(limit, value);
 
         /// Makes one descriptor of each texture and sampler pair in use. A pair that is indexed at
         /// run time stays separate.
@@ -245,6 +260,10 @@ impl Options {
     pub(crate) fn has_feature(&self, feature: Feature) -> bool {
         let needs_vulkan_1_1 = matches!(feature, Feature::FloatControls2 | Feature::Maintenance4);
         self.features().contains(feature) && !(needs_vulkan_1_1 && self.target == Target::Vulkan1_0)
+    }
+
+    pub(crate) fn limit(&self, limit: Limit) -> Option<i64> {
+        self.limits.as_ref()?.get(&limit).copied()
     }
 
     #[inline]

@@ -54,7 +54,7 @@ impl Builder {
             Target::Vulkan1_0 => version(0),
             Target::Vulkan1_1 => version(3),
             Target::Vulkan1_2 => version(5),
-            Target::Vulkan1_3 => version(6),
+            Target::Vulkan1_3 | Target::Vulkan1_4 => version(6),
         };
         self.last_id = 0;
         self.variables = 0;

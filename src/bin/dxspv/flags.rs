@@ -1,13 +1,13 @@
 //! The flags that several commands share, and the [`Options`] that they make.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use dxspv::{
-    BindingLayout, BindingShifts, Error, Feature, Options, Register, RegisterClass, RootSignature,
-    RootSignatureVersion, Target, Workaround,
+    BindingLayout, BindingShifts, Device, Error, Feature, Features, Options, Register,
+    RegisterClass, RootSignature, RootSignatureVersion, Target, Workaround,
 };
 
-use crate::batch::{Summary, options_without_root_signature};
+use crate::batch::{Summary, options_without_keys};
 use crate::failure::{Failure, Outcome, tell};
 use crate::io::{self, OutputFile};
 
@@ -73,7 +73,10 @@ pub struct OptionFlags {
     /// Place descriptors by a root signature, given as text or in a container
     #[arg(long, value_name = "FILE")]
     root_signature: Option<PathBuf>,
-    /// vulkan1.0, vulkan1.1, vulkan1.2 or vulkan1.3 (the default)
+    /// Translate for a device: radv, or a file from `vulkaninfo --json`; all else goes over it
+    #[arg(long, value_name = "NAME|FILE")]
+    device: Option<PathBuf>,
+    /// vulkan1.0, vulkan1.1, vulkan1.2, vulkan1.3 (the default) or vulkan1.4
     #[arg(long)]
     target: Option<Target>,
     /// Make one descriptor of each texture and sampler pair
@@ -91,6 +94,9 @@ pub struct OptionFlags {
     /// Turn on a workaround, such as zero-shared-memory
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     workaround: Vec<Workaround>,
+    /// Use a device feature that is not assumed, such as shaderFloat16
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    with_feature: Vec<Feature>,
     /// Do without a device feature, such as shaderFloatControls2
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     without_feature: Vec<Feature>,
@@ -114,15 +120,17 @@ pub struct OptionFlags {
 }
 
 impl OptionFlags {
-    /// The options file, with the flags over it.
+    /// The device, the options file over it, and the other flags over both.
     pub fn options(&self) -> Outcome<Options> {
-        let mut options = match &self.options {
-            Some(path) if self.root_signature.is_some() => {
-                io::parse(path, options_without_root_signature)?
-            }
-            Some(path) => io::parse(path, |text| Options::from_json(text))?,
-            None => Options::new(),
-        };
+        let mut options = Options::new();
+        if let Some(device) = &self.device {
+            options = options.with_device(&read_device(device)?);
+        }
+        if let Some(path) = &self.options {
+            let flags = [("device", &self.device), ("root_signature", &self.root_signature)];
+            let replaced = Vec::from_iter(flags.iter().filter(|it| it.1.is_some()).map(|it| it.0));
+            options = io::parse(path, |text| options_without_keys(options, text, &replaced))?;
+        }
         if let Some(target) = self.target {
             options = options.with_target(target);
         }
@@ -154,7 +162,7 @@ impl OptionFlags {
         for &workaround in &self.workaround {
             options = options.with_workaround(workaround, true);
         }
-        let features = options.features();
+        let features = self.with_feature.iter().copied().fold(options.features(), Features::with);
         let kept = features.iter().filter(|feature| !self.without_feature.contains(feature));
         Ok(options.with_features(kept.collect()))
     }
@@ -173,6 +181,19 @@ impl OptionFlags {
             }
         }
         shifts
+    }
+}
+
+/// A built-in name goes before a file, which `./radv` would reach.
+fn read_device(path: &Path) -> Outcome<Device> {
+    let name = path.to_string_lossy();
+    let is_word = name.chars().all(char::is_alphanumeric);
+    match name.parse() {
+        Ok(device) => Ok(device),
+        Err(error) if is_word && !path.exists() => {
+            Err(Failure::Usage(format!("{error}, or give a file from `vulkaninfo --json`")))
+        }
+        Err(_) => io::parse(path, |text| Device::from_vulkaninfo(text)),
     }
 }
 

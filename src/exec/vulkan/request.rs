@@ -12,7 +12,7 @@ use super::stages::{Module, ends_in_points, require};
 use super::support::Support;
 use crate::exec::{Job, Resource};
 use crate::interface::{
-    DescriptorType, Feature, Features, PushConstantBlock, Stage, Target, Topology,
+    DescriptorType, Feature, Features, PushConstantBlock, Reflection, Stage, Target, Topology,
 };
 
 /// What the reflections of a job's modules ask of the device and of the pipeline layout.
@@ -27,9 +27,14 @@ impl Needs {
     pub(super) fn of<'a>(modules: impl Iterator<Item = &'a Module> + Clone) -> Self {
         let reflections = || modules.clone().map(|module| &module.reflection);
         let blocks = reflections().filter_map(|it| it.push_constant_block());
+        // The runner is a Vulkan 1.3 host, so it takes what 1.4 has in core from extensions.
+        let extensions = |it: &Reflection| {
+            let target = it.target.min(Target::Vulkan1_3);
+            it.features().iter().filter_map(move |feature| feature.extension(target))
+        };
         Self {
             features: reflections().flat_map(|it| it.features().iter()).collect(),
-            extensions: reflections().flat_map(|it| it.extensions()).collect(),
+            extensions: reflections().flat_map(extensions).collect(),
             push_constants: blocks.reduce(PushConstantBlock::join),
         }
     }

@@ -25,7 +25,7 @@ pub use formats::baseline::Baseline;
 pub use formats::manifest::Shard;
 pub use header::container_in_header;
 pub use inputs::files_with_extension;
-pub use options_file::options_without_root_signature;
+pub use options_file::options_without_keys;
 pub use panics::explain;
 pub use printable::{name_of, printable, printable_json, printable_lines};
 pub use subject::{current_subject, set_subject};

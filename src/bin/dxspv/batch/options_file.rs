@@ -1,4 +1,4 @@
-//! Reads an options file of which a flag replaces a part.
+//! Reads an options file of which flags replace some keys.
 
 use dxspv::Options;
 use dxspv::unstable::parse_json;
@@ -6,14 +6,15 @@ use serde_json::{Map, Value};
 
 use super::error::Result;
 
-/// The options of a file, as if it had no `root_signature`. Putting another signature's rules
-/// first would not do: these would still place the registers that the other lacks.
-pub fn options_without_root_signature(file: &[u8]) -> Result<Options> {
+/// Applies a file over `base`, as if it had none of the keys `replaced`. Applying the flags later
+/// would not do: the file's root signature would still place the registers that another lacks.
+pub fn options_without_keys(base: Options, file: &[u8], replaced: &[&str]) -> Result<Options> {
     // This finds any mistake at its place, and any version that is too new.
-    let whole = Options::from_json(file)?;
+    let whole = base.clone().with_json(file)?;
     let mut keys: Map<String, Value> = parse_json(file, "an options file", u32::MAX)?;
-    match keys.remove("root_signature") {
-        Some(_) => Options::from_json(Value::Object(keys).to_string()),
-        None => Ok(whole),
+    if !replaced.iter().any(|&key| keys.contains_key(key)) {
+        return Ok(whole);
     }
+    keys.retain(|key, _| !replaced.contains(&&**key));
+    base.with_json(Value::Object(keys).to_string())
 }
