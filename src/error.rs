@@ -28,7 +28,7 @@ pub enum ErrorKind {
     Unsupported,
     /// The shader needs a Vulkan feature that the options rule out.
     MissingFeature,
-    /// A count passes a limit of Direct3D, SPIR-V or dxspv.
+    /// A count passes a limit of Direct3D, SPIR-V, dxspv or the described device.
     LimitExceeded,
     /// The options contradict themselves or the shader, as when a register has no binding.
     InvalidOptions,

@@ -10,6 +10,7 @@ mod enums;
 mod features;
 mod image;
 mod name;
+mod needed_limits;
 mod push_constants;
 mod reflection;
 mod register;

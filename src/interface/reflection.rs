@@ -39,6 +39,8 @@ pub struct Reflection {
     pub(crate) runs_per_sample: bool,
     pub(crate) rasterizer_samples_id: Option<u32>,
     pub(crate) gather_offset_range: Option<(i32, i32)>,
+    /// The most bytes that a uniform buffer is declared with or read at by a literal.
+    pub(crate) uniform_buffer_range: u32,
     pub(crate) immediate_constants: Vec<u32>,
     pub(crate) warnings: Vec<String>,
 }

@@ -172,7 +172,13 @@ impl Reflector {
         let binding =
             Binding::new(what, DescriptorType::UniformBuffer, Uses::none().with(Use::Read));
         self.reflection.bindings.push(Binding { size: Some(VECTOR_BYTES * vectors), ..binding });
+        self.need_uniform_vectors(vectors);
         self.end_binding(0)
+    }
+
+    fn need_uniform_vectors(&mut self, vectors: u32) {
+        let range = &mut self.reflection.uniform_buffer_range;
+        *range = (VECTOR_BYTES * vectors.min(limits::CONSTANT_BUFFER_VECTORS)).max(*range);
     }
 
     /// Gives the bindings the names that `RDEF` has for their ranges.
@@ -224,6 +230,13 @@ impl Reflector {
                 let last = vectors.wrapping_sub(1).max(info.last_vector);
                 binding.size =
                     Some(VECTOR_BYTES * (last.min(limits::CONSTANT_BUFFER_VECTORS - 1) + 1));
+                // An index could reach all of that, but the host need bind only what is declared.
+                let is_bounded = info.last_vector < limits::CONSTANT_BUFFER_VECTORS - 1;
+                self.need_uniform_vectors(vectors.max(if is_bounded {
+                    info.last_vector + 1
+                } else {
+                    1
+                }));
             }
             Content::View(view) => analyzed.describe_view(binding, info, view)?,
         }

@@ -4,6 +4,7 @@
 mod bindings;
 mod by_register;
 mod captures;
+mod device_limits;
 mod needs;
 mod output_limits;
 mod placement;
@@ -41,6 +42,7 @@ impl Default for Reflector {
             runs_per_sample: false,
             rasterizer_samples_id: None,
             gather_offset_range: None,
+            uniform_buffer_range: 0,
             immediate_constants: Vec::new(),
             warnings: Vec::new(),
         };
@@ -73,6 +75,7 @@ impl Reflector {
         reflection.runs_per_sample = analysis.io.runs_per_sample && context.stage == Stage::Pixel;
         reflection.rasterizer_samples_id = analyzed.rasterizer_samples_id();
         reflection.gather_offset_range = analysis.usage.gather_offset_range;
+        reflection.uniform_buffer_range = 0;
         reflection.immediate_constants.clear();
         reflection.warnings.clear();
         self.list_bindings(analyzed)?;
@@ -81,7 +84,11 @@ impl Reflector {
             let words = &context.program.tokens[analysis.arrays.immediate_constants.clone()];
             self.reflection.immediate_constants.extend(words);
         }
-        needs::complete(&mut self.reflection, analyzed)
+        needs::complete(&mut self.reflection, analyzed)?;
+        match context.options.limits {
+            Some(_) => device_limits::check(&self.reflection, context.options),
+            None => Ok(()),
+        }
     }
 
     /// Moves the reflection out, with lists of their exact size.

@@ -110,7 +110,14 @@ fn execute(
 }
 
 fn execute_on_vulkan(title: &str, job_of: impl Fn(&Run) -> Option<Job>) -> Vec<&'static Run> {
-    let mut vulkan = Vulkan::validating().unwrap();
+    execute_on(Vulkan::validating().unwrap(), title, job_of)
+}
+
+fn execute_on(
+    mut vulkan: Vulkan,
+    title: &str,
+    job_of: impl Fn(&Run) -> Option<Job>,
+) -> Vec<&'static Run> {
     let title = format!("{title} on {}", vulkan.name());
     let (passed, reasons) =
         execute(Executor::Vulkan, &title, |run| Some(vulkan.run(&job_of(run)?)));
@@ -144,4 +151,11 @@ fn cases_pass_on_vulkan_and_run_every_opcode() {
 fn cases_pass_when_translated_for_an_old_device() {
     let variant = Options::from_json(OLD_DEVICE).unwrap();
     execute_on_vulkan("for an old device", |run| vary(run, &variant));
+}
+
+#[test]
+#[ignore = "needs Vulkan; run tools/test"]
+fn cases_pass_with_the_device_described() {
+    let vulkan = Vulkan::validating().unwrap().described();
+    execute_on(vulkan, "described", |run| run.error.is_none().then(|| run.job.clone()));
 }

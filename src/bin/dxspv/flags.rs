@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use dxspv::unstable::exec::Vulkan;
 use dxspv::{
     BindingLayout, BindingShifts, Device, Error, Feature, Features, Options, Register,
     RegisterClass, RootSignature, RootSignatureVersion, Target, Workaround,
@@ -73,7 +74,7 @@ pub struct OptionFlags {
     /// Place descriptors by a root signature, given as text or in a container
     #[arg(long, value_name = "FILE")]
     root_signature: Option<PathBuf>,
-    /// Translate for a device: radv, or a file from `vulkaninfo --json`; all else goes over it
+    /// Translate for a device: radv, local (this machine's), or a file from `vulkaninfo --json`
     #[arg(long, value_name = "NAME|FILE")]
     device: Option<PathBuf>,
     /// vulkan1.0, vulkan1.1, vulkan1.2, vulkan1.3 (the default) or vulkan1.4
@@ -187,12 +188,16 @@ impl OptionFlags {
 /// A built-in name goes before a file, which `./radv` would reach.
 fn read_device(path: &Path) -> Outcome<Device> {
     let name = path.to_string_lossy();
+    if name.eq_ignore_ascii_case("local") {
+        let needs = |reason| Failure::new(format_args!("--device local needs Vulkan: {reason}"));
+        return Ok(Vulkan::without_validation().map_err(needs)?.device().clone());
+    }
     let is_word = name.chars().all(char::is_alphanumeric);
     match name.parse() {
         Ok(device) => Ok(device),
-        Err(error) if is_word && !path.exists() => {
-            Err(Failure::Usage(format!("{error}, or give a file from `vulkaninfo --json`")))
-        }
+        Err(error) if is_word && !path.exists() => Err(Failure::Usage(format!(
+            "{error} or local, or give a file from `vulkaninfo --json`"
+        ))),
         Err(_) => io::parse(path, |text| Device::from_vulkaninfo(text)),
     }
 }

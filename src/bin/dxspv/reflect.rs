@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use dxspv::{Binding, PushConstantSource, Reflection, Varying};
+use dxspv::{Binding, Limit, PushConstantSource, Reflection, Varying};
 
 use crate::batch::{printable, printable_json};
 use crate::failure::Outcome;
@@ -15,7 +15,7 @@ Examples:
   dxspv reflect shader.cso --names
   dxspv reflect shader.cso --json --options host.json | jq .bindings";
 
-/// Show a shader's bindings, signatures and needed Vulkan features
+/// Show a shader's bindings, signatures and needed Vulkan features and limits
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
@@ -52,6 +52,7 @@ fn describe(reflection: &Reflection) -> String {
         vec![source, format!("offset {}", range.offset()), format!("{} bytes", range.size())]
     });
     let single = |text: &str| vec![text.to_owned()];
+    let limit = |(limit, need): (Limit, i64)| vec![limit.to_string(), need.to_string()];
     let sections = [
         ("Stage", stage_rows(reflection)),
         ("Bindings", reflection.bindings().iter().map(binding_row).collect()),
@@ -60,6 +61,7 @@ fn describe(reflection: &Reflection) -> String {
         ("Outputs", reflection.outputs().iter().map(|output| varying_row('o', output)).collect()),
         ("Features", reflection.features().iter().map(|feature| single(feature.name())).collect()),
         ("Extensions", reflection.extensions().into_iter().map(single).collect()),
+        ("Limits", reflection.limits().into_iter().map(limit).collect()),
         ("Warnings", reflection.warnings().map(single).collect()),
     ];
     let mut text = format!("{}_{major}_{minor}\n", reflection.stage());

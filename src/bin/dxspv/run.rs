@@ -18,7 +18,8 @@ Examples:
   dxspv run corpus --quiet
   dxspv run triangle.case --png pictures
 
-DXSPV_DEVICE picks a Vulkan device by a part of its name. docs/testing.md describes the format.";
+DXSPV_DEVICE picks a Vulkan device by a part of its name, and DXSPV_DESCRIBED=1 translates for all
+that it has. docs/testing.md describes the format.";
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Only {

@@ -28,6 +28,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+typedef struct dxspv_device dxspv_device;
 typedef struct dxspv_options dxspv_options;
 typedef struct dxspv_shader dxspv_shader;
 
@@ -231,6 +232,12 @@ typedef struct dxspv_varying {
     uint32_t component_type;
 } dxspv_varying;
 
+// A limit of the device, by its name in Vulkan, and the value that it must reach.
+typedef struct dxspv_limit {
+    const char *name;
+    int64_t value;
+} dxspv_limit;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -240,6 +247,21 @@ const char *dxspv_version(void);
 
 // The message of this thread's last failure, or "". It lives until the thread's next failure.
 const char *dxspv_last_error(void);
+
+// A device with this apiVersion, no features, no known limits and an unknown driver.
+dxspv_status dxspv_device_create(uint32_t api_version, dxspv_device **device);
+
+// A built-in device: "radv".
+dxspv_status dxspv_device_named(const char *name, dxspv_device **device);
+
+// Reads the bytes of a file from `vulkaninfo --json`.
+dxspv_status dxspv_device_parse(const void *json, size_t size, dxspv_device **device);
+
+void dxspv_device_destroy(dxspv_device *device);
+
+// Sets a feature, property or limit by its name in Vulkan, such as "shaderFloat16", "driverID" or
+// "maxComputeWorkGroupSize[0]". An extension takes 1. A name that dxspv has no use for is no error.
+dxspv_status dxspv_device_set(dxspv_device *device, const char *name, int64_t value);
 
 // Decodes once, to translate for each variant of the options.
 dxspv_status dxspv_shader_decode(const void *dxbc,
@@ -309,6 +331,9 @@ const char *dxspv_module_feature(const struct dxspv_module *module, size_t index
 // A device extension to enable.
 const char *dxspv_module_extension(const struct dxspv_module *module, size_t index);
 
+// A limit that the module needs.
+const struct dxspv_limit *dxspv_module_limit(const struct dxspv_module *module, size_t index);
+
 // Where the module departs from Direct3D's behaviour.
 const char *dxspv_module_warning(const struct dxspv_module *module, size_t index);
 
@@ -320,10 +345,13 @@ void dxspv_options_destroy(dxspv_options *options);
 // Sets the keys of an options file, which has every option. The functions below are shortcuts.
 dxspv_status dxspv_options_apply_json(dxspv_options *options, const char *json);
 
-// 0 to 3, for Vulkan 1.0 to 1.3.
+// Replaces the Vulkan version, the features, the limits and the driver.
+dxspv_status dxspv_options_set_device(dxspv_options *options, const dxspv_device *device);
+
+// 0 to 4, for Vulkan 1.0 to 1.4.
 dxspv_status dxspv_options_set_vulkan_minor_version(dxspv_options *options, uint32_t minor);
 
-// By its name in Vulkan, such as "shaderFloat64". By default the device has every feature.
+// By its name in Vulkan, such as "shaderFloat64". docs/devices.md says which are on by default.
 dxspv_status dxspv_options_set_feature(dxspv_options *options, const char *name, bool present);
 
 dxspv_status dxspv_options_add_binding(dxspv_options *options,

@@ -2,6 +2,7 @@
 //!
 //! The header is made from these sources and their comments, by a tool that expands no macros.
 
+mod device;
 mod module;
 mod numbers;
 mod options;

@@ -4,17 +4,20 @@ use std::ffi::{CString, c_char, c_void};
 use std::ptr::NonNull;
 
 use super::numbers::NONE;
-use super::records::{BindingRecord, PushConstantBlockRecord, PushConstantRecord, VaryingRecord};
+use super::records::{
+    BindingRecord, LimitRecord, PushConstantBlockRecord, PushConstantRecord, VaryingRecord,
+};
 use super::{
     Lazy, Status, container, create, lend, lend_text, or_default, required, run, write_digest,
 };
 use crate::capi::{c_string, with_scratch};
-use crate::{Options, Reflection, Shader, Translation, Varying};
+use crate::{Limit, Options, Reflection, Shader, Translation, Varying};
 
 pub struct Module {
     words: Vec<u32>,
     reflection: Reflection,
     lists: Lazy<Lists>,
+    limits: Lazy<Vec<(LimitRecord, CString)>>,
     json: Lazy<CString>,
 }
 
@@ -43,9 +46,14 @@ fn varying(varying: &Varying) -> (VaryingRecord, CString) {
     (record, semantic)
 }
 
+fn limit((limit, value): (Limit, i64)) -> (LimitRecord, CString) {
+    let name = c_string(limit.name());
+    (LimitRecord { name: name.as_ptr(), value }, name)
+}
+
 impl Module {
     fn new((words, reflection): (Vec<u32>, Reflection)) -> Self {
-        Self { words, reflection, lists: Lazy::new(), json: Lazy::new() }
+        Self { words, reflection, lists: Lazy::new(), limits: Lazy::new(), json: Lazy::new() }
     }
 
     fn lists(&self) -> Option<&Lists> {
@@ -249,6 +257,14 @@ extern "C" fn dxspv_module_feature(module: Option<&Module>, index: usize) -> *co
 #[unsafe(no_mangle)]
 extern "C" fn dxspv_module_extension(module: Option<&Module>, index: usize) -> *const c_char {
     lend_text(module.and_then(|module| module.lists()?.extensions.get(index)))
+}
+
+/// A limit that the module needs.
+#[unsafe(no_mangle)]
+extern "C" fn dxspv_module_limit(module: Option<&Module>, index: usize) -> Option<&LimitRecord> {
+    let Module { limits, reflection, .. } = module?;
+    let all = limits.get(|| reflection.limits().into_iter().map(limit).collect())?;
+    all.get(index).map(|(record, _)| record)
 }
 
 /// Where the module departs from Direct3D's behaviour.

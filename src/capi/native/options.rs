@@ -5,7 +5,7 @@ use std::ffi::c_char;
 use super::records::RegisterRecord;
 use super::root_signature::Signature;
 use super::{Outcome, Status, create, invalid, or_default, required, run, text, write_digest};
-use crate::{BindingRule, Options, PushConstantRule, Shader, Target};
+use crate::{BindingRule, Device, Options, PushConstantRule, Shader, Target};
 
 /// Applies a value that has passed its checks, so that a failure changes nothing.
 fn change<T>(
@@ -47,7 +47,16 @@ unsafe extern "C" fn dxspv_options_apply_json(
     })
 }
 
-/// 0 to 3, for Vulkan 1.0 to 1.3.
+/// Replaces the Vulkan version, the features, the limits and the driver.
+#[unsafe(no_mangle)]
+extern "C" fn dxspv_options_set_device(
+    options: Option<&mut Options>,
+    device: Option<&Device>,
+) -> Status {
+    change(options, || required(device, "device"), Options::with_device)
+}
+
+/// 0 to 4, for Vulkan 1.0 to 1.4.
 #[unsafe(no_mangle)]
 extern "C" fn dxspv_options_set_vulkan_minor_version(
     options: Option<&mut Options>,
@@ -57,7 +66,7 @@ extern "C" fn dxspv_options_set_vulkan_minor_version(
     change(options, || Target::from_number(minor).ok_or_else(unknown), Options::with_target)
 }
 
-/// By its name in Vulkan, such as "shaderFloat64". By default the device has every feature.
+/// By its name in Vulkan, such as "shaderFloat64". docs/devices.md says which are on by default.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn dxspv_options_set_feature(
     options: Option<&mut Options>,

@@ -230,6 +230,13 @@ impl PushConstantRecord {
     }
 }
 
+/// A limit of the device, by its name in Vulkan, and the value that it must reach.
+#[repr(C)]
+pub struct LimitRecord {
+    pub name: *const c_char,
+    pub value: i64,
+}
+
 /// An input or output.
 #[repr(C)]
 pub struct VaryingRecord {

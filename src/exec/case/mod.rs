@@ -13,7 +13,7 @@ use std::ops::ControlFlow;
 
 use super::{Failure, Job, Outcome};
 use crate::error::Result;
-use crate::interface::Stage;
+use crate::interface::{Driver, Stage};
 use crate::options::{BindingLayout, Options};
 pub use expectation::Expectation;
 pub use report::Report;
@@ -94,7 +94,12 @@ impl Listing {
     /// Its options, with those of a whole check that suit any shader.
     pub fn options_under(&self, check: &Options) -> Options {
         let mut own = self.options.clone();
-        let features = own.features().minus(check.missing_features);
+        let mut features = own.features().minus(check.missing_features);
+        features.unite(check.added_features);
+        if own.driver == Driver::Unknown {
+            own.driver = check.driver;
+        }
+        own.limits = own.limits.or_else(|| check.limits.clone());
         own.target = own.target.min(check.target);
         own.debug_names |= check.debug_names;
         own.workarounds.unite(check.workarounds);

@@ -81,8 +81,6 @@ impl Flags {
         use Feature::*;
         use Flag::{Property, Switch};
         let Self { core, v11, v12, v13, v12_properties: floats, .. } = self;
-        let denormals_are_independent =
-            floats.denorm_behavior_independence != vk::ShaderFloatControlsIndependence::NONE;
         match feature {
             GeometryShader => Switch(&mut core.geometry_shader),
             TessellationShader => Switch(&mut core.tessellation_shader),
@@ -157,9 +155,7 @@ impl Flags {
             SignedZeroInfNanPreserveFloat64 => {
                 Property(floats.shader_signed_zero_inf_nan_preserve_float64)
             }
-            DenormFlushToZeroFloat32 => Property(
-                floats.shader_denorm_flush_to_zero_float32 & u32::from(denormals_are_independent),
-            ),
+            DenormFlushToZeroFloat32 => Property(floats.shader_denorm_flush_to_zero_float32),
             DenormPreserveFloat64 => Property(floats.shader_denorm_preserve_float64),
             TransformFeedback => Switch(&mut self.feedback.transform_feedback),
             GeometryStreams => Switch(&mut self.feedback.geometry_streams),
@@ -176,9 +172,7 @@ impl Flags {
             SignedZeroInfNanPreserveFloat16 => {
                 Property(floats.shader_signed_zero_inf_nan_preserve_float16)
             }
-            DenormPreserveFloat16 => Property(
-                floats.shader_denorm_preserve_float16 & u32::from(denormals_are_independent),
-            ),
+            DenormPreserveFloat16 => Property(floats.shader_denorm_preserve_float16),
             RoundingModeRtzFloat16 => Property(floats.shader_rounding_mode_rtz_float16),
         }
     }

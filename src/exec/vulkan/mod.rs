@@ -4,6 +4,7 @@
 
 #![allow(unsafe_code)]
 
+mod description;
 mod descriptors;
 mod device;
 mod draw;
@@ -45,6 +46,7 @@ impl From<vk::Result> for Failure {
 /// real GPU comes first.
 pub struct Vulkan {
     devices: Devices,
+    is_described: bool,
 }
 
 impl Vulkan {
@@ -68,7 +70,15 @@ impl Vulkan {
     }
 
     fn open(validate: bool) -> Result<Self> {
-        Ok(Self { devices: Devices::open(validate)? })
+        let is_described = std::env::var_os("DXSPV_DESCRIBED").is_some_and(|value| value == "1");
+        Ok(Self { devices: Devices::open(validate)?, is_described })
+    }
+
+    /// Translates every job as a host would that has described this device: with its later
+    /// features, its limits and its driver. `DXSPV_DESCRIBED=1` does the same.
+    #[must_use]
+    pub fn described(self) -> Self {
+        Self { is_described: true, ..self }
     }
 
     /// The device and its driver.
@@ -78,6 +88,11 @@ impl Vulkan {
 
     pub fn features(&self) -> Features {
         self.devices.support.features
+    }
+
+    /// The device, for [`crate::Options::with_device`].
+    pub fn device(&self) -> &crate::Device {
+        &self.devices.support.description
     }
 
     pub fn is_validating(&self) -> bool {
@@ -116,12 +131,12 @@ impl Vulkan {
 
     fn translate(&self, job: &Job) -> Result<Vec<Vec<Module>>> {
         job.check()?;
-        stages::translate(job, &self.devices.support)
+        stages::translate(job, &self.devices.support, self.is_described)
     }
 
     fn execute(&mut self, job: &Job, passes: Vec<Vec<Module>>, needs: &Needs) -> Result<Outcome> {
         if self.devices.is_lost() {
-            *self = Self::open(self.is_validating())?;
+            self.devices = Devices::open(self.is_validating())?;
         }
         let mut outcome = Outcome::new();
         for modules in passes {

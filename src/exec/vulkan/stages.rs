@@ -11,8 +11,8 @@ use super::support::Support;
 use crate::ErrorKind;
 use crate::exec::{Failure, Job};
 use crate::interface::{
-    Binding, Feature, Features, ImageDim, ImageFormat, Reflection, Register, Stage, TessPrimitive,
-    Topology,
+    Binding, Driver, Feature, Features, ImageDim, ImageFormat, Limit, Reflection, Register, Stage,
+    TessPrimitive, Topology,
 };
 use crate::options::Options;
 use crate::shader::Shader;
@@ -33,19 +33,38 @@ impl Module {
         Ok(Self { words, reflection, entry_point: options.entry_point.to_string() })
     }
 
-    /// Translates with only those of the options' features that the device has.
-    fn for_device(shader: &Shader, options: &Options, support: &Support) -> Result<Self> {
-        let available = options.features().iter().filter(|&it| support.features.contains(it));
-        let module = match Self::new(shader, &options.clone().with_features(available.collect())) {
-            Err(Failure::Translation(error)) if error.kind() == ErrorKind::MissingFeature => {
+    /// Translates with `fitted`. What only those options refuse is the device's lack.
+    fn for_device(shader: &Shader, options: &Options, fitted: &Options) -> Result<Self> {
+        use ErrorKind::{LimitExceeded, MissingFeature};
+        match Self::new(shader, fitted) {
+            Err(Failure::Translation(error))
+                if matches!(error.kind(), MissingFeature | LimitExceeded) =>
+            {
                 Self::new(shader, options)?;
-                return Err(Failure::Skipped(error.message().to_owned()));
+                Err(Failure::Skipped(error.message().to_owned()))
             }
-            module => module?,
-        };
-        require(module.reflection.features(), support)?;
-        Ok(module)
+            module => module,
+        }
     }
+}
+
+/// The options with only those of their features that the device has. A described device also
+/// adds what they leave open.
+fn fit(options: &Options, support: &Support, is_described: bool) -> Options {
+    let (mut fitted, device) = (options.clone(), &support.description);
+    if is_described {
+        fitted.added_features = device.features().minus(Features::all());
+        if options.driver == Driver::Unknown {
+            fitted.driver = device.driver();
+        }
+        // The runner renumbers sets, and has its own words for too much stream output.
+        let own = [Limit::MaxBoundDescriptorSets, Limit::MaxTransformFeedbackStreamDataSize];
+        for (&limit, &value) in device.limits.iter().filter(|it| !own.contains(it.0)) {
+            fitted = fitted.with_limit(limit, options.limit(limit).unwrap_or(value));
+        }
+    }
+    let available = fitted.features().iter().filter(|&it| support.features.contains(it));
+    fitted.with_features(available.collect())
 }
 
 pub fn require(features: Features, support: &Support) -> Result<()> {
@@ -69,9 +88,12 @@ pub fn ends_in_points(job: &Job) -> Result<bool> {
 }
 
 /// The modules of each of the job's passes, in the order of the pipeline.
-pub fn translate(job: &Job, support: &Support) -> Result<Vec<Vec<Module>>> {
+pub fn translate(job: &Job, support: &Support, is_described: bool) -> Result<Vec<Vec<Module>>> {
     require(job.needs, support)?;
-    job.passes().into_iter().map(|stages| translate_pass(job, stages, support)).collect()
+    job.passes()
+        .into_iter()
+        .map(|stages| translate_pass(job, stages, support, is_described))
+        .collect()
 }
 
 /// Names the format of each typed buffer that the device can't reach without one.
@@ -96,15 +118,9 @@ fn name_buffer_formats(
 
 /// A stream's buffers together hold only so many bytes for each vertex.
 fn require_room_for_captures(reflection: &Reflection, support: &Support) -> Result<()> {
-    let mut ends = BTreeMap::new();
-    for output in reflection.outputs() {
-        let Some(capture) = output.capture() else { continue };
-        let end: &mut u32 = ends.entry((output.stream(), capture.buffer())).or_default();
-        *end = (capture.offset() + 4 * output.components()).max(*end);
-    }
-    let bytes_of = |stream| ends.range((stream, 0)..(stream + 1, 0)).map(|it| it.1).sum::<u32>();
-    let most = support.flags.streams.max_transform_feedback_stream_data_size;
-    let fits = ends.keys().all(|&(stream, _)| bytes_of(stream) <= most);
+    let limit = Limit::MaxTransformFeedbackStreamDataSize;
+    let most = support.description.limit(limit);
+    let fits = reflection.limits().iter().all(|&(it, need)| it != limit || Some(need) <= most);
     require_that(fits, "room for so much stream output")
 }
 
@@ -112,17 +128,22 @@ fn translate_pass(
     job: &Job,
     stages: Vec<(&Shader, Options)>,
     support: &Support,
+    is_described: bool,
 ) -> Result<Vec<Module>> {
+    let for_device = |shader, options: &Options| {
+        let module = Module::for_device(shader, options, &fit(options, support, is_described))?;
+        require(module.reflection.features(), support).map(|()| module)
+    };
     let mut modules = Vec::new();
     for (shader, mut options) in stages {
         if !support.has_default_point_size() && job.is_last_before_rasterizer(shader) {
             options.point_size |= ends_in_points(job)?;
         }
-        let mut module = Module::for_device(shader, &options, support)?;
+        let mut module = for_device(shader, &options)?;
         let formats = name_buffer_formats(job, &module, support);
         if !formats.is_empty() {
             options.uav_formats.extend(formats);
-            module = Module::for_device(shader, &options, support)?;
+            module = for_device(shader, &options)?;
         }
         require_room_for_captures(&module.reflection, support)?;
         modules.push(module);

@@ -3,17 +3,19 @@
 use ash::{ext, vk};
 
 use super::Result;
+use super::description::describe;
 use super::features::{Extensions, Flag, Flags, name_of};
 use super::image::FORMATS;
 use super::instance::Instance;
 use crate::exec::Failure;
-use crate::interface::{Feature, Features, Target};
+use crate::interface::{Device, Feature, Features, Target};
 
 pub struct Support {
     pub physical: vk::PhysicalDevice,
     pub queue_family: u32,
     /// The device and its driver.
     pub name: String,
+    pub description: Device,
     pub features: Features,
     pub extensions: Extensions,
     pub flags: Flags,
@@ -66,7 +68,8 @@ impl Support {
             let (Flag::Switch(&mut flag) | Flag::Property(flag)) = flags.flag(feature);
             flag == vk::TRUE && extension.is_none_or(|name| extensions.contains(name))
         };
-        let features = Feature::ALL.iter().copied().filter(has).collect();
+        let reported: Features = Feature::ALL.iter().copied().filter(has).collect();
+        let description = describe(reported.iter(), &flags, &limits);
         let driver = flags.v12_properties.driver_info_as_c_str().unwrap_or_default();
         let name = match driver.to_string_lossy().as_ref() {
             "" => name.clone(),
@@ -76,7 +79,8 @@ impl Support {
             physical,
             queue_family,
             name,
-            features,
+            features: description.features(),
+            description,
             extensions,
             flags,
             limits,

@@ -3,6 +3,8 @@
 #[cfg(feature = "pack")]
 mod read;
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::values::{Mask, Named};
@@ -62,6 +64,7 @@ records! {
         outputs: Vec<VaryingRecord>,
         warnings: Vec<String>,
         @optional {
+            limits: BTreeMap<String, i64>,
             push_constant_block: PushConstantBlockRecord,
             thread_group_size: [u32; 3],
             shared_memory_bytes: u32,
@@ -182,6 +185,9 @@ impl From<&Reflection> for ReflectionFile {
             inputs: reflection.inputs().iter().map(Into::into).collect(),
             outputs: reflection.outputs().iter().map(Into::into).collect(),
             warnings: reflection.warnings.clone(),
+            limits: Some(
+                reflection.limits().iter().map(|&(it, need)| (it.name().into(), need)).collect(),
+            ),
             push_constant_block: (reflection.push_constant_block())
                 .map(|it| PushConstantBlockRecord { offset: it.offset(), size: it.size() }),
             thread_group_size: info.thread_group_size,

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::error::{Error, Result};
 use crate::interface::{
-    Binding, BuiltIn, Capture, ImageType, PushConstantRange, PushConstantSource, Reflection,
+    Binding, BuiltIn, Capture, ImageType, Limit, PushConstantRange, PushConstantSource, Reflection,
     StageInfo, Uses, Varying, special_register,
 };
 use crate::json::check_version;
@@ -17,6 +17,13 @@ impl TryFrom<ReflectionFile> for Reflection {
     fn try_from(file: ReflectionFile) -> Result<Self> {
         check_version(file.version, "reflection", VERSION)?;
         let push_constants = file.push_constants.into_iter().map(TryInto::try_into);
+        // The other limits follow from the rest. Before limits were stored, the sizes have to do.
+        let uniform_buffer_range = match &file.limits {
+            Some(all) => {
+                all.get(Limit::MaxUniformBufferRange.name()).and_then(|&it| it.try_into().ok())
+            }
+            None => file.bindings.iter().filter_map(|binding| binding.size).max(),
+        };
         Ok(Self {
             stage: file.stage.0,
             shader_model: file.shader_model,
@@ -43,6 +50,7 @@ impl TryFrom<ReflectionFile> for Reflection {
             runs_per_sample: file.runs_per_sample.unwrap_or_default(),
             rasterizer_samples_id: file.rasterizer_samples_id,
             gather_offset_range: file.gather_offset_range,
+            uniform_buffer_range: uniform_buffer_range.unwrap_or_default(),
             immediate_constants: file.immediate_constants.unwrap_or_default(),
             warnings: file.warnings,
         })
