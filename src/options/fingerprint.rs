@@ -88,6 +88,7 @@ impl Encode for Options {
             added_features "added_features",
             driver "driver",
             limits "limits",
+            next_stage_reads "next_stage_reads",
         }
     }
 }

@@ -83,6 +83,8 @@ pub struct Options {
     pub(crate) vertex_locations: BTreeMap<(SmolStr, u32), u32>,
     pub(crate) previous_stage: Option<Vec<SignatureElement>>,
     pub(crate) next_stage: Option<Vec<SignatureElement>>,
+    /// By register, all that the next stage's live code reads. Only a whole pipeline knows it.
+    pub(crate) next_stage_reads: Option<Vec<u8>>,
     pub(crate) workarounds: Workarounds,
 }
 
@@ -124,6 +126,7 @@ impl Default for Options {
             vertex_locations: BTreeMap::new(),
             previous_stage: None,
             next_stage: None,
+            next_stage_reads: None,
             workarounds: Workarounds::none(),
         }
     }
@@ -247,9 +250,10 @@ impl Options {
         /// The output signature of the stage before. Inputs take its shapes and types, and read 0
         /// where it has nothing.
         with_previous_stage(o, outputs: &[SignatureElement]) => o.previous_stage = Some(outputs.to_vec());
-        /// The input signature of the stage after. Outputs that it lacks are dropped, and inputs
-        /// that this stage lacks are written as 0. Stages whose signatures differ in type, or in
-        /// shape without `maintenance4`, are to be linked from one side only.
+        /// The input signature of the stage after. Outputs that it lacks are dropped with all that
+        /// feeds only them, and inputs that this stage lacks are written as 0. Stages whose
+        /// signatures differ in type, or in shape without `maintenance4`, are to be linked from one
+        /// side only.
         with_next_stage(o, inputs: &[SignatureElement]) => o.next_stage = Some(inputs.to_vec());
         /// Turns a workaround on or off.
         with_workaround(o, workaround: Workaround, on: bool) =>
