@@ -100,6 +100,13 @@ impl Error {
         self
     }
 
+    /// Says which of a pipeline's shaders is at fault.
+    #[cold]
+    pub(crate) fn in_stage(mut self, stage: impl fmt::Display) -> Self {
+        self.0.message = format!("{stage} shader: {}", self.0.message);
+        self
+    }
+
     /// Adds the line and column of byte `offset` in `text`.
     #[cold]
     pub(crate) fn in_text(mut self, text: &str, offset: usize) -> Self {

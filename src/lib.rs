@@ -38,6 +38,7 @@ mod names;
 mod options;
 #[cfg(feature = "pack")]
 mod pack;
+mod pipeline;
 mod reflect;
 mod root_signature;
 mod shader;

@@ -6,7 +6,7 @@ use crate::interface::Reflection;
 use crate::lists::kept_words_before;
 use crate::lower;
 use crate::options::Options;
-use crate::reflect::{Plan, Reflector};
+use crate::reflect::{Plan, Reflector, wanted_outputs};
 use crate::shader::Shader;
 use crate::spv::Builder;
 
@@ -99,6 +99,17 @@ impl Translator {
         Ok(self.phases.reflector.take())
     }
 
+    /// Runs the analysis alone.
+    pub(crate) fn analyze(&mut self, shader: &Shader, options: &Options) -> Result<&Analysis> {
+        self.phases.analyze(shader, Context::new(&shader.program, options)?)?;
+        Ok(self.analysis())
+    }
+
+    /// That of the last shader.
+    pub(crate) fn analysis(&self) -> &Analysis {
+        &self.phases.analysis
+    }
+
     /// [`Self::translate_shader`] without any allocation: it lends its results.
     #[cfg(all(feature = "capi", unix))]
     pub(crate) fn translate_in_place(
@@ -117,13 +128,18 @@ impl Phases {
     }
 
     fn reflect(&mut self, shader: &Shader, context: Context) -> Result<()> {
+        self.analyze(shader, context)?;
+        self.reflector.run(shader, context, &self.analysis)
+    }
+
+    #[inline(always)]
+    fn analyze(&mut self, shader: &Shader, context: Context) -> Result<()> {
         let words = context.program.tokens.len();
         if self.most_words > kept_words_before(words) {
             self.give_memory_back();
         }
         self.most_words = self.most_words.max(words);
-        self.analysis.run(context)?;
-        self.reflector.run(shader, context, &self.analysis)
+        self.analysis.run_for(context, |declared| wanted_outputs(shader, context, declared))
     }
 
     fn lower(&mut self, shader: &Shader, options: &Options) -> Result<(&Builder, &Reflection)> {

@@ -8,6 +8,7 @@
 mod barriers;
 mod calls;
 mod declarations;
+mod discards;
 mod liveness;
 mod nesting;
 mod operands;
@@ -23,11 +24,12 @@ use std::ops::Range;
 
 pub use calls::Linkage;
 pub use declarations::{Arrays, IoFile, IoRegisters};
+pub use liveness::WantedOutputs;
 pub use ranges::{RangeInfo, Ranges};
 pub use usage::{Counts, Usage};
 
 use crate::components::{MergedSlot, WriteHint};
-use crate::dxbc::Program;
+use crate::dxbc::{Group, Opcode, Program};
 use crate::error::{Result, bail};
 use crate::interface::{Stage, StageInfo};
 use crate::options::{Options, Workaround};
@@ -37,6 +39,8 @@ use crate::options::{Options, Workaround};
 pub struct Facts {
     /// The live components of the first destination, and of the second above them.
     live: u8,
+    /// Likewise, those that feed only outputs that nothing takes.
+    unread: u8,
     pub is_dead: bool,
     /// The flags of a `sync` that a workaround adds before it, or 0.
     pub barrier: u8,
@@ -56,6 +60,18 @@ pub enum ConstructKind {
     If,
     Loop,
     Switch,
+}
+
+impl ConstructKind {
+    /// Whether a statement of control flow belongs to such a construct, if no nearer one takes it.
+    #[inline]
+    fn is_target_of(self, opcode: Opcode) -> bool {
+        match opcode {
+            Opcode::Break | Opcode::BreakC => self != Self::If,
+            Opcode::Continue | Opcode::ContinueC => self == Self::Loop,
+            _ => true,
+        }
+    }
 }
 
 /// A reachable `if`, `loop` or `switch`.
@@ -133,6 +149,8 @@ pub struct Analysis {
     /// Whether a [`Facts::barrier`] may be set.
     pub has_added_barriers: bool,
     pub counts: Counts,
+    /// Only if [`Usage::has`] any.
+    pub discards: discards::Discards,
     barriers: barriers::Scratch,
     nesting: nesting::Scratch,
     liveness: liveness::Scratch,
@@ -172,8 +190,26 @@ impl<'a> Context<'a> {
 
 impl Analysis {
     /// Replaces the analysis with that of `context`.
-    #[inline(never)]
     pub fn run(&mut self, context: Context) -> Result<()> {
+        self.run_for(context, |_| None)
+    }
+
+    /// The same, if only some outputs may be wanted. `wanted` tells which, from the declarations.
+    #[inline(always)]
+    pub fn run_for(
+        &mut self,
+        context: Context,
+        wanted: impl FnOnce(&Self) -> Option<WantedOutputs>,
+    ) -> Result<()> {
+        self.read_structure(context)?;
+        if let Some(wanted) = wanted(self) {
+            self.mark_unread(context, &wanted);
+        }
+        self.read_live_code(context)
+    }
+
+    #[inline(never)]
+    fn read_structure(&mut self, context: Context) -> Result<()> {
         self.info = StageInfo::default();
         self.global_flags = 0;
         self.ranges.reset();
@@ -191,9 +227,16 @@ impl Analysis {
         self.scan(context)?;
         self.check_stage_declarations(context.stage)?;
         self.follow_calls(context)?;
-        self.assign_storage(context)?;
+        self.assign_storage(context)
+    }
+
+    #[inline(never)]
+    fn read_live_code(&mut self, context: Context) -> Result<()> {
         self.sweep_sections(context)?;
         self.ranges.assign_lone_uses();
+        if self.usage.has(Group::Discard) {
+            self.follow_discards(context);
+        }
         let uses = |workaround| context.options.uses(workaround);
         self.has_added_barriers = context.stage == Stage::Compute
             && (uses(Workaround::SharedMemoryBarriers) || uses(Workaround::UavBarriers));

@@ -105,6 +105,12 @@ impl Sets {
         set.iter_mut().zip(with).for_each(|(mask, other)| *mask |= *other);
     }
 
+    /// Whether `set` has all that `other` has.
+    pub fn holds(&self, set: Set, other: Set) -> bool {
+        let [set, other] = [set, other].map(|set| &self.masks[set.0..][..self.slots]);
+        set.iter().zip(other).all(|(mask, other)| other & !mask == 0)
+    }
+
     /// Visits the slots and components that are in both sets.
     #[inline]
     pub fn for_each_common(&self, a: Set, b: Set, mut visit: impl FnMut(usize, u8)) {

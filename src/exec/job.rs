@@ -18,6 +18,8 @@ pub struct Job {
     pub link_previous: bool,
     /// Gives each stage the input signature of the stage after.
     pub link_next: bool,
+    /// Translates the stages together on Vulkan, which overrides those two.
+    pub link_pipeline: bool,
     /// What the result depends on, though the module may do without it. A device that lacks one
     /// skips the job.
     pub needs: Features,

@@ -99,7 +99,10 @@ fn strides(layout: &StreamOutput) -> Result<[u32; BUFFERS]> {
 }
 
 /// The components that an entry names, or `None` for a gap.
-fn captured_varying(analyzed: Analyzed, entry: &StreamOutputEntry) -> Result<Option<Varying>> {
+pub(super) fn captured_varying(
+    analyzed: Analyzed,
+    entry: &StreamOutputEntry,
+) -> Result<Option<Varying>> {
     let Some((semantic, index)) = &entry.semantic else { return Ok(None) };
     let stream = entry.stream as usize;
     let mut found = None;

@@ -11,10 +11,12 @@ mod placement;
 mod plan;
 mod slices;
 mod varyings;
+mod wanted;
 
 pub use bindings::{Descriptors, Placement};
 pub use plan::{Adjustment, Plan};
 pub use slices::unlisted_elements;
+pub use wanted::wanted_outputs;
 
 use crate::analysis::{Analysis, Context};
 use crate::error::Result;

@@ -325,7 +325,7 @@ impl Reflector {
         })?;
         // A hull shader reads its own outputs, and its locations decide those of the patch.
         if let Some(next) = options.next_stage.as_deref().filter(|_| stage != Stage::Hull) {
-            self.link_outputs(next, stream as u8)?;
+            self.link_outputs(next, options.next_stage_reads.is_some(), stream as u8)?;
         }
         self.add_point_size(analyzed, stream as u8);
         Ok(())
@@ -342,7 +342,12 @@ impl Reflector {
 
     /// Gives the outputs in locations the shapes and types that the next stage reads.
     #[inline(never)]
-    fn link_outputs(&mut self, next: &[SignatureElement], stream: u8) -> Result<()> {
+    fn link_outputs(
+        &mut self,
+        next: &[SignatureElement],
+        is_complete: bool,
+        stream: u8,
+    ) -> Result<()> {
         let own = self.reflection.first_output..self.reflection.varyings.len();
         for_each_slice(&IoFile::default(), next, 0, |slice| {
             let is_written = |it: &Varying| it.location.is_some() && it.overlaps(&slice);
@@ -360,7 +365,9 @@ impl Reflector {
         // What this stage's signature lacks, the next one's may lack too and still be read.
         let is_replaced = |it: &mut Varying| {
             it.built_in.is_none()
-                && (!it.semantic.is_empty() || linked[usize::from(it.register)] & it.mask() != 0)
+                && (is_complete
+                    || !it.semantic.is_empty()
+                    || linked[usize::from(it.register)] & it.mask() != 0)
         };
         self.reflection.varyings.extract_if(own, is_replaced).for_each(drop);
         Ok(())

@@ -127,6 +127,46 @@ static void test_reflection(const dxspv_shader *pixel, const dxspv_shader *compu
     dxspv_options_destroy(options);
 }
 
+static bool has_location(const dxspv_module *module, uint32_t location)
+{
+    const dxspv_varying *output;
+
+    for (size_t i = 0; (output = dxspv_module_output(module, i)); ++i)
+        if (output->location == location)
+            return true;
+    return false;
+}
+
+static void test_pipeline(const dxspv_shader *pixel, const dxspv_shader *compute)
+{
+    dxspv_shader *vertex = decode("cover.dxbc");
+    const dxspv_shader *shaders[] = {pixel, vertex, compute};
+    dxspv_module *modules[3];
+    dxspv_options *old;
+
+    OK(dxspv_options_create(NULL, &old));
+    OK(dxspv_options_set_vulkan_minor_version(old, 1));
+    OK(dxspv_translate_pipeline(shaders, (const dxspv_options *[]){NULL, old}, 2, modules));
+    CHECK(dxspv_module_stage(modules[0]) == VK_SHADER_STAGE_FRAGMENT_BIT && has_location(modules[1], 1));
+    CHECK(dxspv_module_code(modules[0], NULL)[1] == 0x00010600 && dxspv_module_code(modules[1], NULL)[1] == 0x00010300);
+    dxspv_module_destroy(modules[0]);
+    dxspv_module_destroy(modules[1]);
+
+    /* Without the pixel shader, nothing reads the texture coordinates. */
+    OK(dxspv_translate_pipeline(shaders + 1, NULL, 1, modules));
+    CHECK(dxspv_module_stage(modules[0]) == VK_SHADER_STAGE_VERTEX_BIT && !has_location(modules[0], 1));
+    dxspv_module_destroy(modules[0]);
+
+    FAILS(dxspv_translate_pipeline(shaders, NULL, 3, modules), DXSPV_INVALID_OPTIONS, "compute shader");
+    CHECK(!modules[0] && !modules[1] && !modules[2]);
+    FAILS(dxspv_translate_pipeline(shaders, NULL, 2, NULL), DXSPV_INVALID_ARGUMENT, "NULL");
+    FAILS(dxspv_translate_pipeline(NULL, NULL, 2, modules), DXSPV_INVALID_ARGUMENT, "shaders");
+    shaders[0] = NULL;
+    FAILS(dxspv_translate_pipeline(shaders, NULL, 2, modules), DXSPV_INVALID_ARGUMENT, "a shader");
+    dxspv_options_destroy(old);
+    dxspv_shader_destroy(vertex);
+}
+
 /* Every descriptor of the module must be in the layout, with the same type, for its stage. */
 static void check_fits(const dxspv_shader *shader, const dxspv_options *options, const dxspv_layout *layout, size_t count)
 {
@@ -215,6 +255,7 @@ int main(void)
 
     test_errors();
     test_reflection(pixel, compute);
+    test_pipeline(pixel, compute);
     test_root_signature(pixel, compute, "{}");
     test_root_signature(pixel, compute, "{\"raw_resources\": \"texel\", \"raw_uavs\": \"texel\", \"counters\": \"texel\"}");
     for (int i = 0; i < THREADS; ++i)

@@ -159,3 +159,12 @@ fn cases_pass_with_the_device_described() {
     let vulkan = Vulkan::validating().unwrap().described();
     execute_on(vulkan, "described", |run| run.error.is_none().then(|| run.job.clone()));
 }
+
+#[test]
+#[ignore = "needs Vulkan; run tools/test"]
+fn cases_pass_when_their_stages_are_translated_together() {
+    execute_on_vulkan("as pipelines", |run| {
+        let is_pipeline = run.job.shader(dxspv::Stage::Vertex).is_some() && run.error.is_none();
+        is_pipeline.then(|| Job { link_pipeline: true, ..run.job.clone() })
+    });
+}

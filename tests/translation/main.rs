@@ -6,10 +6,12 @@ mod barriers;
 #[path = "../common/mod.rs"]
 mod common;
 mod demotion;
+mod discards;
 mod economy;
 mod interface;
 mod keys;
 mod limits;
+mod linking;
 mod module;
 mod proportion;
 mod refusals;

@@ -54,12 +54,7 @@ impl<const SUMMARY: bool> Sweep<'_, SUMMARY> {
     pub(super) fn flow(&mut self, index: usize, opcode: Opcode) {
         use Opcode::*;
         let Scratch { sets, frames, .. } = &mut self.analysis.liveness;
-        let is_target = |frame: &&Frame| match opcode {
-            Break | BreakC => frame.kind != ConstructKind::If,
-            Continue | ContinueC => frame.kind == ConstructKind::Loop,
-            _ => true,
-        };
-        match (opcode, frames.iter().rfind(is_target)) {
+        match (opcode, frames.iter().rfind(|frame| frame.kind.is_target_of(opcode))) {
             (Ret | RetC, _) => self.leave_function(opcode == Ret),
             (EndIf | EndLoop | EndSwitch, _) => {
                 self.enter(self.analysis.facts[index].construct as usize);

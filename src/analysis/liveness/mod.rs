@@ -4,10 +4,12 @@
 //! each reads before writing it; that, and what is live after the loop, is live at its head.
 
 mod flow;
+mod unread;
 
 use std::ops::Range;
 
 use flow::{Frame, TOTAL_PHI_BUDGET};
+pub use unread::WantedOutputs;
 
 use super::sets::{Set, Sets};
 use super::{Analysis, ConstructKind, Context, Phase, Storage, WriteHint, slot};
@@ -31,6 +33,7 @@ pub struct Scratch {
     writes: Vec<[WriteHint; 4]>,
     /// What is left of [`TOTAL_PHI_BUDGET`].
     phi_budget: usize,
+    unread: unread::Scratch,
 }
 
 /// One sweep over a section. With `SUMMARY`, it only sums up loops, and takes every write as live.
@@ -114,7 +117,8 @@ impl<'a, const SUMMARY: bool> Sweep<'a, SUMMARY> {
         let [destination, sources @ ..] = self.context.program.operands(statement) else {
             return Ok(());
         };
-        let live = self.write::<false>(statement, destination, shape.result)?;
+        let unread = self.analysis.facts[index].unread;
+        let live = self.write::<false>(statement, destination, shape.result, unread)?;
         if live == 0 {
             return self.drop_statement(index, statement);
         }
@@ -163,13 +167,13 @@ impl<'a, const SUMMARY: bool> Sweep<'a, SUMMARY> {
             self.flow(index, statement.opcode);
             return Ok(());
         }
-        let mut live = 0;
+        let (mut live, unread) = (0, self.analysis.facts[index].unread);
         // The later destination wins where two overlap, so it comes first here.
         if let ([_, Role::Destination(ty), ..], [_, operand, ..]) = (info.roles, operands) {
-            live = self.write_any(statement, operand, *ty)? << 4;
+            live = self.write_any(statement, operand, *ty, unread >> 4)? << 4;
         }
         if let ([Role::Destination(ty), ..], [operand, ..]) = (info.roles, operands) {
-            live |= self.write_any(statement, operand, *ty)?;
+            live |= self.write_any(statement, operand, *ty, unread)?;
         }
         let mut positions = (live | live >> 4) & 0xf;
         match info.group {
@@ -208,10 +212,11 @@ impl<'a, const SUMMARY: bool> Sweep<'a, SUMMARY> {
         statement: &Instruction,
         operand: &Operand,
         ty: DataType,
+        unread: u8,
     ) -> Result<u8> {
         match ty {
-            DataType::Double => self.write::<true>(statement, operand, ty),
-            _ => self.write::<false>(statement, operand, ty),
+            DataType::Double => self.write::<true>(statement, operand, ty, unread),
+            _ => self.write::<false>(statement, operand, ty, unread),
         }
     }
 
@@ -222,10 +227,10 @@ impl<'a, const SUMMARY: bool> Sweep<'a, SUMMARY> {
         statement: &Instruction,
         operand: &Operand,
         ty: DataType,
+        unread: u8,
     ) -> Result<u8> {
-        let whole_elements =
-            |mask: u8| if DOUBLES { ((mask | mask >> 1) & 0b0101) * 3 } else { mask };
-        let mask = whole_elements(operand.mask);
+        let whole_elements = |mask| if DOUBLES { whole_doubles(mask) } else { mask };
+        let mask = whole_elements(operand.mask) & !unread;
         let slot = if operand.kind == OperandKind::Temp && operand.relative == 0 {
             slot::TEMPS + operand.number() as usize
         } else if let Some(register) = self.direct_io(operand, OperandKind::Output) {
@@ -328,6 +333,12 @@ impl<'a, const SUMMARY: bool> Sweep<'a, SUMMARY> {
         let indices = self.context.program.relative_indices(operand);
         indices.iter().try_for_each(|index| self.read(statement, index, 1, DataType::Uint))
     }
+}
+
+/// A mask with both halves of each double that it touches.
+#[inline(always)]
+fn whole_doubles(mask: u8) -> u8 {
+    ((mask | mask >> 1) & 0b0101) * 3
 }
 
 /// The swizzle positions that a source gives, for a resource's axes and whether it has layers.

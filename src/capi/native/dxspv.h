@@ -386,6 +386,15 @@ dxspv_status dxspv_options_set_next_stage(dxspv_options *options, const dxspv_sh
 // With the shader's checksum and `dxspv_version`, a key for caches.
 dxspv_status dxspv_options_fingerprint(const dxspv_options *options, uint8_t fingerprint[16]);
 
+// Translates the `count` shaders of one pipeline, in any order, and links them. A stage keeps only
+// the code, inputs and bindings that a later one needs. `modules[i]` is that of `shaders[i]` with
+// `options[i]`; `options` itself may be NULL too. Stream output, point size and the Y flip go to the
+// last stage before the rasterizer, whichever options have them. A failure sets all modules to NULL.
+dxspv_status dxspv_translate_pipeline(const dxspv_shader *const *shaders,
+                                      const dxspv_options *const *options,
+                                      size_t count,
+                                      struct dxspv_module **modules);
+
 // From a serialized root signature, or from a shader that holds one.
 dxspv_status dxspv_root_signature_decode(const void *bytes,
                                          size_t size,

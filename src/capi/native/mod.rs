@@ -6,6 +6,7 @@ mod device;
 mod module;
 mod numbers;
 mod options;
+mod pipeline;
 mod records;
 mod root_signature;
 

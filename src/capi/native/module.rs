@@ -52,7 +52,7 @@ fn limit((limit, value): (Limit, i64)) -> (LimitRecord, CString) {
 }
 
 impl Module {
-    fn new((words, reflection): (Vec<u32>, Reflection)) -> Self {
+    pub(super) fn new((words, reflection): (Vec<u32>, Reflection)) -> Self {
         Self { words, reflection, lists: Lazy::new(), limits: Lazy::new(), json: Lazy::new() }
     }
 

@@ -77,7 +77,8 @@ impl State {
                 }
             }
             "link" => {
-                (job.link_previous, job.link_next) = (fields.flag("previous"), fields.flag("next"))
+                (job.link_previous, job.link_next) = (fields.flag("previous"), fields.flag("next"));
+                job.link_pipeline = fields.flag("pipeline");
             }
             "unbind" => {
                 while let Some(word) = fields.optional_word() {

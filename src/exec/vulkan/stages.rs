@@ -134,7 +134,7 @@ fn translate_pass(
         let module = Module::for_device(shader, options, &fit(options, support, is_described))?;
         require(module.reflection.features(), support).map(|()| module)
     };
-    let mut modules = Vec::new();
+    let (mut modules, mut on_device) = (Vec::new(), Vec::new());
     for (shader, mut options) in stages {
         if !support.has_default_point_size() && job.is_last_before_rasterizer(shader) {
             options.point_size |= ends_in_points(job)?;
@@ -147,6 +147,15 @@ fn translate_pass(
         }
         require_room_for_captures(&module.reflection, support)?;
         modules.push(module);
+        on_device.push((shader, fit(&options, support, is_described)));
+    }
+    if job.link_pipeline {
+        let stages: Vec<_> = on_device.iter().map(|(shader, options)| (*shader, options)).collect();
+        for (module, linked) in
+            modules.iter_mut().zip(Translator::new().translate_pipeline(&stages)?)
+        {
+            (module.words, module.reflection) = linked.into_parts();
+        }
     }
     let sets = support.limits.max_bound_descriptor_sets;
     renumber(&mut modules, Decoration::DescriptorSet, sets - 1, |binding| &mut binding.set);

@@ -37,6 +37,7 @@ pub struct State<'a> {
     calls_divergently: bool,
     interlock: pixel::Interlock,
     is_discarded: Option<VariableId>,
+    has_killed_discarded: bool,
     emitted_vertices: Option<VariableId>,
 }
 
@@ -51,6 +52,7 @@ impl<'a> State<'a> {
             calls_divergently: false,
             interlock,
             is_discarded: None,
+            has_killed_discarded: false,
             emitted_vertices: None,
         }
     }
@@ -133,13 +135,18 @@ impl Lowering<'_> {
     /// Whether [`Self::before_statement`] has anything to do in this section.
     pub(super) fn has_statement_hooks(&self) -> bool {
         !self.stage.is_in_subroutine()
-            && (self.locks_in_place() || self.plan.analysis.has_added_barriers)
+            && (self.locks_in_place()
+                || self.kills_in_place()
+                || self.plan.analysis.has_added_barriers)
     }
 
     #[inline(never)]
     pub(super) fn before_statement(&mut self, step: &Step) {
         match self.plan.stage {
-            Stage::Pixel => self.place_interlock(step),
+            Stage::Pixel => {
+                self.place_interlock(step);
+                self.place_kill(step);
+            }
             _ => self.sync(step.facts.barrier.into()),
         }
     }
@@ -152,6 +159,9 @@ impl Lowering<'_> {
             (_, Phase::ControlPoint) => self.store_control_point(),
             (_, Phase::Main) => {
                 self.end_interlock();
+                if self.kills_in_place() {
+                    self.kill_discarded();
+                }
                 self.store_outputs(None, |_| true);
             }
         }

@@ -21,13 +21,14 @@ impl Lowering<'_> {
         self.io.built_in_value(self.f, BuiltIn::SampleId, Type::UINT);
     }
 
-    /// A discarded pixel goes on for the sake of derivatives (22.5.1). Without demotion it is
-    /// killed at the end, and writes nothing until then.
+    /// A discarded pixel goes on while its quad may need it (22.5.1). Without demotion it is killed
+    /// after that, and writes nothing until then.
     fn defers_discard(&self) -> bool {
-        let usage = &self.plan.analysis.usage;
-        usage.has(Group::Discard)
+        let analysis = self.plan.analysis;
+        analysis.usage.has(Group::Discard)
+            && analysis.discards.some_must_wait
             && !self.plan.uses(Feature::DemoteToHelperInvocation)
-            && (usage.differentiates || usage.ordered_statements.is_some())
+            && !self.stage.has_killed_discarded
     }
 
     /// Whether the pixel is discarded, if that is deferred.
@@ -39,12 +40,15 @@ impl Lowering<'_> {
     }
 
     pub(in crate::lower) fn discard(&mut self, step: &Step) {
-        let (test, is_deferred) = (self.test(step), self.defers_discard());
+        let (test, ahead) = (self.test(step), self.plan.analysis.discards.ahead_of(step.index));
+        // A demoted pixel runs on, and would stay in a loop that only its discard was to end.
+        let demotes = self.plan.uses(Feature::DemoteToHelperInvocation)
+            && (ahead.needs_pixel || !ahead.has_loop);
         self.f.when(test, |f| {
-            if self.plan.uses(Feature::DemoteToHelperInvocation) {
+            if demotes {
                 f.module().require(Capability::DemoteToHelperInvocation);
                 f.statement(Op::DemoteToHelperInvocation, []);
-            } else if is_deferred {
+            } else if ahead.needs_pixel {
                 let flag = f.zeroed_variable(Type::BOOL, &mut self.stage.is_discarded);
                 let yes = f.splat(Type::BOOL, 1);
                 f.store(StorageClass::Private, flag, &[], yes);
@@ -52,6 +56,24 @@ impl Lowering<'_> {
                 f.terminate(Op::Kill);
             }
         });
+    }
+
+    /// With one way through the main program, a deferred discard need not wait for its end.
+    pub(super) fn kills_in_place(&self) -> bool {
+        self.defers_discard() && self.plan.analysis.runs_straight_through()
+    }
+
+    pub(super) fn place_kill(&mut self, step: &Step) {
+        if step.index > self.plan.analysis.discards.last_need && !self.f.is_nested() {
+            self.kill_discarded();
+        }
+    }
+
+    pub(super) fn kill_discarded(&mut self) {
+        if let Some(is_discarded) = self.is_discarded() {
+            self.f.when(Some(is_discarded), |f| f.terminate(Op::Kill));
+            self.stage.has_killed_discarded = true;
+        }
     }
 
     /// Whether the invocation may write to UAVs, or `None` if Vulkan sees to that.
@@ -63,9 +85,7 @@ impl Lowering<'_> {
     /// do so right around the ordered accesses.
     pub(super) fn locks_in_place(&self) -> bool {
         let analysis = self.plan.analysis;
-        analysis.usage.ordered_statements.is_some()
-            && !analysis.usage.has_calls
-            && !analysis.sections[0].returns_early
+        analysis.usage.ordered_statements.is_some() && analysis.runs_straight_through()
     }
 
     fn locks_around_main(&self) -> bool {
@@ -103,7 +123,7 @@ impl Lowering<'_> {
 
     /// Whether something must happen on every way out of the main program.
     pub(super) fn wraps_main(&self) -> bool {
-        self.locks_around_main() || self.defers_discard()
+        self.locks_around_main() || self.defers_discard() && !self.kills_in_place()
     }
 
     pub(super) fn run_wrapped_main(&mut self) {
@@ -112,8 +132,6 @@ impl Lowering<'_> {
         }
         self.call_section(0);
         self.end_interlock();
-        if let Some(is_discarded) = self.is_discarded() {
-            self.f.when(Some(is_discarded), |f| f.terminate(Op::Kill));
-        }
+        self.kill_discarded();
     }
 }

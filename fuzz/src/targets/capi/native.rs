@@ -43,6 +43,7 @@ unsafe extern "C" {
     fn dxspv_shader_translate(shader: Handle, options: Handle, out: &mut Handle) -> Status;
     fn dxspv_shader_reflect(shader: Handle, options: Handle, out: &mut Handle) -> Status;
     fn dxspv_translate(dxbc: *const u8, size: usize, options: Handle, out: &mut Handle) -> Status;
+    fn dxspv_translate_pipeline(s: &Handle, o: &Handle, count: usize, out: &mut Handle) -> Status;
     fn dxspv_module_destroy(module: Handle);
     fn dxspv_module_code(module: Handle, size: &mut usize) -> *const u32;
     fn dxspv_module_immediate_constants(module: Handle, size: &mut usize) -> *const u32;
@@ -125,11 +126,13 @@ pub unsafe fn run(container: &[u8], text: &CStr, script: &[u8]) -> bool {
         made(|out| dxspv_translate(bytes, size, options, out)),
         made(|out| dxspv_shader_translate(shader, options, out)),
         made(|out| dxspv_shader_reflect(shader, options, out)),
+        made(|out| dxspv_translate_pipeline(&shader, &options, 1, out)),
     ];
     dxspv_shader_destroy(shader);
     dxspv_options_destroy(options);
-    let words = lent(|size| dxspv_module_code(modules[0], size));
-    if let [_, version, ..] = words {
+    for module in [modules[0], modules[3]] {
+        let words = lent(|size| dxspv_module_code(module, size));
+        let [_, version, ..] = words else { continue };
         let target = match version >> 8 & 0xff {
             0 => Target::Vulkan1_0,
             3 => Target::Vulkan1_1,
