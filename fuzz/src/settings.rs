@@ -2,9 +2,9 @@
 
 use dxspv::{
     BindingLayout, BindingRule, BindingShifts, BindingSource, BufferKind, ClassInstance,
-    ComponentType, Features, HostValue, Options, PushConstantRule, Register, RegisterClass, Shader,
-    SignatureElement, StreamOutput, StreamOutputEntry, Swizzle, Target, TessPartitioning,
-    TessPrimitive, Translator, ViewKind, Workaround,
+    ComponentType, Device, Driver, Features, HostValue, Limit, Options, PushConstantRule, Register,
+    RegisterClass, Shader, SignatureElement, StreamOutput, StreamOutputEntry, Swizzle, Target,
+    TessPartitioning, TessPrimitive, Translator, ViewKind, Workaround,
 };
 use fastrand::Rng;
 
@@ -95,7 +95,7 @@ impl Chooser<'_> {
     fn apply(&mut self, setting: u8, options: Options) -> Options {
         use RegisterClass::*;
         let shader = self.shader;
-        match setting % 34 {
+        match setting % 38 {
             0..=2 => options.with_target(self.one(&[
                 Target::Vulkan1_0,
                 Target::Vulkan1_1,
@@ -171,6 +171,13 @@ impl Chooser<'_> {
                 let long = "long".repeat(1 << 16);
                 options.with_entry_point(self.one(&["", "a\0b", "é", &long]))
             }
+            34 => options.with_device(&"radv".parse().unwrap()),
+            35 => options.with_device(&self.device()),
+            36 => options.with_target(Target::Vulkan1_4).with_driver(Driver::Radv),
+            37 => {
+                let limit = self.limit(&options);
+                limit.into_iter().fold(options, |all, (limit, value)| all.with_limit(limit, value))
+            }
             _ => {
                 use Workaround::*;
                 [
@@ -188,6 +195,27 @@ impl Chooser<'_> {
                 .fold(options, |options, it| options.with_workaround(it, self.rng.bool()))
             }
         }
+    }
+
+    /// Of any version, with most of the features that RADV has.
+    fn device(&mut self) -> Device {
+        let features = "radv".parse::<Device>().unwrap().features();
+        let mut device = Device::new(1 << 22 | self.rng.u32(..6) << 12);
+        for feature in features.iter() {
+            device = device.with_property(feature.name(), (!self.rarely()).into());
+        }
+        for name in ["driverID", "denormBehaviorIndependence", "roundingModeIndependence"] {
+            device = device.with_property(name, self.rng.i64(0..4));
+        }
+        device
+    }
+
+    /// A limit that the shader needs, mostly with a value close to that need.
+    fn limit(&mut self, options: &Options) -> Option<(Limit, i64)> {
+        let needs = Translator::new().reflect(self.shader, options).ok()?.limits();
+        let (limit, need) = self.rng.choice(needs)?;
+        let values = [need - 1, need, need, need + 1, need / 2, 0, i64::MIN, i64::MAX];
+        Some((limit, self.one(&values)))
     }
 
     fn shifts(&mut self) -> BindingShifts {

@@ -12,7 +12,8 @@ use crate::container::signature::SignatureKind;
 use crate::dxbc::{Interpolation, OperandKind, SystemValue};
 use crate::error::{Result, bail};
 use crate::interface::{
-    BuiltIn, ComponentType, Feature, Reflection, SignatureElement, Stage, Varying, special_register,
+    BuiltIn, ComponentType, Feature, Limit, Reflection, SignatureElement, Stage, Varying,
+    special_register,
 };
 use crate::limits;
 use crate::lists::push_with;
@@ -373,54 +374,36 @@ impl Reflector {
         Ok(())
     }
 
-    /// Patch constants share the locations with control points, and both stages must agree without
-    /// seeing each other. They count down from the top; if that collides, they fill the free ones.
+    /// Both stages must agree on a patch constant's location, though their signatures may differ,
+    /// so it follows from the register alone. Vulkan numbers these apart from control points, but
+    /// older validators don't. Counting down from the top keeps the two apart in most shaders.
     #[inline(never)]
     fn list_patch_constants(&mut self, analyzed: Analyzed) -> Result<()> {
         let Analyzed { shader, context, analysis } = analyzed;
         let (file, signature) = (&analysis.io.patch_constants, shader.patch_constant_signature());
-        let is_input = context.stage == Stage::Domain;
-        let points = match is_input {
-            true => context
-                .options
-                .previous_stage
-                .as_deref()
-                .unwrap_or(shader.signature(SignatureKind::Input)),
-            false => shader.signature(SignatureKind::Output),
-        };
-        // Until the outputs start, this is the list of inputs.
-        let list = &self.reflection.varyings[self.reflection.first_output..];
-        let registers = points.iter().map(|element| element.register);
-        let registers = registers.chain(list.iter().filter_map(|varying| varying.location));
-        let taken =
-            registers.fold(0u32, |all, register| all | 1u32.checked_shl(register).unwrap_or(0));
-        let first = self.reflection.varyings.len();
-        let mut located = 0u32;
+        let (is_input, top) = (context.stage == Stage::Domain, patch_locations(context.options));
         for_each_slice(file, signature, 0, |slice| {
-            let built_in = built_in(&slice, context.stage, is_input, true);
-            located |= u32::from(built_in.is_none()) << slice.register;
             if !is_input || file.used[slice.register] & slice.mask != 0 {
                 let varying = self.reflection.add_located(&slice);
                 varying.is_patch = true;
-                built_in.into_iter().for_each(|built_in| varying.make_built_in(built_in));
+                varying.location = varying.location.map(|it| top.checked_sub(it + 1).unwrap_or(it));
+                if let Some(built_in) = built_in(&slice, context.stage, is_input, true) {
+                    varying.make_built_in(built_in);
+                }
             }
             Ok(())
-        })?;
-        let fits_from_top = located >> PATCH_LOCATIONS == 0
-            && (located.reverse_bits() >> (32 - PATCH_LOCATIONS)) & taken == 0;
-        let added = &mut self.reflection.varyings[first..];
-        for location in added.iter_mut().filter_map(|varying| varying.location.as_mut()) {
-            let rank = (located & ((1 << *location) - 1)).count_ones() as usize;
-            *location = match set_bits(!taken).nth(rank) {
-                _ if fits_from_top => PATCH_LOCATIONS - 1 - *location,
-                Some(free) => free as u32,
-                None => {
-                    bail!(Unsupported, "control points and patch constants need over 32 locations")
-                }
-            };
-        }
-        Ok(())
+        })
     }
+}
+
+/// How many locations patch constants count down through: fewer on a device that has fewer.
+fn patch_locations(options: &Options) -> u32 {
+    let sides = [
+        Limit::MaxTessellationControlPerVertexOutputComponents,
+        Limit::MaxTessellationEvaluationInputComponents,
+    ];
+    let known = sides.into_iter().filter_map(|limit| options.limit(limit));
+    known.map(|components| components.max(0) / 4).fold(PATCH_LOCATIONS.into(), i64::min) as u32
 }
 
 /// Whether a built-in input gets a value, given the outputs of the stage before.

@@ -167,6 +167,68 @@ static void test_pipeline(const dxspv_shader *pixel, const dxspv_shader *compute
     dxspv_shader_destroy(vertex);
 }
 
+static int64_t need_of(const dxspv_module *module, const char *name)
+{
+    const dxspv_limit *limit;
+
+    for (size_t i = 0; (limit = dxspv_module_limit(module, i)); ++i)
+        if (!strcmp(limit->name, name))
+            return limit->value;
+    return 0;
+}
+
+static void test_devices(const dxspv_shader *compute)
+{
+    static const char info[] = "{\"capabilities\": {\"device\": {\"properties\": {\"VkPhysicalDeviceProperties\":"
+                               "{\"apiVersion\": 4194304, \"limits\": {\"maxComputeWorkGroupSize\": [2, 1, 1]}}}}}}";
+    uint8_t named[16], from_json[16];
+    dxspv_options *options;
+    dxspv_device *device;
+    dxspv_module *module;
+
+    OK(dxspv_options_create(NULL, &options));
+    OK(dxspv_device_create(VK_MAKE_API_VERSION(0, 1, 1, 7), &device));
+    OK(dxspv_device_set(device, "shaderStorageImageWriteWithoutFormat", VK_TRUE));
+    OK(dxspv_device_set(device, "samplerAnisotropy", VK_TRUE));
+    OK(dxspv_device_set(device, "maxComputeWorkGroupInvocations", 4));
+    OK(dxspv_options_set_device(options, device));
+    module = translate(compute, options);
+    CHECK(dxspv_module_code(module, NULL)[1] == 0x00010300);
+    CHECK(need_of(module, "maxComputeWorkGroupInvocations") == 4 && need_of(module, "maxBoundDescriptorSets") == 1);
+    CHECK(!need_of(module, "maxColorAttachments") && !dxspv_module_limit(NULL, 0));
+    dxspv_module_destroy(module);
+
+    OK(dxspv_device_set(device, "maxComputeWorkGroupInvocations", 3));
+    OK(dxspv_options_set_device(options, device));
+    FAILS(dxspv_device_set(device, NULL, 1), DXSPV_INVALID_ARGUMENT, "name");
+    dxspv_device_destroy(device);
+    FAILS(dxspv_shader_translate(compute, options, &module), DXSPV_LIMIT_EXCEEDED, "maxComputeWorkGroupInvocations of 4");
+
+    OK(dxspv_device_parse(info, strlen(info), &device));
+    OK(dxspv_device_set(device, "shaderStorageImageWriteWithoutFormat", VK_TRUE));
+    OK(dxspv_options_set_device(options, device));
+    dxspv_device_destroy(device);
+    FAILS(dxspv_shader_translate(compute, options, &module), DXSPV_LIMIT_EXCEEDED, "maxComputeWorkGroupSize[1] of 2");
+
+    OK(dxspv_device_named("radv", &device));
+    OK(dxspv_options_set_device(options, device));
+    dxspv_device_destroy(device);
+    OK(dxspv_options_fingerprint(options, named));
+    dxspv_options_destroy(options);
+    OK(dxspv_options_create(NULL, &options));
+    OK(dxspv_options_apply_json(options, "{\"device\": \"radv\"}"));
+    OK(dxspv_options_set_vulkan_minor_version(options, 4));
+    OK(dxspv_options_fingerprint(options, from_json));
+    CHECK(!memcmp(named, from_json, 16));
+
+    FAILS(dxspv_device_named("voodoo", &device), DXSPV_INVALID_OPTIONS, "voodoo");
+    CHECK(dxspv_device_parse("{}", 2, &device) != DXSPV_OK && strstr(dxspv_last_error(), "vulkaninfo") && !device);
+    FAILS(dxspv_device_parse(NULL, 2, &device), DXSPV_INVALID_ARGUMENT, "json");
+    FAILS(dxspv_options_set_device(options, NULL), DXSPV_INVALID_ARGUMENT, "device");
+    dxspv_device_destroy(NULL);
+    dxspv_options_destroy(options);
+}
+
 /* Every descriptor of the module must be in the layout, with the same type, for its stage. */
 static void check_fits(const dxspv_shader *shader, const dxspv_options *options, const dxspv_layout *layout, size_t count)
 {
@@ -256,6 +318,7 @@ int main(void)
     test_errors();
     test_reflection(pixel, compute);
     test_pipeline(pixel, compute);
+    test_devices(compute);
     test_root_signature(pixel, compute, "{}");
     test_root_signature(pixel, compute, "{\"raw_resources\": \"texel\", \"raw_uavs\": \"texel\", \"counters\": \"texel\"}");
     for (int i = 0; i < THREADS; ++i)

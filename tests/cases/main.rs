@@ -12,6 +12,7 @@ mod minimal_modules;
 #[cfg(feature = "cli")]
 mod modules;
 mod needs;
+mod patches;
 mod runner;
 #[cfg(feature = "cli")]
 mod spills;

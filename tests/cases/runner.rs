@@ -1,7 +1,7 @@
 //! The Vulkan runner notices what it should.
 
 use dxspv::unstable::exec::{Case, Failure, Job, Vulkan};
-use dxspv::{DescriptorType, Options};
+use dxspv::{DescriptorType, Feature, Limit, Options};
 
 const READS_A_SAMPLE: &str = "\
 dxspv case 1
@@ -61,4 +61,23 @@ fn a_rule_is_reported_however_often_it_is_broken() {
         let Err(Failure::Failed(message)) = vulkan.run(wrong) else { panic!("it ran") };
         assert!(message.contains("VUID-RuntimeSpirv-samples"), "{message}");
     }
+}
+
+#[test]
+#[ignore = "needs Vulkan; run tools/test"]
+fn a_described_run_keeps_to_the_limits_of_the_device() {
+    let mut vulkan = Vulkan::validating().unwrap().described();
+    let device = vulkan.device().clone();
+    // Vulkan 1.3 guarantees these.
+    assert!(device.limit(Limit::MaxBoundDescriptorSets) >= Some(4));
+    assert!(device.limit(Limit::MaxComputeWorkGroupSizeZ) >= Some(64));
+    assert_eq!(device.features(), vulkan.features());
+    if vulkan.name().starts_with("llvmpipe") {
+        assert!(device.features().contains(Feature::Float16));
+    }
+    let greedy = READS_A_SAMPLE.replace("dcl_temps 1", "dcl_temps 1\n    dcl_tgsm_raw g0, 1048576");
+    let greedy = greedy.replace("store_raw u0", "store_raw g0.x, r0.x, l(1)\n    store_raw u0");
+    let result = vulkan.run(&Case::parse(&greedy).unwrap().runs[1].job);
+    let Err(Failure::Skipped(reason)) = result else { panic!("{result:?}") };
+    assert!(reason.contains("maxComputeSharedMemorySize of 1048576"), "{reason}");
 }

@@ -9,6 +9,7 @@ mod check;
 mod common;
 mod convert;
 mod corpus;
+mod devices;
 mod extract;
 mod guard;
 mod limits;

@@ -24,6 +24,19 @@ fn a_later_setting_counts_only_where_it_is_set() {
         fingerprint(r#"{"max_lods": {"s0": 1}}"#),
         fingerprint(r#"{"max_lods": {"s0": 1.5}}"#)
     );
+    let unset = r#"{"limits": {}, "with_features": ["shaderFloat64"], "driver": "unknown"}"#;
+    assert_eq!(fingerprint(unset), Options::new().fingerprint());
+    let files = [
+        "{}",
+        r#"{"device": "radv"}"#,
+        r#"{"driver": "radv"}"#,
+        r#"{"target": "vulkan1.4"}"#,
+        r#"{"with_features": ["shaderFloat16"]}"#,
+        r#"{"limits": {"maxClipDistances": 8}}"#,
+        r#"{"limits": {"maxClipDistances": 9}}"#,
+        r#"{"limits": {"maxCullDistances": 8}}"#,
+    ];
+    assert_eq!(std::collections::BTreeSet::from(files.map(fingerprint)).len(), files.len());
 }
 
 #[test]

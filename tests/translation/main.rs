@@ -6,6 +6,7 @@ mod barriers;
 #[path = "../common/mod.rs"]
 mod common;
 mod demotion;
+mod devices;
 mod discards;
 mod economy;
 mod interface;

@@ -259,6 +259,9 @@ fn options_files() -> Vec<Vec<u8>> {
     let whole = [
         format!("{{{every_key}}}"),
         include_str!("../../../tests/stored/sources/host.json").into(),
+        format!("{{\"device\": {}}}", include_str!("../../../tests/devices/small.json")),
+        r#"{"device": "radv", "limits": {"maxBoundDescriptorSets": 4}}"#.into(),
+        r#"{"with_features": ["shaderFloat16"], "driver": "radv"}"#.into(),
     ];
     let cases = String::from_utf8(corpus::files("corpus", "case").concat()).unwrap();
     let of_cases = cases.lines().filter_map(|line| line.strip_prefix("options ")).map(Into::into);

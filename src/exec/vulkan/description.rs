@@ -3,7 +3,7 @@
 use ash::vk;
 
 use super::features::Flags;
-use crate::interface::{Device, Feature};
+use crate::interface::{Device, Feature, Limit};
 
 pub fn describe(
     features: impl Iterator<Item = Feature>,
@@ -59,5 +59,6 @@ pub fn describe(
             max_transform_feedback_stream_data_size max_transform_feedback_buffer_data_size
             max_transform_feedback_buffer_data_stride;
     }
+    debug_assert!(Limit::ALL.iter().all(|&limit| device.limit(limit).is_some()));
     device
 }

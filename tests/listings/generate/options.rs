@@ -44,6 +44,11 @@ pub fn random_options(generated: &Generated, shader: &Shader, seed: u64) -> Opti
         .with_combined_samplers(rng.bool())
         .with_debug_names(rng.bool());
     let mut chooser = Chooser { rng, options };
+    // Without its limits, which a generated shader may pass.
+    chooser.maybe(|options, _| {
+        let device: Device = "radv".parse().unwrap();
+        options.with_features(device.features()).with_driver(device.driver())
+    });
     for workaround in WORKAROUNDS {
         chooser.maybe(|options, _| options.with_workaround(workaround, true));
     }
@@ -68,8 +73,7 @@ pub fn random_options(generated: &Generated, shader: &Shader, seed: u64) -> Opti
 /// `options` on a device that lacks about one feature in six.
 pub fn with_fewer_features(options: &Options, seed: u64) -> Options {
     let mut rng = Rng::with_seed(seed);
-    let missing = Features::all().iter().filter(|_| rng.u8(..6) == 0);
-    options.clone().with_features(missing.fold(Features::all(), Features::without))
+    options.clone().with_features(options.features().iter().filter(|_| rng.u8(..6) != 0).collect())
 }
 
 fn choose_for_slot(chooser: &mut Chooser, slot: &Slot, number: u32) {

@@ -22,6 +22,12 @@ struct Register([u32; 3]);
 
 unsafe extern "C" {
     fn dxspv_last_error() -> *const c_char;
+    fn dxspv_device_create(api_version: u32, out: &mut Handle) -> Status;
+    fn dxspv_device_named(name: *const c_char, out: &mut Handle) -> Status;
+    fn dxspv_device_parse(json: *const c_char, size: usize, out: &mut Handle) -> Status;
+    fn dxspv_device_destroy(device: Handle);
+    fn dxspv_device_set(device: Handle, name: *const c_char, value: i64) -> Status;
+    fn dxspv_options_set_device(options: Handle, device: Handle) -> Status;
     fn dxspv_options_create(base: Handle, out: &mut Handle) -> Status;
     fn dxspv_options_destroy(options: Handle);
     fn dxspv_options_apply_json(options: Handle, json: *const c_char) -> Status;
@@ -57,6 +63,7 @@ unsafe extern "C" {
     fn dxspv_module_output(module: Handle, index: usize) -> *const c_char;
     fn dxspv_module_feature(module: Handle, index: usize) -> *const c_char;
     fn dxspv_module_extension(module: Handle, index: usize) -> *const c_char;
+    fn dxspv_module_limit(module: Handle, index: usize) -> *const c_char;
     fn dxspv_module_warning(module: Handle, index: usize) -> *const c_char;
     fn dxspv_root_signature_decode(rts: *const u8, n: usize, o: Handle, out: &mut Handle)
     -> Status;
@@ -157,7 +164,7 @@ unsafe fn apply(script: &[u8], text: &CStr, options: Handle, shader: Handle) {
         let name = names[rng.usize(..names.len())].as_ptr();
         let [class, space, index, a, b] = [4, 1, 2, 4, 4].map(|it| usually_below(it, &mut rng));
         let (register, before) = (Register([class, space, index]), fingerprint());
-        let status = match setting % 8 {
+        let status = match setting % 9 {
             0 => dxspv_options_set_vulkan_minor_version(options, a),
             1 => dxspv_options_set_feature(options, name, rng.bool()),
             2 => dxspv_options_add_binding(options, register, a, b),
@@ -165,7 +172,21 @@ unsafe fn apply(script: &[u8], text: &CStr, options: Handle, shader: Handle) {
             4 => dxspv_options_set_sample_count(options, register, a),
             5 => dxspv_options_set_vertex_location(options, name, index, a),
             6 => dxspv_options_set_previous_stage(options, shader),
-            _ => dxspv_options_set_next_stage(options, shader),
+            7 => dxspv_options_set_next_stage(options, shader),
+            _ => {
+                let device = made(|out| match class {
+                    0 => dxspv_device_create(1 << 22 | a << 12, out),
+                    1 => dxspv_device_parse(text.as_ptr(), text.count_bytes(), out),
+                    2 => dxspv_device_named(name, out),
+                    _ => dxspv_device_named(c"radv".as_ptr(), out),
+                });
+                for name in [name, c"maxPerStageResources".as_ptr()] {
+                    succeeds(dxspv_device_set(device, name, b.into()));
+                }
+                let status = dxspv_options_set_device(options, device);
+                dxspv_device_destroy(device);
+                status
+            }
         };
         assert!(succeeds(status) || fingerprint() == before, "a failure changes the options");
     }
@@ -202,8 +223,8 @@ unsafe fn read_module(module: Handle) {
     for entry in [dxspv_module_binding, dxspv_module_push_constants] {
         black_box(entries(module, entry).map(|record| *record).max());
     }
-    for entry in [dxspv_module_input, dxspv_module_output] {
-        // The semantic is the first member.
+    for entry in [dxspv_module_input, dxspv_module_output, dxspv_module_limit] {
+        // The semantic or name is the first member.
         entries(module, entry).for_each(|record| read_text(*record.cast()));
     }
     for entry in [dxspv_module_feature, dxspv_module_extension, dxspv_module_warning] {
