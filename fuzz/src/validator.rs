@@ -91,7 +91,7 @@ impl Library {
             Target::Vulkan1_1 => 18,
             Target::Vulkan1_2 => 23,
             Target::Vulkan1_3 => 25,
-            Target::Vulkan1_4 => 27,
+            Target::Vulkan1_4 => 26,
             other => panic!("the spv_target_env of {other} is not known"),
         };
         let mut diagnostic = ptr::null_mut();
