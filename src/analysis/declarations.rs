@@ -122,6 +122,8 @@ pub struct SharedMemory {
     /// In bytes. Raw memory has none.
     pub stride: Option<u32>,
     pub is_used: bool,
+    /// See [`super::RangeInfo::needs_words`].
+    pub needs_words: bool,
 }
 
 /// The memory that a shader declares for itself.
@@ -211,7 +213,7 @@ impl Analysis {
                 let stride = stride.map(check_stride).transpose()?;
                 let memories = &mut self.arrays.shared;
                 *entry(memories, id, limits::SHARED_MEMORIES - 1, "the register number")? =
-                    SharedMemory { words: bytes.div_ceil(4).max(1), stride, is_used: false };
+                    SharedMemory { words: bytes.div_ceil(4).max(1), stride, ..Default::default() };
             }
             D::ImmediateConstants(words) => {
                 let vectors = words.len() as u32 / 4;

@@ -9,6 +9,7 @@ mod barriers;
 mod calls;
 mod declarations;
 mod discards;
+mod float_range;
 mod liveness;
 mod nesting;
 mod operands;
@@ -24,6 +25,7 @@ use std::ops::Range;
 
 pub use calls::Linkage;
 pub use declarations::{Arrays, IoFile, IoRegisters};
+pub use float_range::{FloatRange, RangeFinder};
 pub use liveness::WantedOutputs;
 pub use ranges::{RangeInfo, Ranges};
 pub use usage::{Counts, Usage};

@@ -25,6 +25,8 @@ pub struct RangeInfo {
     pub last_vector: u32,
     /// Of a constant buffer, the reads as float less those as integer.
     pub float_majority: i32,
+    /// Of a structured buffer, whether some access keeps it from being an array of vectors.
+    pub needs_words: bool,
 }
 
 impl RangeInfo {
@@ -127,6 +129,7 @@ impl Ranges {
             highest_register: range.first.index,
             last_vector: 0,
             float_majority: 0,
+            needs_words: false,
         });
         Ok(self.all.len() - 1)
     }

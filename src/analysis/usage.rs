@@ -1,16 +1,16 @@
 //! Notes what each live instruction asks of resources and of the device, and checks that its
 //! resource can do it.
 
-use super::{Analysis, Context};
+use super::{Analysis, Context, Facts};
 use crate::dxbc::opcode_flags::{COMPARES, DIFFERENTIATES, FEEDBACK};
 use crate::dxbc::{
     Access, Group, Instruction, Opcode, Operand, OperandKind, Program, View, gather_offset,
-    global_flags, uav_flags,
+    global_flags, is_half_arithmetic, sync_flags, uav_flags,
 };
 use crate::error::{Result, bail};
 use crate::interface::{ComponentType, Dimension, Register, RegisterClass, Stage, Use, Uses};
 use crate::limits;
-use crate::options::{Comparison, Options};
+use crate::options::{Comparison, Options, Workaround};
 
 /// Facts about the live code as a whole.
 #[derive(Clone, Default)]
@@ -37,6 +37,8 @@ pub struct Usage {
     emitted_vertices: u32,
     pub emits_in_loop: bool,
     pub writes_uavs: bool,
+    /// Whether a `sync` lets one thread rely on what another wrote to a UAV.
+    pub fences_uavs: bool,
     /// The first and last statement that accesses a rasterizer-ordered view.
     pub ordered_statements: Option<(usize, usize)>,
 }
@@ -125,6 +127,8 @@ impl Analysis {
         self.usage.differentiates |= opcode.has(DIFFERENTIATES);
         self.usage.has_debug_instructions |= matches!(opcode, Abort | DebugBreak);
         self.usage.reads_instances |= opcode == FCall;
+        self.usage.fences_uavs |= opcode == Sync
+            && statement.controls() & (sync_flags::UAV_GROUP | sync_flags::UAV_GLOBAL) != 0;
         if opcode.group() == Group::Emit {
             let stream = operands.first().map_or(0, |stream| stream.number());
             self.io.streams |= 1 << limits::at_most(stream, limits::STREAMS - 1, "the stream")?;
@@ -178,7 +182,7 @@ impl Analysis {
         match resource.kind {
             OperandKind::Resource | OperandKind::Uav => {}
             OperandKind::SharedMemory => {
-                return self.note_shared_memory(opcode, resource).map(Some);
+                return self.note_shared_memory(opcode, &access).map(Some);
             }
             OperandKind::Rasterizer if matches!(opcode, Opcode::SampleInfo | Opcode::SamplePos) => {
                 self.usage.reads_rasterizer_samples = true;
@@ -194,6 +198,9 @@ impl Analysis {
         let Some(view) = info.view() else { return Ok(None) };
         check_view(opcode, info.range.first.class, view)?;
         self.add_access_uses(&mut uses, context.stage, index, statement, view);
+        if view.dimension == Dimension::StructuredBuffer {
+            self.ranges.all[range].needs_words |= needs_words(opcode, &access);
+        }
 
         let mut sampler_register = None;
         if let Some(sampler) = access.sampler {
@@ -256,6 +263,16 @@ impl Analysis {
         statement.precise_mask() != 0 || !self.allows_refactoring()
     }
 
+    /// Whether some instruction may run at 16 bits, if the device can.
+    pub fn has_half_arithmetic(&self, Context { program, options, .. }: Context) -> bool {
+        let is_half = |(statement, facts): (&Instruction, &Facts)| {
+            !facts.is_dead && is_half_arithmetic(statement.opcode, program.operands(statement))
+        };
+        self.global_flags & global_flags::MINIMUM_PRECISION != 0
+            && !options.uses(Workaround::FullPrecision)
+            && program.statements.iter().zip(&self.facts).any(is_half)
+    }
+
     pub fn allows_refactoring(&self) -> bool {
         self.global_flags & global_flags::REFACTORING_ALLOWED != 0
     }
@@ -293,13 +310,14 @@ impl Analysis {
         if compares { Use::Compare } else { Use::Sample }
     }
 
-    fn note_shared_memory(&mut self, opcode: Opcode, operand: &Operand) -> Result<Dimension> {
-        let number = operand.number();
+    fn note_shared_memory(&mut self, opcode: Opcode, access: &Access) -> Result<Dimension> {
+        let (operand, number) = (access.resource, access.resource.number());
         let memory = self.arrays.shared.get_mut(number as usize).filter(|memory| memory.words > 0);
         let Some(memory) = memory.filter(|_| operand.relative == 0) else {
             bail!(Malformed, "g{number} is not declared");
         };
         memory.is_used = true;
+        memory.needs_words |= needs_words(opcode, access);
         let dimension = match memory.stride {
             Some(_) => Dimension::StructuredBuffer,
             None => Dimension::RawBuffer,
@@ -310,6 +328,14 @@ impl Analysis {
         }
         Ok(dimension)
     }
+}
+
+/// Whether an access keeps its memory from being an array of vectors: it is an atomic, or its place
+/// within a structure is only known at run time.
+fn needs_words(opcode: Opcode, access: &Access) -> bool {
+    let is_literal = |offset: &Operand| offset.immediate().is_some();
+    !matches!(opcode.group(), Group::Query | Group::Counter)
+        && !access.offset.is_some_and(is_literal)
 }
 
 fn fits_dimension(opcode: Opcode, dimension: Dimension) -> bool {

@@ -14,6 +14,7 @@ use crate::interface::{
 pub mod global_flags {
     pub const REFACTORING_ALLOWED: u32 = 1;
     pub const EARLY_DEPTH_STENCIL: u32 = 4;
+    pub const MINIMUM_PRECISION: u32 = 32;
 }
 
 /// The flags of a UAV declaration, within `Instruction::controls`.

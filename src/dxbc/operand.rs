@@ -156,3 +156,13 @@ impl Operand {
         }
     }
 }
+
+/// Whether an instruction is float arithmetic whose result needs only 16 bits (7.20.3.4).
+pub fn is_half_arithmetic(opcode: super::Opcode, operands: &[Operand]) -> bool {
+    use super::Opcode::*;
+    matches!(opcode, Add | Mul | Mad | Min | Max | Dp2 | Dp3 | Dp4 | Rcp | Rsq | Sqrt)
+        && matches!(
+            operands[0].min_precision(),
+            Some(MinPrecision::Float16 | MinPrecision::Float2_8)
+        )
+}

@@ -10,3 +10,25 @@ named_enum! {
         1 Radv "radv",
     }
 }
+
+/// Something that Direct3D asks for and Vulkan leaves undefined, but that a driver does anyway.
+#[derive(Clone, Copy)]
+pub(crate) enum Promise {
+    /// A float that is converted to an integer is clamped, and NaN gives 0.
+    SaturatesConversions,
+    /// An access past a workgroup variable harms nothing but the group's own shared memory.
+    ContainsSharedMemory,
+    /// An index into a buffer or shared memory becomes a byte offset modulo 2^32. Only that offset
+    /// is checked against the bound range, whatever the length of the array's type.
+    ChecksByteOffsets,
+}
+
+impl Driver {
+    /// `docs/gpu-code.md` shows the instructions that each promise rests on.
+    pub(crate) fn keeps(self, promise: Promise) -> bool {
+        use Promise::*;
+        match promise {
+            SaturatesConversions | ContainsSharedMemory | ChecksByteOffsets => self == Self::Radv,
+        }
+    }
+}

@@ -23,6 +23,7 @@ pub use device::Device;
 pub use device::{NO_INDEPENDENCE, RADV_ID};
 pub use device_limits::Limit;
 pub use driver::Driver;
+pub(crate) use driver::Promise;
 pub use enums::{
     ComponentType, Dimension, Primitive, Stage, TessDomain, TessPartitioning, TessPrimitive,
     Topology,

@@ -25,6 +25,18 @@ impl Lowering<'_> {
         }
     }
 
+    /// [`Self::instruction`] in the few shaders that need more around it.
+    #[inline(never)]
+    pub(super) fn hooked_instruction(&mut self, step: &Step) {
+        if self.has_statement_hooks() {
+            self.before_statement(step);
+        }
+        if self.alu.computes_halves && step.is_half_arithmetic() {
+            return self.half_arithmetic(step);
+        }
+        self.any_instruction(step);
+    }
+
     #[inline(never)]
     #[rustfmt::skip]
     #[deny(clippy::wildcard_enum_match_arm)]

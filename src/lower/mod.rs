@@ -51,6 +51,9 @@ impl Buffers {
     #[inline(never)]
     pub fn lower(&mut self, plan: &Plan) -> Result<()> {
         self.function.begin_module(plan.reflection.target, plan.program.statements.len());
+        if plan.accesses_words() {
+            self.function.follow_addresses();
+        }
         let mut lowering = Lowering {
             f: &mut self.function,
             plan,
@@ -67,7 +70,8 @@ impl Buffers {
 impl Lowering<'_> {
     #[inline(never)]
     fn statements(&mut self, section: &Section) -> Result<()> {
-        let (program, has_hooks) = (self.plan.program, self.has_statement_hooks());
+        let program = self.plan.program;
+        let has_hooks = self.has_statement_hooks() || self.alu.computes_halves;
         let all_facts = section.body().zip(&self.plan.analysis.facts[section.body()]);
         for ((index, facts), statement) in all_facts.zip(&program.statements[section.body()]) {
             if facts.is_dead {
@@ -75,9 +79,10 @@ impl Lowering<'_> {
             }
             let step = Step::new(program, index, statement, *facts);
             if has_hooks {
-                self.before_statement(&step);
+                self.hooked_instruction(&step);
+            } else {
+                self.instruction(&step);
             }
-            self.instruction(&step);
             self.check_size().map_err(|error| program.locate(error, index))?;
         }
         Ok(())

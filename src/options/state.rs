@@ -54,6 +54,7 @@ named_enum! {
         6 DivergentDerivatives "divergent-derivatives",
         7 RelaxedPrecision "relaxed-precision",
         8 UavBarriers "uav-barriers",
+        9 FullPrecision "full-precision",
     }
 }
 

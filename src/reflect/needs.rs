@@ -1,7 +1,7 @@
 //! The features that a module needs of the device, and the warnings about it.
 
 use super::Analyzed;
-use crate::dxbc::{Group, OperandKind};
+use crate::dxbc::{Group, Opcode, OperandKind};
 use crate::error::{Result, bail};
 use crate::interface::{
     Binding, BuiltIn, ComponentType, DescriptorType, Feature, Features, ImageDim, Reflection,
@@ -115,6 +115,29 @@ impl Needs<'_> {
         self.prefer(SignedZeroInfNanPreserveFloat64, has_doubles);
         self.prefer(DenormFlushToZeroFloat32, computes);
         self.prefer(DenormPreserveFloat64, has_doubles);
+        // Many devices tie the modes of halves to those of doubles.
+        if self.options.has_feature(Float16) && !has_doubles {
+            self.of_halves(analyzed);
+        }
+    }
+
+    /// Native conversions are exact if they keep denormals and, to halves, round toward zero (3.2.2).
+    #[cold]
+    fn of_halves(&mut self, analyzed: Analyzed) {
+        use Feature::*;
+        let (options, analysis) = (self.options, analyzed.analysis);
+        let has = |feature| options.has_feature(feature);
+        let occurs = |opcode| analysis.counts.repeats(opcode, 1);
+        let unpacks = occurs(Opcode::F16toF32) && has(DenormPreserveFloat16);
+        let packs =
+            occurs(Opcode::F32toF16) && has(DenormPreserveFloat16) && has(RoundingModeRtzFloat16);
+        let computes = analysis.has_half_arithmetic(analyzed.context);
+        if (unpacks || packs || computes) && has(SignedZeroInfNanPreserveFloat16) {
+            self.require(Float16, true);
+            self.require(SignedZeroInfNanPreserveFloat16, true);
+            self.require(DenormPreserveFloat16, unpacks || packs);
+            self.require(RoundingModeRtzFloat16, packs);
+        }
     }
 
     fn of_binding(&mut self, binding: &Binding, stage: Stage) {

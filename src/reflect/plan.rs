@@ -3,10 +3,10 @@
 
 use super::Descriptors;
 use crate::analysis::{Analysis, Context};
-use crate::dxbc::{Interpolation, Program};
+use crate::dxbc::{Group, Interpolation, Program};
 use crate::interface::{
-    BuiltIn, ComponentType, Feature, Reflection, Register, Stage, TessPartitioning, TessPrimitive,
-    Varying,
+    BuiltIn, ComponentType, Feature, Promise, Reflection, Register, Stage, TessPartitioning,
+    TessPrimitive, Varying,
 };
 use crate::options::{ClassInstance, Comparison, HostValue, Options, Swizzle, Workaround};
 
@@ -54,10 +54,38 @@ impl<'a> Plan<'a> {
         self.options.uses(workaround)
     }
 
-    /// Whether all arithmetic is exact. Before the rasterizer it always is, whatever the flags say,
-    /// so that equal code gives equal positions.
+    pub fn relies_on(&self, promise: Promise) -> bool {
+        let is_checked = !matches!(promise, Promise::ChecksByteOffsets)
+            || self.options.has_feature(Feature::RobustBufferAccess2);
+        self.options.driver.keeps(promise) && is_checked
+    }
+
+    /// Whether minimum precision runs at 16 bits.
+    pub fn computes_halves(&self) -> bool {
+        let Self { program, options, stage, .. } = *self;
+        self.uses(Feature::Float16)
+            && self.analysis.has_half_arithmetic(Context { program, options, stage })
+    }
+
+    /// Whether the shader may load or store raw or structured memory.
+    pub fn accesses_words(&self) -> bool {
+        self.analysis.usage.has(Group::LoadWords) || self.analysis.usage.has(Group::Store)
+    }
+
+    fn feeds_rasterizer(&self) -> bool {
+        !matches!(self.stage, Stage::Pixel | Stage::Compute)
+    }
+
+    /// Whether the driver may refactor nothing. Before the rasterizer it never may, whatever the
+    /// flags say, so that equal code gives equal positions.
     pub fn is_wholly_precise(&self) -> bool {
-        !matches!(self.stage, Stage::Pixel | Stage::Compute) || !self.analysis.allows_refactoring()
+        self.feeds_rasterizer() || !self.analysis.allows_refactoring()
+    }
+
+    /// Whether the lowering itself turns each `add` of a product into a `mad`. fxc writes one sum
+    /// either way, and games count on both giving the same position.
+    pub fn fuses_products(&self) -> bool {
+        self.feeds_rasterizer() && self.analysis.allows_refactoring()
     }
 
     pub fn interpolation(&self, input: &Varying) -> Interpolation {

@@ -130,6 +130,7 @@ impl Builder {
 
     /// A float or double constant with `value` in each component.
     pub fn real(&mut self, ty: Type, value: Real) -> ValueId {
+        debug_assert_ne!(ty.scalar, Scalar::Half);
         if ty.scalar != Scalar::Double {
             return self.constant(ty, [value.float; 4]);
         }

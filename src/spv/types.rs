@@ -14,6 +14,8 @@ pub enum Scalar {
     Int,
     Bool,
     Double,
+    /// A 16-bit float. It takes a lane, but no register holds one.
+    Half,
 }
 
 impl From<ComponentType> for Scalar {
@@ -59,7 +61,7 @@ impl Type {
     }
 }
 
-const NUMERIC_TYPES: usize = 20;
+const NUMERIC_TYPES: usize = 24;
 const LISTED_TYPES: usize = 128;
 
 /// What can stand as an instruction's type.
@@ -163,6 +165,10 @@ impl Builder {
             Scalar::Double => {
                 self.require(Capability::Float64);
                 self.declare_type(Op::TypeFloat, [64])
+            }
+            Scalar::Half => {
+                self.require(Capability::Float16);
+                self.declare_type(Op::TypeFloat, [16])
             }
         };
         self.types.numeric[ty.index()] = Some(id);

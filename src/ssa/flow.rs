@@ -439,7 +439,7 @@ impl Function {
             undo_mark: self.slots.undo_mark(),
             merged,
         });
-        if uniformity == Uniformity::Divergent {
+        if uniformity.may_differ() {
             self.diverge_from(self.flow.open.len());
         }
         self.cache.open_scope();

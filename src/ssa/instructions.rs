@@ -41,15 +41,6 @@ pub enum Reuse {
     Once,
 }
 
-/// What made a value.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Origin {
-    pub result: Value,
-    pub operation: Operation,
-    /// Those past the operation's count are the default.
-    pub operands: [Value; 3],
-}
-
 /// The kinds of remembered thing. A key holds its kind above 24 bits of detail.
 #[derive(Clone, Copy)]
 pub(super) enum Kind {
@@ -78,13 +69,13 @@ fn padded<T: Copy + Default, const N: usize, const M: usize>(items: [T; N]) -> [
 impl Function {
     #[inline(always)]
     pub fn uint(&mut self, number: u32) -> Value {
-        Value::new(self.spv.uint(number), Type::UINT, Uniformity::Uniform)
+        Value::new(self.spv.uint(number), Type::UINT, Uniformity::Constant)
     }
 
     /// The constant with the first of these words, of which a double takes two.
     #[inline]
     pub fn constant(&mut self, ty: Type, words: [u32; 4]) -> Value {
-        Value::new(self.spv.constant(ty, words), ty, Uniformity::Uniform)
+        Value::new(self.spv.constant(ty, words), ty, Uniformity::Constant)
     }
 
     /// A constant with `bits` in each of its 32-bit components.
@@ -94,7 +85,7 @@ impl Function {
 
     /// A float or double constant with `number` in each component.
     pub fn real(&mut self, ty: Type, number: Real) -> Value {
-        Value::new(self.spv.real(ty, number), ty, Uniformity::Uniform)
+        Value::new(self.spv.real(ty, number), ty, Uniformity::Constant)
     }
 
     /// An instruction without a result.
@@ -115,25 +106,7 @@ impl Function {
             Operation::Core(op) => self.spv.op(op, ty, ids, N),
             Operation::Glsl(op) => self.spv.glsl(op, ty, ids),
         };
-        let result = Value::new(id, ty, Uniformity::of(&operands));
-        if let Some(origins) = self.origins.as_mut().filter(|_| N <= 3) {
-            origins.push(Origin { result, operation, operands: padded(operands) });
-        }
-        result
-    }
-
-    /// From here to the module's end, [`Self::origin`] can tell what made a value. That costs 2% of
-    /// the time, so it is for the shaders that have a use for it.
-    #[cfg_attr(not(test), expect(dead_code, reason = "no handler matches an idiom"))]
-    pub fn keep_origins(&mut self) {
-        self.origins.get_or_insert_default();
-    }
-
-    /// The [`Self::op`] of up to three operands that made a value, if one did.
-    #[cfg_attr(not(test), expect(dead_code, reason = "no handler matches an idiom"))]
-    pub fn origin(&self, value: Value) -> Option<&Origin> {
-        let origins = self.origins.as_deref()?;
-        origins.get(origins.binary_search_by_key(&value.id(), |it| it.result.id()).ok()?)
+        Value::new(id, ty, Uniformity::of(&operands))
     }
 
     /// [`Self::op`] for a result that depends on its operands alone, and is remembered.

@@ -3,9 +3,9 @@
 
 use spirv::{GlslStd450Op, Op};
 
-use super::Function;
 use super::instructions::{Operation, Reuse};
 use super::lanes::{Lane, Lanes, Value, common_scalar};
+use super::{Function, Origin};
 use crate::spv::{Scalar, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +25,36 @@ pub enum IntOp {
 }
 
 impl IntOp {
+    /// How many low bits of the result are clear.
+    #[inline(always)]
+    fn low_zeros(self, a: Lane, b: Lane) -> u32 {
+        match self {
+            Self::Mul => a.low_zeros() + b.low_zeros(),
+            Self::And => a.low_zeros().max(b.low_zeros()),
+            Self::ShiftLeft => a.low_zeros() + b.as_literal().unwrap_or(0),
+            Self::ShiftRight | Self::ShiftRightSigned => {
+                b.as_literal().map_or(0, |count| a.low_zeros().saturating_sub(count))
+            }
+            Self::Add | Self::Sub | Self::Or | Self::Xor | Self::Min | Self::Max => {
+                a.low_zeros().min(b.low_zeros())
+            }
+        }
+    }
+
+    fn origin(self, a: Lane, b: Lane) -> Option<Origin> {
+        let (lane, literal) = match (a.as_literal(), b.as_literal()) {
+            (None, Some(literal)) => (a, literal),
+            (Some(literal), None) if self.commutes() => (b, literal),
+            _ => return None,
+        };
+        match self {
+            Self::Add => Some(Origin::Offset(lane, literal)),
+            Self::Mul => Some(Origin::Multiple(lane, literal)),
+            Self::ShiftLeft => Some(Origin::Multiple(lane, 1 << (literal & 31))),
+            _ => None,
+        }
+    }
+
     #[inline(always)]
     fn fold(self, a: u32, b: u32) -> u32 {
         match self {
@@ -120,7 +150,22 @@ impl Function {
         }
         let operands = [self.join(a, Scalar::Uint), self.join(b, Scalar::Uint)];
         let result = self.compute(op, a.type_as(Scalar::Uint), operands, reuse);
-        result.lanes().bounded(op.bound(a.bound(), b.bound(), b.single_literal()))
+        let result = result.lanes().bounded(op.bound(a.bound(), b.bound(), b.single_literal()));
+        if !self.follows_addresses {
+            return result;
+        }
+        (0..result.len()).map(|at| self.follow_address(op, a[at], b[at], result[at])).collect()
+    }
+
+    /// From here to the module's end, integers keep their clear low bits and their [`Origin`].
+    pub fn follow_addresses(&mut self) {
+        self.follows_addresses = true;
+    }
+
+    #[inline(never)]
+    fn follow_address(&mut self, op: IntOp, a: Lane, b: Lane, result: Lane) -> Lane {
+        let result = result.with_low_zeros(op.low_zeros(a, b));
+        op.origin(a, b).map_or(result, |origin| self.note_origin(result, origin))
     }
 
     /// [`Self::int_vector`] for one lane, with its cheap cases in line.
@@ -140,7 +185,8 @@ impl Function {
     #[inline(never)]
     fn compute_lane(&mut self, op: IntOp, a: Lane, b: Lane, reuse: Reuse) -> Lane {
         let operands = [self.join_one(a, Scalar::Uint), self.join_one(b, Scalar::Uint)];
-        self.compute(op, Type::UINT, operands, reuse).lane()
+        let result = self.compute(op, Type::UINT, operands, reuse).lane();
+        if self.follows_addresses { self.follow_address(op, a, b, result) } else { result }
     }
 
     #[inline(always)]

@@ -6,16 +6,41 @@ use std::ops::{BitOr, Deref};
 use crate::components::{IDENTITY_SWIZZLE, Order, first_components};
 use crate::spv::{Id, Scalar, Type, ValueId, VariableId};
 
+/// What a value depends on. One bit says that it needs data that only the running shader has, and
+/// the other that it may differ between invocations.
+///
 /// A whole word, for the same reason as the length of [`Lanes`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u32)]
 pub enum Uniformity {
+    Constant,
     /// All invocations that get here see the same.
     Uniform,
+    /// It comes from constants alone, but by a way that may differ, as a loop's counter does.
+    Counted,
     Divergent,
 }
 
 impl Uniformity {
+    #[inline(always)]
+    fn from_bits(bits: u64) -> Self {
+        match bits & 3 {
+            0 => Self::Constant,
+            1 => Self::Uniform,
+            2 => Self::Counted,
+            _ => Self::Divergent,
+        }
+    }
+
+    pub fn may_differ(self) -> bool {
+        matches!(self, Self::Counted | Self::Divergent)
+    }
+
+    /// Whether a driver might work the value out as it compiles, if need be by unrolling a loop.
+    pub fn may_be_folded(self) -> bool {
+        matches!(self, Self::Constant | Self::Counted)
+    }
+
     /// That of a result with these operands.
     #[inline(always)]
     pub fn of(operands: &[Value]) -> Self {
@@ -27,7 +52,7 @@ impl BitOr for Uniformity {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
-        if self == Self::Divergent { self } else { other }
+        Self::from_bits(self as u64 | other as u64)
     }
 }
 
@@ -58,8 +83,9 @@ impl Value {
     /// A pointer, an image or a sampler, which has no lanes.
     #[inline(always)]
     pub(super) fn opaque(id: ValueId, uniformity: Uniformity) -> Self {
-        let flag = if uniformity == Uniformity::Divergent { DIVERGENT } else { 0 };
-        Self::packed(flag | UNBOUNDED | u64::from(id.number() << 2))
+        Self::packed(
+            (uniformity as u64) << UNIFORMITY_SHIFT | UNBOUNDED | u64::from(id.number() << 2),
+        )
     }
 
     #[inline(always)]
@@ -75,12 +101,12 @@ impl Value {
 
     #[inline(always)]
     pub fn uniformity(self) -> Uniformity {
-        if self.lane().is_divergent() { Uniformity::Divergent } else { Uniformity::Uniform }
+        self.lane().uniformity()
     }
 
     /// The same value, where more than its operands decides it.
     pub fn divergent(self) -> Self {
-        Self(self.0 | DIVERGENT)
+        Self(self.0 | (Uniformity::Divergent as u64) << UNIFORMITY_SHIFT)
     }
 
     /// [`Lanes::select`] from a vector of four.
@@ -106,7 +132,7 @@ impl Value {
 
 impl From<VariableId> for Value {
     fn from(variable: VariableId) -> Self {
-        Self::opaque(variable.pointer(), Uniformity::Uniform)
+        Self::opaque(variable.pointer(), Uniformity::Constant)
     }
 }
 
@@ -128,7 +154,13 @@ const TYPE: u64 = 0xffff << WORDS_SHIFT;
 const BITS_SHIFT: u32 = 48;
 const BITS: u64 = 63 << BITS_SHIFT;
 const UNBOUNDED: u64 = 32 << BITS_SHIFT;
-const DIVERGENT: u64 = 1 << 62;
+/// How many low bits are clear.
+const ZEROS_SHIFT: u32 = 54;
+const ZEROS: u64 = 63 << ZEROS_SHIFT;
+/// Whether the function has a record of what made it.
+const HAS_ORIGIN: u64 = 1 << 60;
+const UNIFORMITY_SHIFT: u32 = 61;
+const DIVERGENT: u64 = (Uniformity::Counted as u64) << UNIFORMITY_SHIFT;
 const VALUE: u64 = 1 << 63;
 
 /// By length: the indices of a value's lanes.
@@ -165,7 +197,7 @@ impl Lane {
     #[inline(always)]
     pub fn value(self) -> Value {
         debug_assert!(!self.is_literal());
-        Value::packed(self.0 & !(BITS | 3) | UNBOUNDED)
+        Value::packed(self.0 & !(BITS | ZEROS | HAS_ORIGIN | 3) | UNBOUNDED)
     }
 
     #[inline(always)]
@@ -183,7 +215,7 @@ impl Lane {
     #[inline]
     pub fn scalar(self) -> Option<Scalar> {
         use Scalar::*;
-        [Float, Uint, Int, Bool, Double]
+        [Float, Uint, Int, Bool, Double, Half]
             .get(usize::from((self.0 >> SCALAR_SHIFT) as u8).wrapping_sub(1))
             .copied()
     }
@@ -198,6 +230,11 @@ impl Lane {
     #[inline(always)]
     pub fn is_whole(self, scalar: Scalar) -> bool {
         self.0 & TYPE == type_bits(scalar, 1)
+    }
+
+    #[inline(always)]
+    pub fn uniformity(self) -> Uniformity {
+        Uniformity::from_bits(self.0 >> UNIFORMITY_SHIFT)
     }
 
     /// Whether it may differ between invocations.
@@ -232,6 +269,28 @@ impl Lane {
     pub fn bounded(self, bound: u32) -> Self {
         let bits = u64::from(32 - bound.leading_zeros());
         Self(self.0 & !BITS | bits << BITS_SHIFT)
+    }
+
+    /// How many of its low bits are known to be clear.
+    #[inline(always)]
+    pub fn low_zeros(self) -> u32 {
+        self.as_literal().map_or((self.0 >> ZEROS_SHIFT) as u32 & 63, u32::trailing_zeros)
+    }
+
+    /// A value's lane, known to end in `count` clear bits.
+    #[inline(always)]
+    pub fn with_low_zeros(self, count: u32) -> Self {
+        Self(self.0 & !ZEROS | u64::from(count.min(32)) << ZEROS_SHIFT)
+    }
+
+    #[inline(always)]
+    pub fn has_origin(self) -> bool {
+        self.0 & HAS_ORIGIN != 0
+    }
+
+    #[inline(always)]
+    pub(super) fn with_origin(self) -> Self {
+        Self(self.0 | HAS_ORIGIN)
     }
 }
 

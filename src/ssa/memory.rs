@@ -79,10 +79,11 @@ impl Function {
     /// An instruction whose result is no number: a pointer, an image or a sampler.
     #[inline]
     pub fn opaque<const N: usize>(&mut self, op: Op, ty: TypeId, operands: [Value; N]) -> Value {
-        Value::opaque(self.spv.op(op, ty, operands.map(Value::id), N), Uniformity::of(&operands))
+        let uniformity = Uniformity::of(&operands) | Uniformity::Uniform;
+        Value::opaque(self.spv.op(op, ty, operands.map(Value::id), N), uniformity)
     }
 
-    /// The pointer to what up to three indices select in a variable.
+    /// The pointer to what up to four indices select in a variable.
     #[inline(always)]
     pub fn access(
         &mut self,
@@ -96,7 +97,7 @@ impl Function {
         }
         let ty = self.spv.pointer_type(class, pointee);
         let index = |at: usize| indices.get(at).map_or(variable.pointer(), |index| index.id());
-        let path = [variable.pointer(), index(0), index(1), index(2)];
+        let path = [variable.pointer(), index(0), index(1), index(2), index(3)];
         let id = self.spv.op(Op::AccessChain, ty, path, 1 + indices.len());
         Value::opaque(id, Uniformity::of(indices))
     }
@@ -155,7 +156,11 @@ impl Function {
 
     /// The length of the array that is a block's first member.
     pub fn array_length(&mut self, block: Value) -> Value {
-        Value::new(self.spv.array_length(block.id()), Type::UINT, block.uniformity())
+        Value::new(
+            self.spv.array_length(block.id()),
+            Type::UINT,
+            block.uniformity() | Uniformity::Uniform,
+        )
     }
 
     /// Writes any sample, gather, fetch or read. Returns its result, and whether all was resident if
@@ -179,8 +184,8 @@ impl Function {
             (ImageOperands::MIN_LOD, options.min_lod),
         ];
         // Other invocations may write to a storage image.
-        let mut uniformity =
-            if op == Op::ImageRead { Uniformity::Divergent } else { Uniformity::of(fixed) };
+        let texels = if op == Op::ImageRead { Uniformity::Divergent } else { Uniformity::Uniform };
+        let mut uniformity = texels | Uniformity::of(fixed);
         let optional = optional.into_iter().filter_map(|(flag, value)| {
             uniformity = uniformity | value?.uniformity();
             Some((flag, value?.id()))

@@ -13,6 +13,7 @@ mod integer;
 mod join;
 mod lanes;
 mod memory;
+mod origins;
 mod phis;
 #[cfg(test)]
 mod tests;
@@ -26,6 +27,7 @@ pub use instructions::{Exactness, Operation, Reuse};
 pub use integer::IntOp;
 pub use lanes::{Lane, Lanes, Uniformity, Value};
 pub use memory::{DescriptorKey, ImageOptions, Memo};
+pub use origins::Origin;
 
 /// The function that is being written, and the module that it goes into.
 ///
@@ -42,8 +44,9 @@ pub struct Function {
     /// `None` in unreachable code.
     block: Option<LabelId>,
     prologue: Prologue,
-    /// Sorted by id.
-    origins: Option<Vec<instructions::Origin>>,
+    /// Sorted by [`Lane::code`].
+    origins: Vec<(u32, Origin)>,
+    follows_addresses: bool,
 }
 
 /// The end of a function's prologue.
@@ -54,7 +57,8 @@ impl Function {
     /// Starts a module of about `size` instructions, in the buffers at hand.
     pub fn begin_module(&mut self, target: Target, size: usize) {
         self.spv.reset(target, size);
-        self.origins = None;
+        self.origins.clear();
+        self.follows_addresses = false;
         self.flow.begin_module();
     }
 

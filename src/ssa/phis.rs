@@ -64,6 +64,8 @@ struct Phi {
     mask: u8,
     ty: Type,
     bound: u32,
+    low_zeros: u32,
+    uniformity: Uniformity,
 }
 
 #[derive(Clone, Copy)]
@@ -71,7 +73,7 @@ struct LoopPhi {
     slot: usize,
     mask: u8,
     ty: Type,
-    initial: ValueId,
+    initial: Value,
     /// The operand that comes along the back edge.
     next: Patch<ValueId>,
 }
@@ -129,7 +131,8 @@ impl Function {
             let phi = self.slots.planned[index];
             let sources = &self.slots.sources[index * edge_count..][..edge_count];
             let id = self.spv.phi(phi.ty, sources);
-            self.write_slot(phi.slot, phi.mask, &phi_lanes(id, phi.ty).bounded(phi.bound));
+            let lanes = phi_lanes(id, phi.ty, phi.uniformity).bounded(phi.bound);
+            self.write_slot(phi.slot, phi.mask, &lanes.map(|it| it.with_low_zeros(phi.low_zeros)));
         }
     }
 
@@ -154,8 +157,14 @@ impl Function {
             differing &= !mask;
             let all = || arriving().flat_map(|lanes| set_bits(mask).map(|lane| lanes[lane]));
             let ty = common_scalar(all()).times(component_count(mask));
-            let bound = all().map(Lane::bound).max().unwrap_or(0);
-            self.slots.planned.push(Phi { position, slot, mask, ty, bound });
+            let uniformity = Uniformity::Constant;
+            let mut phi = Phi { position, slot, mask, ty, bound: 0, low_zeros: 32, uniformity };
+            for lane in all() {
+                phi.bound = phi.bound.max(lane.bound());
+                phi.low_zeros = phi.low_zeros.min(lane.low_zeros());
+                phi.uniformity = phi.uniformity | lane.uniformity();
+            }
+            self.slots.planned.push(phi);
         }
     }
 
@@ -174,7 +183,7 @@ impl Function {
                 let starts_as_float = || common_scalar(lanes.iter().copied()) == Scalar::Float;
                 let is_float = write.is_float.unwrap_or_else(starts_as_float);
                 let ty = if is_float { Scalar::Float } else { Scalar::Uint }.times(lanes.width());
-                let initial = self.join(&lanes, ty.scalar).id();
+                let initial = self.join(&lanes, ty.scalar);
                 self.slots.loop_phis.push(LoopPhi {
                     slot,
                     mask,
@@ -190,9 +199,9 @@ impl Function {
     pub(super) fn write_loop_phis(&mut self, first: usize, blocks: [LabelId; 2]) {
         for index in first..self.slots.loop_phis.len() {
             let phi = self.slots.loop_phis[index];
-            let (id, next) = self.spv.loop_phi(phi.ty, phi.initial, blocks);
+            let (id, next) = self.spv.loop_phi(phi.ty, phi.initial.id(), blocks);
             self.slots.loop_phis[index].next = next;
-            self.write_slot(phi.slot, phi.mask, &phi_lanes(id, phi.ty));
+            self.write_slot(phi.slot, phi.mask, &phi_lanes(id, phi.ty, phi.initial.uniformity()));
         }
     }
 
@@ -208,7 +217,7 @@ impl Function {
     }
 }
 
-/// Which edge an invocation comes along may differ, so every phi counts as divergent.
-fn phi_lanes(id: ValueId, ty: Type) -> Lanes {
-    Value::new(id, ty, Uniformity::Divergent).lanes()
+/// Which edge an invocation comes along may differ, so every phi may.
+fn phi_lanes(id: ValueId, ty: Type, sources: Uniformity) -> Lanes {
+    Value::new(id, ty, sources | Uniformity::Counted).lanes()
 }

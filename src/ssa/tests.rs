@@ -6,15 +6,15 @@ use proptest::array::uniform4;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use spirv::{GlslStd450Op, Op};
+use spirv::Op;
 
-use super::{Function, IntOp, Lane, Lanes, Operation, Reuse, Uniformity, Value};
+use super::{Function, IntOp, Lane, Lanes, Origin, Reuse, Uniformity, Value};
 use crate::interface::Target;
 use crate::spv::{Scalar, Type};
 
 fn begin(f: &mut Function) {
     f.begin_module(Target::Vulkan1_3, 32);
-    f.keep_origins();
+    f.follow_addresses();
     let id = f.module().new_id();
     f.begin(id, 32);
 }
@@ -133,7 +133,7 @@ proptest! {
     }
 
     #[test]
-    fn bounds_folds_and_shortcuts_agree_with_real_arithmetic(
+    fn bounds_origins_folds_and_shortcuts_agree_with_real_arithmetic(
         inputs in vec(bounded_number(), 1..5),
         steps in vec((select(ARITHMETIC), 1..=4usize, operand(), operand(), any::<bool>()), 1..24),
     ) {
@@ -163,36 +163,22 @@ proptest! {
             for (at, &lane) in result.iter().enumerate() {
                 let real = compute(real_a[at], real_b[at]);
                 prop_assert!(real <= lane.bound(), "{op:?}: {real} is above {}", lane.bound());
+                prop_assert!(real.trailing_zeros() >= lane.low_zeros(), "{op:?}: {real}");
+                match f.origin(lane) {
+                    Some(Origin::Offset(from, more)) => {
+                        prop_assert_eq!(held[&from.code()].wrapping_add(more), real);
+                    }
+                    Some(Origin::Multiple(from, scale)) => {
+                        prop_assert_eq!(held[&from.code()].wrapping_mul(scale), real);
+                    }
+                    other => prop_assert!(other.is_none()),
+                }
                 // A dropped or remembered operation gives an old lane, which must hold the same.
                 let known = lane.as_literal().unwrap_or_else(|| *held.entry(lane.code()).or_insert(real));
                 prop_assert_eq!(known, real, "{:?}", op);
                 pool.push((lane, real));
             }
         }
-    }
-
-    #[test]
-    fn origin_tells_what_made_a_value(steps in vec((0..4, any::<[Index; 3]>()), 1..40)) {
-        let f = &mut function();
-        let mut values = vec![input(f, Type::UINT, true)];
-        let mut expected = vec![None];
-        for (kind, picks) in steps {
-            let ([a, b, c], none) = (picks.map(|pick| *pick.get(&values)), Value::default());
-            let clamp = Operation::from(GlslStd450Op::UClamp);
-            let (value, origin) = match kind {
-                0 => (f.op(Op::Not, Type::UINT, [a]), Some((Op::Not.into(), [a, none, none]))),
-                1 => (f.pure(Op::ISub, Type::UINT, [a, b]), Some((Op::ISub.into(), [a, b, none]))),
-                2 => (f.pure(clamp, Type::UINT, [a, b, c]), Some((clamp, [a, b, c]))),
-                _ => (f.uint(picks[0].index(4) as u32), None),
-            };
-            values.push(value);
-            expected.push(origin);
-        }
-        for (&value, expected) in values.iter().zip(expected) {
-            prop_assert_eq!(f.origin(value).map(|it| (it.operation, it.operands)), expected);
-        }
-        begin(f);
-        prop_assert!(values.iter().all(|&value| f.origin(value).is_none()));
     }
 
     #[test]

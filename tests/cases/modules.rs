@@ -121,7 +121,7 @@ const MARKS: &[(&str, usize, &[&str], &[&str])] = &[
     ("texture/clamp", 0, &["MinLod"], &["Sparse"]),
     ("texture/sample", 0, &["ImplicitLod"], &["Grad"]),
     ("texture/typed_atomics", 0, &["R32ui", "R32i"], &[]),
-    ("texture/typed_uav", 0, &["Coherent"], &["NonReadable"]),
+    ("texture/typed_uav", 0, &[], &["Coherent", "NonReadable"]),
     ("binding/non_uniform", 0, &[" NonUniform", "SampledImageArrayNonUniformIndexing", "UniformBufferArrayNonUniformIndexing", "StorageBufferArrayNonUniformIndexing", "StorageImageArrayNonUniformIndexing", "UniformTexelBufferArrayNonUniformIndexing", "StorageTexelBufferArrayNonUniformIndexing"], &[]),
     ("binding/ranges", 0, &["RuntimeDescriptorArray", "SampledImageArrayDynamicIndexing"], &["NonUniform"]),
     ("geometry/vertex_limit", 4, &["OutputVertices 1\n", "PointSize"], &["Position"]),

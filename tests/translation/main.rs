@@ -9,6 +9,7 @@ mod demotion;
 mod devices;
 mod discards;
 mod economy;
+mod gpu_forms;
 mod interface;
 mod keys;
 mod limits;

@@ -340,3 +340,12 @@ pub fn from_half(bits: u32) -> Value {
     };
     Value::float(if bits & 0x8000 == 0 { size } else { -size })
 }
+
+/// What 16-bit arithmetic may make of an operand or a result (7.20.3): so many roundings in either
+/// direction, and as many flushed denormals.
+pub fn coarsened(value: Value, roundings: f64) -> Value {
+    const LARGEST_HALF: f64 = 65504.0;
+    let Some(span) = value.span() else { return unknown(&[value]) };
+    let span = span.widen_by(|bound| roundings * (bound.abs() / 1024.0 + 2f64.powi(-14)));
+    if span.magnitude() > LARGEST_HALF { Value::Undefined } else { Value::within(span) }
+}

@@ -6,7 +6,9 @@ use super::pixel::Gradients;
 use super::thread::Thread;
 use super::value::{UNDEFINED, Value, Vector, ZERO};
 use super::{alu, double, float, skipped};
-use crate::dxbc::{DataType, Group, Opcode, Operand, OperandKind, Role, opcode_flags};
+use crate::dxbc::{
+    DataType, Group, Opcode, Operand, OperandKind, Role, is_half_arithmetic, opcode_flags,
+};
 use crate::exec::{Buffer, Failure, Job, Texture};
 use crate::interface::{Feature, Register};
 use crate::options::{ClassInstance, Workaround};
@@ -175,6 +177,13 @@ impl<'a> Machine<'a> {
         let precise =
             if self.code.refactoring_allowed { step.instruction.precise_mask() } else { 0xf };
         let all_precise = mask & !precise == 0;
+        let is_half = is_half_arithmetic(opcode, step.operands)
+            && self.job.options.has_feature(Feature::Float16)
+            && !self.job.options.uses(Workaround::FullPrecision);
+        if is_half {
+            // The conversion, and each factor's share of the roundings in a sum of four products.
+            sources = sources.map(|source| source.map(|value| float::coarsened(value, 3.0)));
+        }
         let [a, b, c, d] = sources;
         let dot = |length: usize| {
             let factors = [0, 1, 2, 3].map(|component| (a[component], b[component]));
@@ -200,6 +209,9 @@ impl<'a> Machine<'a> {
                         alu::evaluate(opcode, [a[at], b[at], c[at], d[at]], precise >> at & 1 != 0);
                 }
             }
+        }
+        if is_half {
+            results[0] = results[0].map(|value| float::coarsened(value, 4.0));
         }
         results
     }

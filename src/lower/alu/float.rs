@@ -44,6 +44,9 @@ impl Lowering<'_> {
 
     #[inline(always)]
     pub(in crate::lower) fn add(&mut self, step: &Step) {
+        if self.alu.notes_products && self.add_product(step) {
+            return;
+        }
         let (minuend, subtrahend) = match step.sources() {
             [a, b] if b.is_negated() => (a, b),
             [a, b] if a.is_negated() => (b, a),
@@ -69,16 +72,22 @@ impl Lowering<'_> {
     #[inline(always)]
     pub(in crate::lower) fn multiply(&mut self, step: &Step) {
         let mask = step.live();
-        let (vector, scalar) = match step.sources() {
-            [a, b] if !mask.is_power_of_two() && b.is_scalar(mask) => (a, b),
-            [a, b] if !mask.is_power_of_two() && a.is_scalar(mask) => (b, a),
-            _ => {
-                let operands = self.float_sources::<2>(step, mask);
-                return self.write_arithmetic(step, Op::FMul, operands);
+        let (op, sources, second_mask) = match step.sources() {
+            [a, b] if mask.is_power_of_two() => (Op::FMul, [a, b], mask),
+            [a, b] if b.is_scalar(mask) => {
+                (Op::VectorTimesScalar, [a, b], mask & mask.wrapping_neg())
             }
+            [a, b] if a.is_scalar(mask) => {
+                (Op::VectorTimesScalar, [b, a], mask & mask.wrapping_neg())
+            }
+            both => (Op::FMul, both, mask),
         };
-        let operands = [self.float(vector, mask), self.float(scalar, 1 << mask.trailing_zeros())];
-        self.write_arithmetic(step, Op::VectorTimesScalar, operands);
+        let factors = [self.float(sources[0], mask), self.float(sources[1], second_mask)];
+        let product = self.f.arithmetic(op, self.alu.exactness(step), result_type(step), factors);
+        if self.alu.notes_products {
+            return self.write_product(step, product, factors);
+        }
+        self.write_value(step, product);
     }
 
     #[inline(always)]
@@ -140,6 +149,9 @@ impl Lowering<'_> {
 
     /// `OpDot` has no fixed order, so a dot product is a chain in the order x, y, z, w.
     pub(in crate::lower) fn dot(&mut self, step: &Step, width: u8) {
+        if self.count_masks(step, width) {
+            return;
+        }
         let (exactness, mut factors) = (self.alu.exactness(step), [[Value::default(); 2]; 4]);
         let factors = &mut factors[..width.into()];
         let calls_to_pay_off = if width == 2 { 3 } else { 2 };
@@ -149,13 +161,13 @@ impl Lowering<'_> {
                 for (axis, pair) in (0..).zip(&mut *factors) {
                     *pair = vectors.map(|it| f.extract(it, axis));
                 }
-                sum_of_products(f, exactness, factors)
+                sum_of_products(f, exactness, Type::FLOAT, factors)
             })
         } else {
             for (axis, pair) in (0..).zip(&mut *factors) {
                 *pair = self.float_sources(step, 1 << axis);
             }
-            sum_of_products(self.f, exactness, factors)
+            sum_of_products(self.f, exactness, Type::FLOAT, factors)
         };
         self.write_value(step, result);
     }
@@ -184,9 +196,14 @@ pub fn reciprocal(f: &mut Function, exactness: Exactness, value: Value) -> Value
     f.arithmetic(Op::FDiv, exactness, value.ty(), [one, value])
 }
 
-fn sum_of_products(f: &mut Function, exactness: Exactness, factors: &[[Value; 2]]) -> Value {
-    let first = f.arithmetic(Op::FMul, exactness, Type::FLOAT, factors[0]);
+pub fn sum_of_products(
+    f: &mut Function,
+    exactness: Exactness,
+    ty: Type,
+    factors: &[[Value; 2]],
+) -> Value {
+    let first = f.arithmetic(Op::FMul, exactness, ty, factors[0]);
     factors[1..]
         .iter()
-        .fold(first, |sum, &[a, b]| f.arithmetic(Glsl::Fma, exactness, Type::FLOAT, [a, b, sum]))
+        .fold(first, |sum, &[a, b]| f.arithmetic(Glsl::Fma, exactness, ty, [a, b, sum]))
 }

@@ -2,6 +2,7 @@
 
 use spirv::{GlslStd450Op as Glsl, Op};
 
+use super::{half, idioms};
 use crate::lower::{Lowering, Step};
 use crate::spv::Scalar;
 use crate::ssa::{Function, IntOp, Lane, Lanes, Operation, Reuse};
@@ -73,6 +74,11 @@ pub fn apply<const N: usize>(
 }
 
 pub fn multiply_add(f: &mut Function, [a, b, c]: &[Lanes; 3]) -> Lanes {
+    if b.single_literal() == Some(1 << 16)
+        && let Some(packed) = half::packed_again(f, c, a)
+    {
+        return packed;
+    }
     let product = binary(f, IntOp::Mul, a, b);
     binary(f, IntOp::Add, &product, c)
 }
@@ -93,7 +99,7 @@ pub fn bitwise(f: &mut Function, op: IntOp, logical: Op, [a, b]: &[Lanes; 2]) ->
         let operands = [a, b].map(|lanes| f.join(lanes, Scalar::Bool));
         f.op(logical, a.type_as(Scalar::Bool), operands).lanes()
     } else if is_mask(mask) && op == IntOp::And {
-        f.choose(mask, other, &other.filled(0))
+        idioms::choose(f, mask, other, &other.filled(0))
     } else {
         binary(f, op, a, b)
     }
@@ -135,6 +141,19 @@ fn field_of(f: &mut Function, width: &Lanes, offset: &Lanes) -> (Lanes, Lanes, O
     (width, offset, literals.map(|(width, offset)| (width.min(32 - offset), offset)))
 }
 
+/// Applies a meaning to each lane alone, if the lanes have different literal fields. A GPU has one
+/// instruction for a field, but SPIR-V takes one field for a whole vector.
+fn by_field<const N: usize>(
+    sources: &[Lanes; N],
+    mut meaning: impl FnMut(&[Lanes; N]) -> Lanes,
+) -> Option<Lanes> {
+    let (width, offset) = (&sources[0], &sources[1]);
+    let differ =
+        width.are_literals() && offset.are_literals() && !(width.is_splat() && offset.is_splat());
+    let one = |at: usize| meaning(&sources.map(|lanes| lanes[at].into())).first();
+    differ.then(|| (0..width.len()).map(one).collect())
+}
+
 fn low_bits(f: &mut Function, width: &Lanes) -> Lanes {
     let next_bit = binary(f, IntOp::ShiftLeft, &width.filled(1), width);
     with(f, IntOp::Sub, &next_bit, 1)
@@ -144,8 +163,11 @@ fn low_bits(f: &mut Function, width: &Lanes) -> Lanes {
 pub fn extract_field(
     f: &mut Function,
     is_signed: bool,
-    [width, offset, value]: &[Lanes; 3],
+    sources @ [width, offset, value]: &[Lanes; 3],
 ) -> Lanes {
+    if let Some(fields) = by_field(sources, |one| extract_field(f, is_signed, one)) {
+        return fields;
+    }
     let (width, offset, literals) = field_of(f, width, offset);
     if let Some((width, offset)) = literals {
         let ty = Scalar::Uint.times(value.width());
@@ -172,14 +194,26 @@ pub fn extract_field(
 }
 
 /// 22.11.2.
-pub fn insert_field(f: &mut Function, [width, offset, field, base]: &[Lanes; 4]) -> Lanes {
+pub fn insert_field(
+    f: &mut Function,
+    sources @ [width, offset, field, base]: &[Lanes; 4],
+) -> Lanes {
+    if let Some(words) = by_field(sources, |one| insert_field(f, one)) {
+        return words;
+    }
     let (width, offset, literals) = field_of(f, width, offset);
     if let Some((width, offset)) = literals {
+        if (width, offset) == (16, 16)
+            && let Some(packed) = half::packed_again(f, base, field)
+        {
+            return packed;
+        }
         let ty = Scalar::Uint.times(base.width());
         let [old, field] = [base, field].map(|lanes| f.join(lanes, Scalar::Uint));
         let operands = [old, field, f.uint(offset), f.uint(width)];
         let bound = base.bound() | ((1 << width) - 1) << offset;
-        return f.op(Op::BitFieldInsert, ty, operands).lanes().bounded(bound);
+        let result = f.op(Op::BitFieldInsert, ty, operands).lanes().bounded(bound);
+        return result.zip_map(base, |it, base| it.with_low_zeros(base.low_zeros().min(offset)));
     }
     let low = low_bits(f, &width);
     let [mask, field] = [&low, field].map(|lanes| binary(f, IntOp::ShiftLeft, lanes, &offset));

@@ -4,6 +4,8 @@ mod convert;
 mod derivative;
 mod double;
 mod float;
+mod half;
+mod idioms;
 pub mod integer;
 
 use spirv::{GlslStd450Op, Op};
@@ -34,6 +36,9 @@ pub struct Alu<'a> {
     /// How a precise result is marked, and how any other.
     precise: Exactness,
     usual: Exactness,
+    /// Whether a `mul` leaves its [`crate::ssa::Origin`], for an `add` to fuse with.
+    notes_products: bool,
+    pub computes_halves: bool,
 }
 
 impl<'a> Alu<'a> {
@@ -47,7 +52,8 @@ impl<'a> Alu<'a> {
             (false, true) => (Exactness::NoContraction, Exactness::NoContraction),
             (false, false) => (Exactness::NoContraction, Exactness::Unmarked),
         };
-        Self { lists, precise, usual }
+        let notes_products = plan.fuses_products() && plan.analysis.counts.repeats(Opcode::Add, 1);
+        Self { lists, precise, usual, notes_products, computes_halves: plan.computes_halves() }
     }
 
     #[inline]
@@ -108,7 +114,7 @@ impl Lowering<'_> {
     fn choose(&mut self, [condition, if_true, if_false]: [Source; 3], mask: u8) -> Lanes {
         let condition = self.integers(condition, mask);
         let [if_true, if_false] = [self.floats(if_true, mask), self.floats(if_false, mask)];
-        self.f.choose(&condition, &if_true, &if_false)
+        idioms::choose(self.f, &condition, &if_true, &if_false)
     }
 }
 

@@ -81,6 +81,13 @@ impl Lowering<'_> {
         }
     }
 
+    /// Writes a result to which `_sat` has been applied already.
+    pub(in crate::lower) fn write_finished(&mut self, step: &Step, lanes: &Lanes) {
+        if let Some(place) = self.place(step, 0) {
+            self.write_place(place, step.live(), lanes);
+        }
+    }
+
     #[inline(always)]
     fn place(&mut self, step: &Step, which: usize) -> Option<Place> {
         let operand = (step.facts.live_mask(which) != 0).then(|| &step.operands[which])?;

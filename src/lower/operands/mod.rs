@@ -5,10 +5,11 @@ mod destinations;
 mod registers;
 mod sources;
 
-use crate::analysis::{Facts, Linkage};
+use crate::analysis::{Facts, FloatRange, Linkage, RangeFinder};
+use crate::components::set_bits;
 use crate::dxbc::{self, Instruction, Opcode, Operand, OperandKind, Program};
 use crate::error::invariant;
-use crate::interface::Register;
+use crate::interface::{BuiltIn, Register, Varying};
 use crate::reflect::Plan;
 pub use registers::{Buffers, Registers};
 
@@ -59,6 +60,26 @@ impl<'a> Step<'a> {
         std::array::from_fn(|at| Source(&sources[at]))
     }
 
+    pub fn is_half_arithmetic(&self) -> bool {
+        dxbc::is_half_arithmetic(self.opcode(), self.operands)
+    }
+
+    /// What is known of a float source, in all its live components.
+    pub fn range_of(&self, plan: &Plan, source: Source) -> FloatRange {
+        let is_position =
+            |it: &&Varying| it.built_in == Some(BuiltIn::FragCoord) && it.first_lane == 0;
+        let position = plan.reflection.inputs().iter().find(is_position);
+        let mut range = FloatRange::of_integer(0);
+        for at in set_bits(self.live()) {
+            if range != FloatRange::UNKNOWN {
+                let mut finder =
+                    RangeFinder::new(plan.program, position.map(|it| it.register.into()));
+                range = range.either(finder.float(self.index, source.0, at));
+            }
+        }
+        range
+    }
+
     /// The literal of a `case`, or the stream of an emit or cut.
     pub fn number(&self) -> Option<u32> {
         self.operands.first().map(Operand::number)
@@ -101,6 +122,15 @@ impl Source<'_> {
 
     pub fn is_absolute(self) -> bool {
         self.0.is_absolute()
+    }
+
+    pub fn is_literal(self) -> bool {
+        self.0.kind == OperandKind::Immediate32
+    }
+
+    /// Whether it is an `r#` or `o#`, and so may hold what an instruction made.
+    pub fn is_register(self) -> bool {
+        matches!(self.0.kind, OperandKind::Temp | OperandKind::Output) && self.0.relative == 0
     }
 
     /// Whether it gives one component at all these positions.

@@ -80,7 +80,7 @@ impl<'a> Registers<'a> {
             return f.slots()[slot];
         }
         let variable = self.slot_variable(f, slot);
-        f.load_own(WORDS, variable).lanes().padded()
+        f.load(WORDS, variable.into(), Uniformity::Counted).lanes().padded()
     }
 
     pub(super) fn write(&mut self, f: &mut Function, slot: usize, mask: u8, lanes: &Lanes) {
@@ -97,23 +97,24 @@ impl<'a> Registers<'a> {
         f.zeroed_variable(WORDS, &mut self.variables.registers[slot])
     }
 
-    /// The variable of an `x#`, and an index in it. One out of range gives a spare vector after the last.
-    fn element(&mut self, f: &mut Function, array: usize, index: Lane) -> (VariableId, Value) {
-        let vectors = self.plan.analysis.arrays.indexable_temps[array];
+    /// The variable of an `x#`. It has a spare vector after the last, which nothing writes.
+    fn array(&mut self, f: &mut Function, array: usize) -> VariableId {
         let variable = self.variables.indexable_temps[array].unwrap_or_else(|| {
-            let (ty, zeros) = self.array_and_zeros(f, vectors);
+            let (ty, zeros) =
+                self.array_and_zeros(f, self.plan.analysis.arrays.indexable_temps[array]);
             f.module().variable(StorageClass::Private, ty, zeros)
         });
-        self.variables.indexable_temps[array] = Some(variable);
-        (variable, f.clamped_index(index, vectors))
+        *self.variables.indexable_temps[array].insert(variable)
+    }
+
+    fn is_cleared(&self, vectors: u32) -> bool {
+        vectors <= MOST_CLEARED_VECTORS || self.plan.works_around(Workaround::ZeroIndexableTemps)
     }
 
     /// The type of an `x#`, and the value that it starts with if it is cleared.
     fn array_and_zeros(&self, f: &mut Function, vectors: u32) -> (TypeId, Option<ValueId>) {
         let ty = f.module().array_type(WORDS, Some(vectors + 1));
-        let is_cleared = vectors <= MOST_CLEARED_VECTORS
-            || self.plan.works_around(Workaround::ZeroIndexableTemps);
-        (ty, is_cleared.then(|| f.module().null(ty)))
+        (ty, self.is_cleared(vectors).then(|| f.module().null(ty)))
     }
 
     pub(super) fn read_element(
@@ -122,11 +123,13 @@ impl<'a> Registers<'a> {
         array: usize,
         index: Lane,
     ) -> [Lane; 4] {
-        let (variable, element) = self.element(f, array, index);
-        let pointer = f.access(StorageClass::Private, WORDS, variable, &[element]);
-        let vector = f.load(WORDS, pointer, Uniformity::Divergent);
         let vectors = self.plan.analysis.arrays.indexable_temps[array];
-        f.zero_from(index, vectors, vector).lanes().padded()
+        let (variable, element) = (self.array(f, array), f.clamped_index(index, vectors));
+        let pointer = f.access(StorageClass::Private, WORDS, variable, &[element]);
+        let vector = f.load(WORDS, pointer, Uniformity::Counted);
+        if self.is_cleared(vectors) { vector } else { f.zero_from(index, vectors, vector) }
+            .lanes()
+            .padded()
     }
 
     pub(super) fn write_element(
@@ -137,8 +140,13 @@ impl<'a> Registers<'a> {
         mask: u8,
         lanes: &Lanes,
     ) {
-        let (variable, element) = self.element(f, array, index);
-        store_words(f, variable, Some(element), mask, lanes);
+        let vectors = self.plan.analysis.arrays.indexable_temps[array];
+        if index.as_literal().is_some_and(|index| index >= vectors) {
+            return;
+        }
+        let (variable, is_inside) = (self.array(f, array), f.is_below(index, vectors));
+        let element = f.join_one(index, Scalar::Uint);
+        f.when(is_inside, |f| store_words(f, variable, Some(element), mask, lanes));
     }
 
     pub fn has_temp_variables(&self) -> bool {

@@ -162,8 +162,10 @@ impl Lowering<'_> {
     fn constant_buffer(&mut self, operand: &Operand, positions: u8) -> [Lane; 4] {
         let ranges = &self.plan.analysis.ranges;
         let buffer = Resource { operand, range: ranges.find(self.plan.program, None, operand) };
-        let vector = self.index(operand, ranges.all[buffer.range()].register_index() + 1);
-        self.read_constants(buffer, vector, positions)
+        let at = ranges.all[buffer.range()].register_index() + 1;
+        let relative = self.plan.program.relative_index(operand, at);
+        let base = relative.map_or(Lane::ZERO, |register| self.integer(Source(register)));
+        self.read_constants(buffer, base, operand.index(at), positions)
     }
 
     /// The register that an operand names. It is right in these components.

@@ -2,7 +2,8 @@
 
 use spirv::{Op, Scope};
 
-use super::buffer::{Address, Guard, Memory, bounds_check};
+use super::address::Address;
+use super::buffer::{Guard, Memory, Store};
 use crate::components::first_components;
 use crate::interface::Dimension;
 use crate::lower::{Lowering, Step};
@@ -26,9 +27,9 @@ impl Lowering<'_> {
     /// `None` if the operation never happens.
     fn atomic_result(&mut self, step: &Step, op: Op) -> Option<Lane> {
         let access = step.access(self.plan);
-        let (memory, stride) = self.memory(access.resource)?;
-        let (ty, index, guard) = match memory {
-            Memory::Texels(image)
+        let memory = self.memory(access.resource)?;
+        let (ty, index, guard) = match memory.store {
+            Store::Texels(image)
                 if !image.descriptor.binding.dimension.is_some_and(Dimension::is_untyped) =>
             {
                 let coordinates =
@@ -36,12 +37,17 @@ impl Lowering<'_> {
                 (image.texel_type().scalar.times(1), coordinates, self.may_write())
             }
             _ => {
-                let parts =
-                    self.integers(access.address(), if stride.is_some() { 0b11 } else { 0b01 });
-                let structure = stride.map(|stride| (parts.first(), stride));
-                let address = Address::new(self.f, structure, parts[parts.len() - 1], 1);
+                let positions = if memory.stride.is_some() { 0b11 } else { 0b01 };
+                let (parts, addressing) =
+                    (self.integers(access.address(), positions), self.addressing(&memory, true));
+                let address = match memory.stride {
+                    Some(stride) => {
+                        Address::structured(self.f, addressing, (parts[0], stride), parts[1])
+                    }
+                    None => Address::raw(self.f, addressing, parts[0], 1),
+                };
                 let Guard::If(guard) = self.write_guard(&memory, address, 0) else { return None };
-                (Type::UINT, address.word_index(self.f, 0), guard)
+                (Type::UINT, address.index_of(self.f, 0), guard)
             }
         };
         // Direct3D takes the comparand before the value, and SPIR-V after it.
@@ -62,14 +68,14 @@ impl Lowering<'_> {
         values: [Option<Value>; 2],
         guard: Option<Value>,
     ) -> Lane {
-        let (f, is_shared) = (&mut *self.f, matches!(memory, Memory::Shared { .. }));
+        let (f, is_shared) = (&mut *self.f, matches!(memory.store, Store::Shared { .. }));
         let scope = if is_shared { Scope::Workgroup } else { Scope::Device };
         let [scope, order] = [scope as u32, RELAXED].map(|word| f.uint(word));
-        let is_inside = bounds_check(f, self.plan, memory, index);
+        let is_inside = memory.bounds_check(f, self.plan, index);
         let guard = f.both(guard, is_inside);
         let old = f.value_when(guard, |f| {
             // Each invocation finds another value.
-            let pointer = self.resources.word_pointer(f, memory, index).divergent();
+            let pointer = self.resources.pointer(f, memory, index, None).divergent();
             match values {
                 [Some(value), Some(comparand)] => {
                     f.op(op, ty, [pointer, scope, order, order, value, comparand])
@@ -89,8 +95,14 @@ impl Lowering<'_> {
                 let descriptor = self.descriptor_in(binding, uav);
                 let index = self.f.uint(descriptor.binding.counter_word);
                 let guard = self.may_write();
-                let old =
-                    self.atomic_op(op, &descriptor.into(), index, Type::UINT, [None; 2], guard);
+                let old = self.atomic_op(
+                    op,
+                    &Memory::of(descriptor, true),
+                    index,
+                    Type::UINT,
+                    [None; 2],
+                    guard,
+                );
                 self.f.int_lane(IntOp::Sub, old, u32::from(op == Op::AtomicIDecrement))
             });
         self.write_old_value(step, result);

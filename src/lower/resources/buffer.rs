@@ -1,86 +1,64 @@
 //! Raw and structured memory: storage buffers, texel buffers of words, and group shared memory.
 //!
-//! Each word is accessed alone, because Direct3D checks bounds for each (22.4.10).
+//! Direct3D checks bounds for each word (22.4.10), and Vulkan for each access. So raw memory is an
+//! array of words. A view holds whole structures, and those may be arrays of vectors.
 
 use spirv::{Op, StorageClass};
 
 use super::Resources;
+use super::address::{Address, Addressing};
 use super::descriptors::Descriptor;
 use super::image::Image;
 use crate::components::set_bits;
 use crate::dxbc::OperandKind;
-use crate::interface::Feature;
+use crate::interface::{Feature, Promise};
 use crate::lower::operands::{Access, Resource};
 use crate::lower::{Lowering, Step};
 use crate::reflect::Plan;
 use crate::spv::{Scalar, Type, VariableId};
 use crate::ssa::{Function, ImageOptions, IntOp, Lane, Lanes, Memo, Uniformity, Value};
 
-/// Words from here on have byte offsets that wrap around into the buffer.
-const ADDRESSABLE_WORDS: u32 = 1 << 30;
-
 #[derive(Clone, Copy)]
-pub enum Memory<'a> {
+pub enum Store<'a> {
     /// A `g#` of so many words.
     Shared {
         number: usize,
         words: u32,
     },
-    Storage(Descriptor<'a>),
+    Buffer(Descriptor<'a>),
     Texels(Image<'a>),
 }
 
-impl<'a> From<Descriptor<'a>> for Memory<'a> {
-    fn from(descriptor: Descriptor<'a>) -> Self {
-        Image::of(descriptor).map_or(Self::Storage(descriptor), Self::Texels)
-    }
-}
-
-/// The first word of an access: a part known at run time, and a literal one.
 #[derive(Clone, Copy)]
-pub struct Address {
-    base: Lane,
-    /// Tighter than the lane's own bound, which is a power of two.
-    base_bound: u32,
-    offset: u32,
+pub struct Memory<'a> {
+    pub store: Store<'a>,
+    /// In bytes. Raw memory has none.
+    pub stride: Option<u32>,
+    /// That of the array's elements.
+    pub element: Type,
 }
 
-impl Address {
-    /// The address of an access to `words` words, from a structure's index and stride if it has
-    /// them, and a byte offset. One that would wrap around stays out of range instead.
-    pub fn new(f: &mut Function, structure: Option<(Lane, u32)>, bytes: Lane, words: u32) -> Self {
-        let mut within = f.int_lane(IntOp::ShiftRight, bytes, 2);
-        let Some((index, stride)) = structure else {
-            within = f.int_lane(IntOp::Min, within, ADDRESSABLE_WORDS - words);
-            return match within.as_literal() {
-                Some(offset) => Self { base: Lane::ZERO, base_bound: 0, offset },
-                None => Self { base: within, base_bound: within.bound(), offset: 0 },
-            };
-        };
-        let stride = stride / 4;
-        let last_index = ADDRESSABLE_WORDS / stride - 1;
-        let clamped = f.int_lane(IntOp::Min, index, last_index);
-        let base = f.int_lane(IntOp::Mul, clamped, stride);
-        let base_bound = index.bound().min(last_index) * stride;
-        match within.as_literal() {
-            Some(offset) => Self { base, base_bound, offset },
-            None => Self {
-                base: f.int_lane(IntOp::Add, base, within),
-                base_bound: base_bound + within.bound(),
-                offset: 0,
-            },
-        }
+impl<'a> Memory<'a> {
+    pub fn of(descriptor: Descriptor<'a>, needs_words: bool) -> Self {
+        let (image, stride) = (Image::of(descriptor), descriptor.binding.stride);
+        let element = element_type(stride, needs_words || image.is_some());
+        Self { store: image.map_or(Store::Buffer(descriptor), Store::Texels), stride, element }
     }
 
-    pub fn word_index(self, f: &mut Function, word: usize) -> Value {
-        let index = f.int_lane(IntOp::Add, self.base, self.offset + word as u32);
-        f.join_one(index, Scalar::Uint)
+    /// The bounds check that a device without robustness needs.
+    pub fn bounds_check(&self, f: &mut Function, plan: &Plan, index: Value) -> Option<Value> {
+        let Store::Buffer(descriptor) = &self.store else { return None };
+        (!plan.uses(Feature::RobustBufferAccess2)).then(|| {
+            let length = buffer_length(f, descriptor);
+            f.pure(Op::ULessThan, Type::BOOL, [index, length])
+        })
     }
+}
 
-    /// How many bases keep an access of up to word number `last` within so many words.
-    fn room(self, words: u32, last: u32) -> u32 {
-        words.saturating_sub(self.offset + last)
-    }
+/// The widest vector of words that every structure starts on.
+pub fn element_type(stride: Option<u32>, needs_words: bool) -> Type {
+    let alignment = stride.filter(|_| !needs_words).map_or(2, u32::trailing_zeros);
+    Scalar::Uint.times(1 << (alignment.clamp(2, 4) - 2))
 }
 
 /// When a write happens.
@@ -90,84 +68,123 @@ pub enum Guard {
     If(Option<Value>),
 }
 
-pub fn buffer_words(f: &mut Function, descriptor: &Descriptor) -> Value {
+/// The number of elements in a storage buffer.
+pub fn buffer_length(f: &mut Function, descriptor: &Descriptor) -> Value {
     f.remember(Memo::Length(descriptor.key), |f| {
         let block = descriptor.pointer(f);
         f.array_length(block)
     })
 }
 
-/// The bounds check that a device without robustness needs.
-pub fn bounds_check(f: &mut Function, plan: &Plan, memory: &Memory, index: Value) -> Option<Value> {
-    let Memory::Storage(descriptor) = memory else { return None };
-    (!plan.uses(Feature::RobustBufferAccess2)).then(|| {
-        let length = buffer_words(f, descriptor);
-        f.pure(Op::ULessThan, Type::BOOL, [index, length])
+/// The words of an access, as a mask for each element that holds any.
+fn by_element(address: Address, mut words: u8) -> impl Iterator<Item = (usize, u8)> {
+    std::iter::from_fn(move || {
+        let first = set_bits(words).next()?;
+        let is_beside = |&word: &usize| address.place_of(word).0 == address.place_of(first).0;
+        let together = set_bits(words).filter(is_beside).fold(0, |mask, word| mask | 1 << word);
+        words &= !together;
+        Some((first, together))
     })
 }
 
 impl Resources<'_> {
-    pub fn shared_variable(&mut self, f: &mut Function, number: usize) -> VariableId {
-        *self.known.shared_memory[number].get_or_insert_with(|| {
-            let array = f
-                .module()
-                .array_type(Type::UINT, Some(self.plan.analysis.arrays.shared[number].words));
+    /// The variable of a `g#`, and the type and number of its elements.
+    pub fn shared_variable(&mut self, f: &mut Function, number: usize) -> (VariableId, Type, u32) {
+        let shared = self.plan.analysis.arrays.shared[number];
+        let element = element_type(shared.stride, shared.needs_words);
+        let length = shared.words.div_ceil(element.width.into());
+        let variable = *self.known.shared_memory[number].get_or_insert_with(|| {
+            let array = f.module().array_type(element, Some(length));
             f.module().variable(StorageClass::Workgroup, array, None)
-        })
+        });
+        (variable, element, length)
     }
 
-    /// The pointer to a word or texel. That of a texel serves for atomics alone.
-    pub(super) fn word_pointer(
+    /// The pointer to an element, or to the word at one place in it. That to a texel serves for
+    /// atomics alone.
+    pub(super) fn pointer(
         &mut self,
         f: &mut Function,
         memory: &Memory,
         index: Value,
+        place: Option<u32>,
     ) -> Value {
-        match memory {
-            &Memory::Shared { number, .. } => {
-                let variable = self.shared_variable(f, number);
-                f.access(StorageClass::Workgroup, Type::UINT, variable, &[index])
+        let place = place.filter(|_| memory.element.width > 1).map(|place| f.uint(place));
+        let indices = &[index, place.unwrap_or_default()][..=place.iter().len()];
+        let pointee = if place.is_some() { Type::UINT } else { memory.element };
+        match &memory.store {
+            &Store::Shared { number, .. } => {
+                let (variable, ..) = self.shared_variable(f, number);
+                f.access(StorageClass::Workgroup, pointee, variable, indices)
             }
-            Memory::Storage(descriptor) => descriptor.element_pointer(f, Type::UINT, index),
-            Memory::Texels(image) => image.texel_pointer(f, index),
+            Store::Buffer(descriptor) => descriptor.element_pointer(f, pointee, indices),
+            Store::Texels(image) => image.texel_pointer(f, index),
         }
     }
 }
 
 impl<'a> Lowering<'a> {
-    /// The memory that an operand names, with its stride, unless nothing is bound there.
-    pub(super) fn memory(&mut self, resource: Resource) -> Option<(Memory<'a>, Option<u32>)> {
+    /// The memory that an operand names, unless nothing is bound there.
+    pub(super) fn memory(&mut self, resource: Resource) -> Option<Memory<'a>> {
         let Some(number) = resource.shared_memory() else {
-            return self.descriptor(resource).map(|it| (it.into(), it.binding.stride));
+            let needs_words = self.plan.analysis.ranges.all[resource.range()].needs_words;
+            return self.descriptor(resource).map(|it| Memory::of(it, needs_words));
         };
         let shared = self.plan.analysis.arrays.shared[number];
-        Some((Memory::Shared { number, words: shared.words }, shared.stride))
+        let element = element_type(shared.stride, shared.needs_words);
+        Some(Memory {
+            store: Store::Shared { number, words: shared.words },
+            stride: shared.stride,
+            element,
+        })
     }
 
-    fn address(&mut self, access: &Access, stride: Option<u32>, components: u8) -> Address {
-        let (first, words) = (self.integer(access.address()), components.max(1).ilog2() + 1);
-        match access.offset.zip(stride) {
+    /// The words of a `g#`, if accesses must be kept within them.
+    fn guarded_words(&self, memory: &Memory) -> Option<u32> {
+        let Store::Shared { words, .. } = memory.store else { return None };
+        (!self.plan.relies_on(Promise::ContainsSharedMemory)).then_some(words)
+    }
+
+    pub(super) fn addressing(&self, memory: &Memory, writes: bool) -> Addressing {
+        let is_shared = matches!(memory.store, Store::Shared { .. });
+        let is_guarded = self.guarded_words(memory).is_some();
+        Addressing {
+            element_words: memory.element.width.into(),
+            // What is read outside a `g#` is undefined.
+            must_not_wrap: !is_shared || is_guarded && writes,
+            is_modular: self.plan.relies_on(Promise::ChecksByteOffsets)
+                && !matches!(memory.store, Store::Texels(_))
+                && !is_guarded,
+        }
+    }
+
+    fn address(&mut self, access: &Access, memory: &Memory, words: u8, writes: bool) -> Address {
+        let (first, addressing) = (self.integer(access.address()), self.addressing(memory, writes));
+        match access.offset.zip(memory.stride) {
             Some((offset, stride)) => {
                 let offset = self.integer(offset);
-                Address::new(self.f, Some((first, stride)), offset, words)
+                Address::structured(self.f, addressing, (first, stride), offset)
             }
-            None => Address::new(self.f, None, first, words),
+            None => Address::raw(self.f, addressing, first, words.max(1).ilog2() + 1),
         }
     }
 
     /// When a write of up to word number `last` may happen.
     pub(super) fn write_guard(&mut self, memory: &Memory, address: Address, last: u32) -> Guard {
-        let &Memory::Shared { words, .. } = memory else { return Guard::If(self.may_write()) };
+        let Store::Shared { words, .. } = memory.store else { return Guard::If(self.may_write()) };
         match address.room(words, last) {
+            room if address.base.as_literal().is_some_and(|base| base >= room) => Guard::Never,
+            room if address.base_bound < room || self.guarded_words(memory).is_none() => {
+                Guard::If(None)
+            }
             0 => Guard::Never,
-            room if address.base_bound < room => Guard::If(None),
             room => Guard::If(self.f.is_below(address.base, room)),
         }
     }
 
     pub(in crate::lower) fn load_words(&mut self, step: &Step) {
         let access = &step.access(self.plan);
-        let Some((memory, stride)) = self.memory(access.resource) else {
+        let Some(memory) = self.memory(access.resource) else {
             return self.write_zeros(step, access);
         };
         // A status covers the words of the whole mask, whether or not they are read later.
@@ -176,8 +193,10 @@ impl<'a> Lowering<'a> {
         } else {
             step.live()
         });
-        let mut address = self.address(access, stride, components);
-        if let Memory::Shared { words, .. } = memory {
+        let mut address = self.address(access, &memory, components, false);
+        if let Store::Shared { words, .. } = memory.store
+            && (address.base.is_literal() || self.guarded_words(&memory).is_some())
+        {
             // What is read out of range is undefined, but the read must not be.
             match address.room(words, components.ilog2()) {
                 0 => return self.write_zeros(step, access),
@@ -191,46 +210,54 @@ impl<'a> Lowering<'a> {
         let contents =
             if kind == OperandKind::Resource { Uniformity::Uniform } else { Uniformity::Divergent };
         let (f, mut words, mut all_resident) = (&mut *self.f, [Lane::ZERO; 4], None);
-        for word in set_bits(components) {
-            let index = address.word_index(f, word);
-            let value = if let Memory::Texels(image) = &memory {
+        for (first, together) in by_element(address, components) {
+            let index = address.index_of(f, first);
+            if let Store::Texels(image) = &memory.store {
                 let options =
                     ImageOptions { reports_residency: step.reports_status(), ..Default::default() };
                 let (texel, is_resident) = image.read(f, index, &options);
-                all_resident = f.both(all_resident, is_resident);
-                texel
-            } else {
-                let is_inside = bounds_check(f, self.plan, &memory, index);
-                f.value_when(is_inside, |f| match self.resources.word_pointer(f, &memory, index) {
-                    pointer if is_volatile => f.load_volatile(Type::UINT, pointer),
-                    pointer => f.load(Type::UINT, pointer, contents),
-                })
-            };
-            words[word] = value.lane();
+                (words[first], all_resident) = (texel.lane(), f.both(all_resident, is_resident));
+                continue;
+            }
+            let place = together.is_power_of_two().then(|| address.place_of(first).1);
+            let ty = if place.is_some() { Type::UINT } else { memory.element };
+            let is_inside = memory.bounds_check(f, self.plan, index);
+            let value = f.value_when(is_inside, |f| {
+                match self.resources.pointer(f, &memory, index, place) {
+                    pointer if is_volatile => f.load_volatile(ty, pointer),
+                    pointer => f.load(ty, pointer, contents),
+                }
+            });
+            let loaded = value.lanes().to_register();
+            set_bits(together)
+                .for_each(|word| words[word] = loaded[address.place_of(word).1 as usize]);
         }
         self.write_texel(step, access, &words, all_resident);
     }
 
     pub(in crate::lower) fn store_words(&mut self, step: &Step) {
         let (access, mask) = (&step.access(self.plan), step.written());
-        let Some((memory, stride)) = self.memory(access.resource).filter(|_| mask != 0) else {
-            return;
-        };
-        let (address, [source]) = (self.address(access, stride, mask), access.arguments());
-        let values = self.floats(source, mask);
+        let Some(memory) = self.memory(access.resource).filter(|_| mask != 0) else { return };
+        let (address, [source]) = (self.address(access, &memory, mask, true), access.arguments());
+        let values = self.floats(source, mask).spread_over_zeros(mask);
         let Guard::If(guard) = self.write_guard(&memory, address, mask.ilog2()) else { return };
         self.f.when(guard, |f| {
-            for (word, &value) in set_bits(mask).zip(values.iter()) {
-                let index = address.word_index(f, word);
-                if let Memory::Texels(image) = &memory {
-                    image.write(f, index, &Lanes::repeat(value, 4));
+            for (first, together) in by_element(address, mask) {
+                let index = address.index_of(f, first);
+                if let Store::Texels(image) = &memory.store {
+                    image.write(f, index, &Lanes::repeat(values[first], 4));
                     continue;
                 }
-                let value = f.join_one(value, Scalar::Uint);
-                let is_inside = bounds_check(f, self.plan, &memory, index);
-                f.when(is_inside, |f| {
-                    let pointer = self.resources.word_pointer(f, &memory, index);
+                let is_inside = memory.bounds_check(f, self.plan, index);
+                let mut store = |f: &mut Function, words, place| {
+                    let value = f.join(&Lanes::masked(&values, words), Scalar::Uint);
+                    let pointer = self.resources.pointer(f, &memory, index, place);
                     f.statement(Op::Store, [pointer, value]);
+                };
+                f.when(is_inside, |f| match together.count_ones() as u8 == memory.element.width {
+                    true => store(f, together, None),
+                    false => set_bits(together)
+                        .for_each(|it| store(f, 1 << it, Some(address.place_of(it).1))),
                 });
             }
         });

@@ -1,10 +1,11 @@
 //! Constant buffers, the immediate constant buffer and class instances. Reads out of range give 0.
 
-use spirv::StorageClass;
+use spirv::{GlslStd450Op, StorageClass};
 
 use super::Resources;
 use super::descriptors::{Descriptor, vector_type};
 use crate::components::component_count;
+use crate::interface::Promise;
 use crate::lower::Lowering;
 use crate::lower::operands::Resource;
 use crate::reflect::Placement;
@@ -27,11 +28,13 @@ impl Default for LoneBuffer {
 }
 
 impl Lowering<'_> {
-    /// A vector of a constant buffer. It is right at these positions of the operand's swizzle.
+    /// Vector `base + offset` of a constant buffer. It is right at these positions of the operand's
+    /// swizzle.
     pub(in crate::lower) fn read_constants(
         &mut self,
         buffer: Resource,
-        index: Lane,
+        base: Lane,
+        offset: u32,
         positions: u8,
     ) -> [Lane; 4] {
         let range = buffer.range();
@@ -47,9 +50,19 @@ impl Lowering<'_> {
                     *known =
                         LoneBuffer { variable: descriptor.key.variable, ty, vectors: size / 16 };
                 }
-                load_vector(self.f, &descriptor, ty, index).lanes().to_register()
+                let vector = if self.plan.relies_on(Promise::ChecksByteOffsets)
+                    && !base.is_literal()
+                    && offset < limits::CONSTANT_BUFFER_VECTORS
+                {
+                    load_unchecked(self.f, &descriptor, ty, base, offset)
+                } else {
+                    let index = self.f.int_lane(IntOp::Add, base, offset);
+                    load_vector(self.f, &descriptor, ty, index)
+                };
+                vector.lanes().to_register()
             }
             Placement::Pushed(rule) => {
+                let index = self.f.int_lane(IntOp::Add, base, offset);
                 self.resources.read_pushed(self.f, range, rule, index, buffer.components(positions))
             }
             Placement::Nowhere => [Lane::ZERO; 4],
@@ -63,9 +76,31 @@ fn load_vector(f: &mut Function, descriptor: &Descriptor, ty: Type, index: Lane)
     f.remember(Memo::Element(descriptor.key, index), |f| {
         let vectors = crate::error::invariant!(descriptor.binding.size, else 16) / 16;
         let element = f.clamped_index(index, vectors - 1);
-        let pointer = descriptor.element_pointer(f, ty, element);
+        let pointer = descriptor.element_pointer(f, ty, &[element]);
         let vector = f.load(ty, pointer, Uniformity::Uniform);
         f.zero_from(index, vectors, vector)
+    })
+}
+
+/// Leaves an index past the buffer to the driver's robustness. Its byte offset must not wrap around
+/// into the buffer, so `base` is kept small, on either side of 0. All reads from one base share that.
+fn load_unchecked(
+    f: &mut Function,
+    descriptor: &Descriptor,
+    ty: Type,
+    mut base: Lane,
+    offset: u32,
+) -> Value {
+    const FAR: u32 = limits::CONSTANT_BUFFER_VECTORS;
+    if base.bound() >= u32::MAX / 32 {
+        let operands = [f.join_one(base, Scalar::Uint), f.uint(FAR.wrapping_neg()), f.uint(FAR)];
+        base = f.pure(GlslStd450Op::SClamp, Type::UINT, operands).lane();
+    }
+    let index = f.int_lane(IntOp::Add, base, offset);
+    f.remember(Memo::Element(descriptor.key, index), |f| {
+        let index = f.join_one(index, Scalar::Uint);
+        let pointer = descriptor.element_pointer(f, ty, &[index]);
+        f.load(ty, pointer, Uniformity::Uniform)
     })
 }
 
@@ -160,6 +195,6 @@ impl Resources<'_> {
         });
         *table(self) = Some(variable);
         let index = f.clamped_index(index, count);
-        f.load_once(StorageClass::Private, ty, (variable, &[index]), Uniformity::Uniform).lanes()
+        f.load_once(StorageClass::Private, ty, (variable, &[index]), Uniformity::Constant).lanes()
     }
 }

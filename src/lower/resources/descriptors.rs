@@ -3,12 +3,14 @@
 use spirv::{Capability, Decoration, Op, StorageClass};
 
 use super::Resources;
+use super::buffer::element_type;
 use crate::analysis::RangeInfo;
 use crate::dxbc::uav_flags;
 use crate::interface::{Binding, BindingSource, DescriptorType, RegisterClass, Use};
 use crate::lower::Lowering;
 use crate::lower::operands::Resource;
-use crate::reflect::Placement;
+use crate::options::Workaround;
+use crate::reflect::{Placement, Plan};
 use crate::spv::{Scalar, Type, TypeId, VariableId};
 use crate::ssa::{DescriptorKey, Function, IntOp, Lane, Memo, Uniformity, Value};
 
@@ -46,14 +48,15 @@ impl Descriptor<'_> {
         })
     }
 
-    /// The pointer to an element of the array in a uniform or storage buffer.
+    /// The pointer to an element of the array in a uniform or storage buffer or, with a second
+    /// index, to a component of one.
     #[inline(always)]
-    pub fn element_pointer(&self, f: &mut Function, element: Type, index: Value) -> Value {
+    pub fn element_pointer(&self, f: &mut Function, pointee: Type, indices: &[Value]) -> Value {
         let (class, member) = (storage_class(f, self.binding), f.uint(0));
-        let pointer = match self.key.index {
-            Some(which) => f.access(class, element, self.key.variable, &[which, member, index]),
-            None => f.access(class, element, self.key.variable, &[member, index]),
-        };
+        let path =
+            [self.key.index.unwrap_or(member), member, indices[0], indices[indices.len() - 1]];
+        let path = &path[usize::from(self.key.index.is_none())..2 + indices.len()];
+        let pointer = f.access(class, pointee, self.key.variable, path);
         self.marked(f, pointer)
     }
 }
@@ -168,7 +171,10 @@ impl<'a> Resources<'a> {
             }
             (_, Some(image)) => module.image_type(image),
             (DescriptorType::Sampler, _) => module.sampler_type(),
-            (DescriptorType::StorageBuffer, _) => module.block_type(Type::UINT, None),
+            (DescriptorType::StorageBuffer, _) => {
+                let needs_words = range.is_none_or(|range| range.needs_words);
+                module.block_type(element_type(binding.stride, needs_words), None)
+            }
             _ => module.block_type(vector_type(range), binding.size.map(|bytes| bytes / 16)),
         };
         if binding.descriptor_count.is_none() {
@@ -179,7 +185,8 @@ impl<'a> Resources<'a> {
         let variable = module.variable(class, whole, None);
         module.decorate(variable, Decoration::DescriptorSet, &[binding.set]);
         module.decorate(variable, Decoration::Binding, &[binding.binding]);
-        access_decorations(binding, range).for_each(|it| module.decorate(variable, it, &[]));
+        access_decorations(self.plan, binding, range)
+            .for_each(|it| module.decorate(variable, it, &[]));
         if self.plan.has_names() {
             let name = binding.name().map_or_else(|| binding.source.to_string(), Into::into);
             module.name(variable, &name);
@@ -189,18 +196,22 @@ impl<'a> Resources<'a> {
 }
 
 fn access_decorations(
+    plan: &Plan,
     binding: &Binding,
     range: Option<&RangeInfo>,
-) -> impl Iterator<Item = Decoration> {
+) -> impl Iterator<Item = Decoration> + use<> {
     let is_uav =
         matches!(binding.source, BindingSource::Register(it) if it.class == RegisterClass::Uav);
     let is_storage = is_uav || binding.descriptor_type == DescriptorType::StorageBuffer;
     let (uses, is_image) = (binding.uses, binding.image.is_some());
     let flags = range.and_then(RangeInfo::view).map_or(0, |view| view.flags);
-    // Within a group, Direct3D's UAVs are always coherent (7.14.4).
+    let is_exchanged =
+        uses.contains(Use::Read) && uses.writes() || uses.contains(Use::Write) && uses.reads();
+    // Within a group, Direct3D's UAVs are always coherent (7.14.4), but a thread can only rely on
+    // another's writes after a fence. A coherent access bypasses the GPU's nearest cache.
+    let is_fenced = plan.analysis.usage.fences_uavs || plan.works_around(Workaround::UavBarriers);
     let is_coherent = flags & (uav_flags::GLOBALLY_COHERENT | uav_flags::RASTERIZER_ORDERED) != 0
-        || uses.contains(Use::Read) && uses.writes()
-        || uses.contains(Use::Write) && uses.reads();
+        || is_exchanged && is_fenced;
     let decorations = [
         (Decoration::NonWritable, !uses.writes()),
         (Decoration::NonReadable, !uses.reads() && is_image),

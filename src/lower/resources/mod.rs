@@ -1,6 +1,7 @@
 //! Constant buffers, textures, buffers, UAVs and group shared memory. Only this folder knows where
 //! each lives, which is the [`Placement`] that the reflection chose.
 
+mod address;
 mod atomic;
 mod buffer;
 mod constants;

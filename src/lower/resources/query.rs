@@ -2,7 +2,7 @@
 
 use spirv::{Capability, Op};
 
-use super::buffer::buffer_words;
+use super::buffer::{Store, buffer_length};
 use super::image::Image;
 use crate::components::first_components;
 use crate::dxbc::OperandKind;
@@ -139,14 +139,16 @@ impl Lowering<'_> {
 
     /// Bytes of a raw buffer, structures of a structured one, and else elements (22.4.1).
     pub(in crate::lower) fn buffer_size(&mut self, _: &Step, access: &Access) -> Option<Lanes> {
-        let (descriptor, f) = (self.descriptor(access.resource)?, &mut *self.f);
-        let elements = match Image::of(descriptor) {
-            Some(image) => image.size(f, Lane::ZERO).first(),
-            None => buffer_words(f, &descriptor).lane(),
+        let (memory, f) = (self.memory(access.resource)?, &mut *self.f);
+        let (descriptor, elements) = match memory.store {
+            Store::Texels(image) => (image.descriptor, image.size(f, Lane::ZERO).first()),
+            Store::Buffer(descriptor) => (descriptor, buffer_length(f, &descriptor).lane()),
+            Store::Shared { .. } => return None,
         };
-        let size = match descriptor.binding.stride {
+        let size = match memory.stride {
             Some(stride) => {
-                let operands = [elements.value(), f.uint(stride / 4)];
+                let operands =
+                    [elements.value(), f.uint(stride / 4 / u32::from(memory.element.width))];
                 f.pure(Op::UDiv, Type::UINT, operands).lane()
             }
             None if descriptor.binding.dimension == Some(Dimension::RawBuffer) => {

@@ -43,13 +43,14 @@ impl Lowering<'_> {
             return;
         }
         let threads = self.plan.reflection.info.thread_group_size.into_iter().flatten().product();
-        for (number, memory) in memories.iter().enumerate().filter(|(_, memory)| memory.is_used) {
-            // Each thread clears the word with its own number, and every group's worth after it.
+        for (number, _) in memories.iter().enumerate().filter(|(_, memory)| memory.is_used) {
+            // Each thread clears the element with its own number, and every group's worth after it.
             let first = self.io.system_value(self.f, OperandKind::ThreadIndexInGroup)[0].value();
-            let [zero, words, threads] = [0, memory.words, threads].map(|it| self.f.uint(it));
-            let variable = self.resources.shared_variable(self.f, number);
-            self.f.count([first, words, threads], |f, word| {
-                f.store(StorageClass::Workgroup, variable, &[word], zero)
+            let (variable, element, length) = self.resources.shared_variable(self.f, number);
+            let (zero, [length, threads]) =
+                (self.f.splat(element, 0), [length, threads].map(|it| self.f.uint(it)));
+            self.f.count([first, length, threads], |f, index| {
+                f.store(StorageClass::Workgroup, variable, &[index], zero)
             });
         }
         self.sync(SHARED_MEMORY | THREADS);

@@ -52,23 +52,35 @@ fn float_modes(module: &mut Builder, plan: &Plan, entry: FunctionId) {
         // fuses with a precise one (22.19.2), a shader that has any goes without the flag.
         let flags = match plan.analysis.usage.precise_components {
             _ if plan.is_wholly_precise() => FPFastMathMode::NONE,
-            0 => FPFastMathMode::ALLOW_CONTRACT | FPFastMathMode::ALLOW_RECIP,
+            // Mesa takes an instruction as exact unless it has all four.
+            0 => {
+                FPFastMathMode::ALLOW_CONTRACT
+                    | FPFastMathMode::ALLOW_RECIP
+                    | FPFastMathMode::ALLOW_REASSOC
+                    | FPFastMathMode::ALLOW_TRANSFORM
+            }
             _ => FPFastMathMode::ALLOW_RECIP,
         };
         module.fast_math_default(entry, Type::FLOAT, flags.bits());
+        if plan.uses(Feature::Float16) {
+            module.fast_math_default(entry, Scalar::Half.times(1), flags.bits());
+        }
         if plan.analysis.usage.has(Group::Double) {
             module.fast_math_default(entry, Scalar::Double.times(1), 0);
         }
     }
     // The fast-math defaults replace the older mode, and may not stand beside it.
     let modes = [
+        (Feature::SignedZeroInfNanPreserveFloat16, Mode::SignedZeroInfNanPreserve, 16),
         (Feature::SignedZeroInfNanPreserveFloat32, Mode::SignedZeroInfNanPreserve, 32),
         (Feature::SignedZeroInfNanPreserveFloat64, Mode::SignedZeroInfNanPreserve, 64),
         (Feature::DenormFlushToZeroFloat32, Mode::DenormFlushToZero, 32),
         (Feature::DenormPreserveFloat64, Mode::DenormPreserve, 64),
+        (Feature::DenormPreserveFloat16, Mode::DenormPreserve, 16),
+        (Feature::RoundingModeRtzFloat16, Mode::RoundingModeRTZ, 16),
     ];
     for &(feature, mode, width) in
-        modes[if has_defaults { 2 } else { 0 }..].iter().filter(|it| plan.uses(it.0))
+        modes[if has_defaults { 3 } else { 0 }..].iter().filter(|it| plan.uses(it.0))
     {
         module.require_feature(feature);
         module.execution_mode(entry, mode, &[width]);

@@ -218,6 +218,7 @@ impl Generator {
             10..13 if scope.first_callable < self.labels => self.call(scope),
             13 | 14 => self.access(),
             15 => self.pair(),
+            16 | 17 => self.idiom(),
             _ => self.assignment(),
         }
     }

@@ -7,6 +7,7 @@
 mod arithmetic;
 mod flow;
 mod graphics;
+mod idioms;
 mod interface;
 mod memory;
 mod operands;
