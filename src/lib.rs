@@ -64,8 +64,9 @@ pub use interface::{
     Varying,
 };
 pub use options::{
-    BindingLayout, BindingRule, BindingShifts, BufferKind, ClassInstance, Comparison, HostValue,
-    Options, PushConstantRule, StreamOutput, StreamOutputEntry, Swizzle, ViewKind, Workaround,
+    BindingLayout, BindingRule, BindingShifts, BufferKind, ClassInstance, Comparison, Fog, FogMode,
+    FogSource, HostValue, Options, PushConstantRule, StreamOutput, StreamOutputEntry, Swizzle,
+    ViewKind, Workaround,
 };
 #[cfg(feature = "pack")]
 pub use pack::Pack;
@@ -114,3 +115,7 @@ pub fn reflect(dxbc: &[u8], options: &Options) -> Result<Reflection, Error> {
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]
 struct EmbeddingGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/fixed-function.md")]
+struct FixedFunctionGuide;

@@ -11,6 +11,7 @@ use crate::dxbc::SystemValue;
 use crate::error::{Result, bail};
 use crate::interface::{Primitive, Reflection, SignatureElement, Stage, TessPrimitive, Varying};
 use crate::options::{Options, StreamOutput};
+use crate::reflect::is_fog;
 use crate::shader::Shader;
 use crate::translator::{Translation, Translator};
 
@@ -30,8 +31,8 @@ impl Translator {
     /// in that order. A stage keeps only the code, inputs and bindings that a later one needs.
     ///
     /// This sets each stage's neighbours and the tessellator's state, over what the options say.
-    /// Stream output, point size and the Y flip go to the last stage before the rasterizer,
-    /// whichever stage's options have them.
+    /// Stream output, point size, clip planes, the fog source and the Y flip go to the last stage
+    /// before the rasterizer, whichever stage's options have them.
     ///
     /// ```
     /// use dxspv::{Options, Shader, Translator};
@@ -149,7 +150,16 @@ fn order<'a>(stages: &[(&'a Shader, &Options)]) -> Result<Vec<Member<'a>>> {
 /// Moves what only the last stage before the rasterizer may do to that stage.
 fn gather_rasterizer_state(members: &mut [Member]) -> Result<()> {
     let (mut flip_y, mut point_size, mut captures) = (false, false, None::<StreamOutput>);
+    let mut vertex_state = None;
     for Member { options, .. } in members.iter_mut() {
+        if let Some(state) = options.vertex_state.take()
+            && *vertex_state.get_or_insert_with(|| state.clone()) != state
+        {
+            bail!(
+                InvalidOptions,
+                "the stages' options differ in clip planes, point size or fog source"
+            );
+        }
         flip_y |= std::mem::take(&mut options.flip_y);
         point_size |= std::mem::take(&mut options.point_size);
         if let Some(layout) = options.stream_output.take()
@@ -161,7 +171,7 @@ fn gather_rasterizer_state(members: &mut [Member]) -> Result<()> {
     let before_rasterizer = |it: &&mut Member| !matches!(it.stage, Stage::Pixel | Stage::Compute);
     if let Some(Member { options, .. }) = members.iter_mut().rfind(before_rasterizer) {
         (options.flip_y, options.point_size) = (flip_y, point_size);
-        options.stream_output = captures;
+        (options.stream_output, options.vertex_state) = (captures, vertex_state);
     }
     Ok(())
 }
@@ -182,7 +192,13 @@ fn provided_inputs(before: &Member, member: &Member) -> Vec<SignatureElement> {
             _ => false,
         };
     let is_written = |input: &SignatureElement| {
-        outputs.clone().any(|it| it.register == input.register && it.mask & input.mask != 0)
+        let by_semantic = before.options.links_by_semantic && !input.semantic.is_empty();
+        let feeds = |it: &SignatureElement| match by_semantic {
+            true => it.has_semantic(&input.semantic, input.semantic_index),
+            false => it.register == input.register && it.mask & input.mask != 0,
+        };
+        let adds_fog = before.options.vertex_state.iter().any(|it| it.fog_source.is_some());
+        outputs.clone().any(feeds) || adds_fog && is_fog(input)
     };
     let data = member.shader.input_signature().iter();
     let data = data.filter(|input| !is_built_in(input) && is_written(input));

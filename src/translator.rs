@@ -6,7 +6,7 @@ use crate::interface::Reflection;
 use crate::lists::kept_words_before;
 use crate::lower;
 use crate::options::Options;
-use crate::reflect::{Plan, Reflector, wanted_outputs};
+use crate::reflect::{Plan, Reflector, note_fog_input, wanted_outputs};
 use crate::shader::Shader;
 use crate::spv::Builder;
 
@@ -139,7 +139,11 @@ impl Phases {
             self.give_memory_back();
         }
         self.most_words = self.most_words.max(words);
-        self.analysis.run_for(context, |declared| wanted_outputs(shader, context, declared))
+        self.analysis.run_for(context, |declared| wanted_outputs(shader, context, declared))?;
+        if context.options.pixel_state.is_some() {
+            note_fog_input(shader, context, &mut self.analysis);
+        }
+        Ok(())
     }
 
     fn lower(&mut self, shader: &Shader, options: &Options) -> Result<(&Builder, &Reflection)> {

@@ -2,9 +2,10 @@
 
 use dxspv::{
     BindingLayout, BindingRule, BindingShifts, BindingSource, BufferKind, ClassInstance,
-    ComponentType, Device, Driver, Features, HostValue, Limit, Options, PushConstantRule, Register,
-    RegisterClass, Shader, SignatureElement, StreamOutput, StreamOutputEntry, Swizzle, Target,
-    TessPartitioning, TessPrimitive, Translator, ViewKind, Workaround,
+    ComponentType, Device, Driver, Features, Fog, FogMode, HostValue, Limit, Options,
+    PushConstantRule, Register, RegisterClass, Shader, SignatureElement, StreamOutput,
+    StreamOutputEntry, Swizzle, Target, TessPartitioning, TessPrimitive, Translator, ViewKind,
+    Workaround,
 };
 use fastrand::Rng;
 
@@ -95,7 +96,7 @@ impl Chooser<'_> {
     fn apply(&mut self, setting: u8, options: Options) -> Options {
         use RegisterClass::*;
         let shader = self.shader;
-        match setting % 38 {
+        match setting % 42 {
             0..=2 => options.with_target(self.one(&[
                 Target::Vulkan1_0,
                 Target::Vulkan1_1,
@@ -138,11 +139,7 @@ impl Chooser<'_> {
                 let instances: Vec<_> = (0..self.rng.u8(..6)).map(|_| self.instance()).collect();
                 options.with_class_instances(&instances)
             }
-            20 => {
-                let forms =
-                    [HostValue::Constant, HostValue::Specialization, HostValue::PushConstant];
-                options.with_rasterizer_samples(self.one(&forms)(self.offset()))
-            }
+            20 => options.with_rasterizer_samples(self.host_value()),
             21 => {
                 let swizzle =
                     [(); 4].map(|()| self.one(&[Swizzle::X, Swizzle::Y, Swizzle::Z, Swizzle::W]));
@@ -178,6 +175,10 @@ impl Chooser<'_> {
                 let limit = self.limit(&options);
                 limit.into_iter().fold(options, |all, (limit, value)| all.with_limit(limit, value))
             }
+            38..=40 => self.fixed_function(options),
+            41 => options
+                .with_next_stage(&self.neighbour(shader.output_signature()))
+                .with_link_by_semantic(true),
             _ => {
                 use Workaround::*;
                 [
@@ -193,6 +194,36 @@ impl Chooser<'_> {
                 ]
                 .into_iter()
                 .fold(options, |options, it| options.with_workaround(it, self.rng.bool()))
+            }
+        }
+    }
+
+    fn host_value(&mut self) -> HostValue {
+        let in_buffer = |offset| HostValue::Buffer { set: 1, binding: offset % 3, offset };
+        let forms =
+            [HostValue::Constant, HostValue::Specialization, HostValue::PushConstant, in_buffer];
+        self.one(&forms)(self.offset())
+    }
+
+    fn fixed_function(&mut self, options: Options) -> Options {
+        let (value, other) = (self.host_value(), self.rng.bool().then(|| self.host_value()));
+        let register = (!self.rarely()).then(|| self.number(32));
+        match self.rng.u8(..6) {
+            0 => options.with_clip_planes(&vec![value.consecutive(); self.rng.usize(..10)]),
+            1 => options.with_point_size_value(Some(value)).with_point_size_limits(other, other),
+            2 => options.with_point_sprites(true),
+            3 => {
+                let function = self.one(&["never", "less", "not_equal", "greater_equal"]);
+                options.with_alpha_test(function.parse().unwrap(), value)
+            }
+            4 => {
+                let mode = self.one(&[FogMode::Exp, FogMode::Exp2, FogMode::Linear]);
+                let fog = Fog::new(mode, value.consecutive()).with_end(self.host_value());
+                options.with_fog(Some(register.map_or(fog, |it| fog.with_register(it))))
+            }
+            _ => {
+                let source = self.one(&["output", "specular_alpha", "position_z", "position_w"]);
+                options.with_fog_source(source.parse().unwrap(), register)
             }
         }
     }

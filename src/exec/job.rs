@@ -27,6 +27,9 @@ pub struct Job {
     pub resources: BTreeMap<Register, Resource>,
     /// By interface slot.
     pub class_instances: Vec<ClassInstance>,
+    /// Word n is specialization constant n, and the value at byte 4n of the push constants and of
+    /// any buffer that the options name for a [`HostValue`](crate::HostValue).
+    pub host_values: Vec<u32>,
     /// For a compute shader.
     pub dispatch: Dispatch,
     /// For graphics shaders.

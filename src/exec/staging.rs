@@ -52,6 +52,7 @@ impl Job {
             let mut options = self.options.clone();
             if !self.is_last_before_rasterizer(shader) {
                 (options.stream_output, options.point_size, options.flip_y) = (None, false, false);
+                options.vertex_state = None;
             } else if self.captures_everything() {
                 options.stream_output = Some(capture_everything(shader, stream));
             }

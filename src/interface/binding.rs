@@ -29,6 +29,8 @@ pub enum BindingSource {
     /// An array of all 128 resource slots, for class instances to index. Slots that hold a view
     /// of another dimension or type take null descriptors.
     ResourceTable(Dimension, ComponentType),
+    /// A uniform buffer that a [`crate::HostValue::Buffer`] names. It needs no rule.
+    HostValues,
 }
 
 impl BindingSource {
@@ -57,6 +59,7 @@ impl fmt::Display for BindingSource {
             Self::Combined(texture, sampler) => write!(f, "{texture}+{sampler}"),
             Self::ClassInstances => f.write_str("class-instances"),
             Self::ImmediateConstants => f.write_str("icb"),
+            Self::HostValues => f.write_str("host-values"),
             Self::ConstantBufferTable => f.write_str("b[]"),
             Self::SamplerTable => f.write_str("s[]"),
             Self::ResourceTable(dimension, component) => {

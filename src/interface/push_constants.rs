@@ -12,6 +12,8 @@ pub enum PushConstantSource {
     DescriptorOffset,
     /// The rasterizer's sample count.
     RasterizerSamples,
+    /// A number of the fixed-function state, such as a component of a clip plane.
+    HostValue,
 }
 
 /// A part of the push constants that the module reads. It tells the host what to put where; the

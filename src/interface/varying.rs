@@ -10,6 +10,8 @@ pub mod special_register {
     pub const STENCIL_REF: usize = 34;
     /// Stands for no register. It holds the point size, which Direct3D lacks.
     pub const POINT_SIZE: usize = 35;
+    /// Stands for no register either. It holds the distances from the host's clip planes.
+    pub const CLIP_PLANES: usize = 36;
 }
 
 named_enum! {
@@ -25,6 +27,7 @@ named_enum! {
         11 TessLevelOuter "TessLevelOuter",
         12 TessLevelInner "TessLevelInner",
         15 FragCoord "FragCoord",
+        16 PointCoord "PointCoord",
         17 FrontFacing "FrontFacing",
         18 SampleId "SampleId",
         20 SampleMask "SampleMask",

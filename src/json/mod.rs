@@ -1,6 +1,7 @@
 //! The JSON formats. Each has structures of its own, so that the library's can change freely.
 
 mod device;
+mod fixed_function;
 mod options;
 mod reflection;
 mod relaxed;

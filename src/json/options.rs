@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde::de::{self, Deserializer, MapAccess, Visitor};
 
 use super::device::Described;
+use super::fixed_function::{AlphaTest, Float, Floats, FogKeys, FogOutput, Limits, Number};
 use super::values::{
     Below, BufferOrTexture, ConstantBuffer, Count, Entries, Mask, Named, Sampler, Semantic,
     StreamOrNone, Texture, Uav,
@@ -17,8 +18,8 @@ use crate::interface::{
 };
 use crate::limits::{IO_REGISTERS, STREAMS};
 use crate::options::{
-    BindingLayout, BindingRule, BindingShifts, BufferKind, ClassInstance, Comparison, HostValue,
-    Options, PushConstantRule, StreamOutput, StreamOutputEntry, Swizzle, ViewKind, Workaround,
+    BindingLayout, BindingRule, BindingShifts, BufferKind, ClassInstance, Comparison, Options,
+    PushConstantRule, StreamOutput, StreamOutputEntry, Swizzle, ViewKind, Workaround,
 };
 use crate::root_signature::RootSignature;
 
@@ -112,6 +113,15 @@ struct File {
     vertex_locations: Entries<Named<Semantic>, u32>,
     previous_stage: Option<Vec<Element>>,
     next_stage: Option<Vec<Element>>,
+    link_by_semantic: Option<bool>,
+
+    clip_planes: Option<Vec<Floats<4>>>,
+    point_size_value: Option<Float>,
+    point_size_limits: Option<Limits>,
+    point_sprites: Option<bool>,
+    alpha_test: Option<AlphaTest>,
+    fog: Option<FogKeys>,
+    fog_source: Option<FogOutput>,
 }
 
 impl File {
@@ -159,7 +169,7 @@ impl File {
             (Named(sampler), Named(test)) in self.comparisons.0 => with_comparison(sampler.0, test);
             (Named(sampler), lod) in self.max_lods.0 => with_max_lod(sampler.0, lod);
             instances in self.class_instances => with_class_instances(&convert(instances));
-            count in self.rasterizer_samples => with_rasterizer_samples(count.into());
+            count in self.rasterizer_samples => with_rasterizer_samples(count.0);
             (target, Named(order)) in self.output_swizzles.0 => with_output_swizzle(target.0, order);
             (target, Named(kind)) in self.output_types.0 => with_output_type(target.0, kind);
             dual in self.dual_source_blending => with_dual_source_blending(dual);
@@ -174,6 +184,16 @@ impl File {
                 with_vertex_location(&semantic.name, semantic.index, location);
             outputs in self.previous_stage => with_previous_stage(&convert(outputs));
             inputs in self.next_stage => with_next_stage(&convert(inputs));
+            on in self.link_by_semantic => with_link_by_semantic(on);
+            planes in self.clip_planes =>
+                with_clip_planes(&Vec::from_iter(planes.into_iter().map(|plane| plane.0)));
+            size in self.point_size_value => with_point_size_value(Some(size.value()));
+            Limits { min, max } in self.point_size_limits =>
+                with_point_size_limits(min.map(Float::value), max.map(Float::value));
+            on in self.point_sprites => with_point_sprites(on);
+            test in self.alpha_test => with_alpha_test(test.function.0, test.reference.value());
+            fog in self.fog => with_fog(Some(fog.into()));
+            it in self.fog_source => with_fog_source(it.from.0, it.register.map(|it| it.0));
         }
         options
     }
@@ -302,38 +322,6 @@ impl From<Instance> for ClassInstance {
         Self::new(instance.function_table)
             .with_data(instance.constant_buffer, instance.offset)
             .with_resources(instance.first_texture, instance.first_sampler)
-    }
-}
-
-/// An enumeration would do, but says "expected value" of a bare number.
-#[derive(Deserialize)]
-#[serde(try_from = "NumberKeys")]
-struct Number(HostValue);
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "an object such as {\"constant\": 4}")]
-struct NumberKeys {
-    constant: Option<u32>,
-    specialization: Option<u32>,
-    push_constant: Option<u32>,
-}
-
-impl TryFrom<NumberKeys> for Number {
-    type Error = &'static str;
-
-    fn try_from(keys: NumberKeys) -> Result<Self, Self::Error> {
-        match (keys.constant, keys.specialization, keys.push_constant) {
-            (Some(value), None, None) => Ok(Self(HostValue::Constant(value))),
-            (None, Some(id), None) => Ok(Self(HostValue::Specialization(id))),
-            (None, None, Some(offset)) => Ok(Self(HostValue::PushConstant(offset))),
-            _ => Err("give one of `constant`, `specialization` and `push_constant`"),
-        }
-    }
-}
-
-impl From<Number> for HostValue {
-    fn from(number: Number) -> Self {
-        number.0
     }
 }
 

@@ -112,7 +112,9 @@ impl Word for BindingSource {
     fn parse(text: &str) -> Result<Self, String> {
         let text = text.trim().to_ascii_lowercase();
         let tables = [Self::ConstantBufferTable, Self::SamplerTable];
-        let mut fixed = [Self::ClassInstances, Self::ImmediateConstants].into_iter().chain(tables);
+        let mut fixed = [Self::ClassInstances, Self::ImmediateConstants, Self::HostValues]
+            .into_iter()
+            .chain(tables);
         if !text.ends_with(|last: char| last.is_ascii_digit())
             && let Some(source) = fixed.find(|source| source.to_string() == text)
         {

@@ -20,8 +20,9 @@ use md5::{Digest, Md5};
 use smol_str::SmolStr;
 
 use super::{
-    BindingLayout, BindingRule, BindingShifts, BufferKind, ClassInstance, Comparison, HostValue,
-    Options, PushConstantRule, StreamOutput, StreamOutputEntry, Swizzle, ViewKind,
+    BindingLayout, BindingRule, BindingShifts, BufferKind, ClassInstance, Comparison, Fog, FogMode,
+    FogSource, HostValue, Options, PixelState, PushConstantRule, StreamOutput, StreamOutputEntry,
+    Swizzle, VertexState, ViewKind,
 };
 use crate::interface::{
     BindingSource, ComponentType, Dimension, Driver, Features, ImageFormat, Limit, Name, Register,
@@ -89,6 +90,9 @@ impl Encode for Options {
             driver "driver",
             limits "limits",
             next_stage_reads "next_stage_reads",
+            vertex_state "vertex_state",
+            pixel_state "pixel_state",
+            links_by_semantic "links_by_semantic",
         }
     }
 }
@@ -163,6 +167,7 @@ macro_rules! as_one_byte {
 
 as_one_byte!(bool, u8, BufferKind, Comparison, ComponentType, Dimension, Driver, ImageFormat);
 as_one_byte!(Limit, RegisterClass, Stage, Swizzle, Target, TessPartitioning, TessPrimitive);
+as_one_byte!(FogMode, FogSource);
 
 macro_rules! as_text {
     ($($type:ty),*) => {$(
@@ -189,6 +194,7 @@ macro_rules! as_list {
 
 as_list! {
     <T> Vec<T>;
+    <T> [T; 3];
     <T> [T; 4];
     <T> BTreeSet<T>;
     <K, V> BTreeMap<K, V>;
@@ -213,6 +219,9 @@ as_fields! {
     PushConstantRule { register offset size stage }
     ClassInstance { this function_table }
     StreamOutputEntry { semantic stream buffer first_component components }
+    VertexState { clip_planes point_size min_point_size max_point_size fog_source }
+    PixelState { point_sprites alpha_test fog }
+    Fog { mode color scale end register }
     StreamOutput { entries strides rasterized_stream }
     SignatureElement {
         semantic semantic_index system_value component_type register stream min_precision mask
@@ -222,13 +231,16 @@ as_fields! {
 
 /// Encodes each variant as the number given here, whatever its place in the enumeration.
 macro_rules! as_variants {
-    ($($type:ident { $($number:literal $variant:ident $(($($field:ident),*))?,)* })*) => {$(
+    ($($type:ident {
+        $($number:literal $variant:ident $(($($field:ident),*))? $({ $($named:ident)* })?,)*
+    })*) => {$(
         impl Encode for $type {
             fn encode(&self, out: &mut impl Digest) {
                 match self {$(
-                    Self::$variant $(($($field),*))? => {
+                    Self::$variant $(($($field),*))? $({ $($named),* })? => {
                         u64::encode(&$number, out);
                         $($($field.encode(out);)*)?
+                        $($($named.encode(out);)*)?
                     }
                 )*}
             }
@@ -238,7 +250,12 @@ macro_rules! as_variants {
 
 as_variants! {
     BindingLayout { 0 PerStage, 1 Shifted(shifts), 2 RulesOnly, }
-    HostValue { 0 Constant(value), 1 Specialization(id), 2 PushConstant(offset), }
+    HostValue {
+        0 Constant(value),
+        1 Specialization(id),
+        2 PushConstant(offset),
+        3 Buffer { set binding offset },
+    }
     ViewKind { 0 Buffer, 1 Image, 2 TexelBuffer, 3 StorageBuffer, }
     BindingSource {
         0 Register(register),
@@ -249,6 +266,7 @@ as_variants! {
         5 ConstantBufferTable,
         6 SamplerTable,
         7 ResourceTable(dimension, component),
+        8 HostValues,
     }
 }
 

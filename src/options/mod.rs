@@ -2,6 +2,7 @@
 
 mod bindings;
 mod fingerprint;
+mod fixed_function;
 mod state;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -17,6 +18,8 @@ pub use bindings::{
     BindingLayout, BindingRule, BindingShifts, BufferKind, PushConstantRule, ViewKind,
 };
 pub(crate) use fingerprint::Encode;
+pub use fixed_function::{Fog, FogMode, FogSource};
+pub(crate) use fixed_function::{PixelState, VertexState};
 use state::Workarounds;
 pub use state::{
     ClassInstance, Comparison, HostValue, StreamOutput, StreamOutputEntry, Swizzle, Workaround,
@@ -86,6 +89,9 @@ pub struct Options {
     /// By register, all that the next stage's live code reads. Only a whole pipeline knows it.
     pub(crate) next_stage_reads: Option<Vec<u8>>,
     pub(crate) workarounds: Workarounds,
+    pub(crate) vertex_state: Option<Arc<VertexState>>,
+    pub(crate) pixel_state: Option<Arc<PixelState>>,
+    pub(crate) links_by_semantic: bool,
 }
 
 impl Default for Options {
@@ -128,6 +134,9 @@ impl Default for Options {
             next_stage: None,
             next_stage_reads: None,
             workarounds: Workarounds::none(),
+            vertex_state: None,
+            pixel_state: None,
+            links_by_semantic: false,
         }
     }
 }
@@ -144,6 +153,7 @@ macro_rules! setters {
         }
     )*};
 }
+use setters;
 
 impl Options {
     /// The default options.

@@ -15,6 +15,38 @@ pub enum HostValue {
     Specialization(u32),
     /// It is the push constant at this byte offset.
     PushConstant(u32),
+    /// It is in a uniform buffer, which reflection lists as [`crate::BindingSource::HostValues`].
+    Buffer {
+        /// The buffer's descriptor set.
+        set: u32,
+        /// The buffer's binding.
+        binding: u32,
+        /// The number's offset in bytes.
+        offset: u32,
+    },
+}
+
+impl HostValue {
+    /// A float that is known at translation.
+    pub const fn float(value: f32) -> Self {
+        Self::Constant(value.to_bits())
+    }
+
+    /// This number and those after it, for a vector: the next ids, or the next words. A constant
+    /// is repeated.
+    pub fn consecutive<const N: usize>(self) -> [Self; N] {
+        std::array::from_fn(|index| {
+            let (ids, bytes) = (index as u32, 4 * index as u32);
+            match self {
+                Self::Constant(_) => self,
+                Self::Specialization(id) => Self::Specialization(id.wrapping_add(ids)),
+                Self::PushConstant(offset) => Self::PushConstant(offset.saturating_add(bytes)),
+                Self::Buffer { set, binding, offset } => {
+                    Self::Buffer { set, binding, offset: offset.saturating_add(bytes) }
+                }
+            }
+        })
+    }
 }
 
 named_enum! {

@@ -132,16 +132,19 @@ impl Reflector {
                 self.push(PushConstantSource::DescriptorOffset, offset, 4)?;
             }
         }
-        if let HostValue::PushConstant(offset) = options.rasterizer_samples
-            && analysis.usage.reads_rasterizer_samples
-        {
-            self.push(PushConstantSource::RasterizerSamples, offset, 4)?;
+        if analysis.usage.reads_rasterizer_samples {
+            self.add_value(options.rasterizer_samples, PushConstantSource::RasterizerSamples)?;
         }
+        self.sort_push_constants();
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn sort_push_constants(&mut self) {
         if self.reflection.push_constants.len() > 1 {
             self.reflection.push_constants.sort_unstable_by_key(|range| (range.offset, range.size));
             self.reflection.push_constants.dedup();
         }
-        Ok(())
     }
 
     /// Adds the binding of a range, as a uniform buffer until it is described.
@@ -168,7 +171,7 @@ impl Reflector {
         self.reflection.bindings.len() - 1
     }
 
-    fn add_own_buffer(&mut self, what: BindingSource, vectors: u32) -> usize {
+    pub(super) fn add_own_buffer(&mut self, what: BindingSource, vectors: u32) -> usize {
         let binding =
             Binding::new(what, DescriptorType::UniformBuffer, Uses::none().with(Use::Read));
         self.reflection.bindings.push(Binding { size: Some(VECTOR_BYTES * vectors), ..binding });
@@ -176,7 +179,7 @@ impl Reflector {
         self.end_binding(0)
     }
 
-    fn need_uniform_vectors(&mut self, vectors: u32) {
+    pub(super) fn need_uniform_vectors(&mut self, vectors: u32) {
         let range = &mut self.reflection.uniform_buffer_range;
         *range = (VECTOR_BYTES * vectors.min(limits::CONSTANT_BUFFER_VECTORS)).max(*range);
     }
@@ -198,7 +201,12 @@ impl Reflector {
         }
     }
 
-    fn push(&mut self, source: PushConstantSource, offset: u32, size: u32) -> Result<()> {
+    pub(super) fn push(
+        &mut self,
+        source: PushConstantSource,
+        offset: u32,
+        size: u32,
+    ) -> Result<()> {
         let end = offset.saturating_add(size);
         if !(offset | size).is_multiple_of(4)
             || end > VECTOR_BYTES * limits::CONSTANT_BUFFER_VECTORS

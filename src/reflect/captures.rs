@@ -1,5 +1,6 @@
 //! Stream output: which outputs are captured, and where.
 
+use super::routes::source_of;
 use super::slices::for_each_slice;
 use super::{Analyzed, Reflector};
 use crate::container::signature::SignatureKind;
@@ -49,6 +50,7 @@ impl Reflector {
                 (other.stream, other.register, other.mask())
                     == (varying.stream, varying.register, varying.mask())
                     && other.capture.is_none()
+                    && source_of(&self.routes, other).is_none()
                     && other.built_in.is_none_or(|it| {
                         it == BuiltIn::Position
                             && other.components == 4

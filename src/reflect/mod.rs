@@ -5,15 +5,19 @@ mod bindings;
 mod by_register;
 mod captures;
 mod device_limits;
+mod fixed_function;
 mod needs;
 mod output_limits;
 mod placement;
 mod plan;
+mod routes;
 mod slices;
 mod varyings;
 mod wanted;
 
 pub use bindings::{Descriptors, Placement};
+use fixed_function::FixedFunction;
+pub use fixed_function::{is_fog, note_fog_input};
 pub use plan::{Adjustment, Plan};
 pub use slices::unlisted_elements;
 pub use wanted::wanted_outputs;
@@ -27,6 +31,9 @@ use crate::shader::Shader;
 pub struct Reflector {
     pub descriptors: Descriptors,
     pub reflection: Reflection,
+    /// The input register and the component that hold the fog coordinate, if there is fog.
+    fog_input: (usize, usize),
+    routes: Vec<routes::Route>,
 }
 
 impl Default for Reflector {
@@ -48,7 +55,12 @@ impl Default for Reflector {
             immediate_constants: Vec::new(),
             warnings: Vec::new(),
         };
-        Self { descriptors: Descriptors::default(), reflection }
+        Self {
+            descriptors: Descriptors::default(),
+            reflection,
+            fog_input: (0, 0),
+            routes: Vec::new(),
+        }
     }
 }
 
@@ -80,8 +92,12 @@ impl Reflector {
         reflection.uniform_buffer_range = 0;
         reflection.immediate_constants.clear();
         reflection.warnings.clear();
+        self.routes.clear();
         self.list_bindings(analyzed)?;
         self.list_varyings(analyzed)?;
+        if let Some(state) = FixedFunction::new(context.options, &self.reflection) {
+            self.add_state_values(state)?;
+        }
         if self.descriptors.immediate_constants.is_some() {
             let words = &context.program.tokens[analysis.arrays.immediate_constants.clone()];
             self.reflection.immediate_constants.extend(words);

@@ -103,9 +103,10 @@ impl Needs<'_> {
             .any(|group| usage.has(group))
             || has_doubles
             || usage.modifies_moves;
+        let tests_alpha = || self.options.pixel_state.iter().any(|it| it.alpha_test.is_some());
         let tests_nan = clamps_depth
             || analyzed.context.stage == Stage::Pixel
-                && self.options.uses(Workaround::ZeroNanOutputs);
+                && (self.options.uses(Workaround::ZeroNanOutputs) || tests_alpha());
         // Float controls 2 can only keep NaN, infinity and signed zero in the widths that have these.
         let has = |feature| self.options.has_feature(feature);
         let keeps_special_values = has(SignedZeroInfNanPreserveFloat32)

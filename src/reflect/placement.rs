@@ -120,6 +120,8 @@ fn per_stage(source: BindingSource, stage: Stage, earlier_pairs: u32) -> Option<
         BindingSource::Combined(..) => (kind::PAIR, earlier_pairs),
         BindingSource::ClassInstances => (kind::OWN_BUFFER, 0),
         BindingSource::ImmediateConstants => (kind::OWN_BUFFER, 1),
+        // The host has placed it.
+        BindingSource::HostValues => return None,
         BindingSource::ConstantBufferTable => (kind::TABLE, 0),
         BindingSource::SamplerTable => (kind::TABLE, 1),
         BindingSource::ResourceTable(dimension, component) => {

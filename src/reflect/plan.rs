@@ -1,7 +1,8 @@
 //! All that the lowering is told. It never sees the options, so it can't decide a thing otherwise
 //! than the reflection that the host gets.
 
-use super::Descriptors;
+use super::routes::{self, Route, Source};
+use super::{Descriptors, FixedFunction};
 use crate::analysis::{Analysis, Context};
 use crate::dxbc::{Group, Interpolation, Program};
 use crate::interface::{
@@ -16,6 +17,9 @@ pub struct Plan<'a> {
     pub analysis: &'a Analysis,
     pub reflection: &'a Reflection,
     pub descriptors: &'a Descriptors,
+    pub fixed_function: Option<FixedFunction<'a>>,
+    pub fog_input: (usize, usize),
+    routes: &'a [Route],
     options: &'a Options,
 }
 
@@ -41,8 +45,33 @@ impl<'a> Plan<'a> {
         reflector: &'a super::Reflector,
     ) -> Self {
         let Context { program, options, stage } = context;
-        let super::Reflector { reflection, descriptors } = reflector;
-        Self { program, stage, analysis, reflection, descriptors, options }
+        let super::Reflector { reflection, descriptors, fog_input, routes } = reflector;
+        let (fixed_function, fog_input) = (FixedFunction::new(options, reflection), *fog_input);
+        Self {
+            program,
+            stage,
+            analysis,
+            reflection,
+            descriptors,
+            fixed_function,
+            fog_input,
+            routes,
+            options,
+        }
+    }
+
+    /// Whether some output may take something else than its register.
+    pub fn substitutes_outputs(&self) -> bool {
+        self.fixed_function.is_some() || !self.routes.is_empty()
+    }
+
+    /// Where a routed output comes from.
+    pub fn source_of(&self, output: &Varying) -> Option<Source> {
+        routes::source_of(self.routes, output)
+    }
+
+    pub fn alpha_test(&self) -> Option<(Comparison, HostValue)> {
+        self.fixed_function?.alpha_test.copied()
     }
 
     /// Whether the host is told to enable a feature.
@@ -108,7 +137,7 @@ impl<'a> Plan<'a> {
         };
         use BuiltIn::*;
         match built_in {
-            PointSize => Some(Adjustment::One),
+            PointSize if options.vertex_state.is_none() => Some(Adjustment::One),
             Position if options.flip_y && stage != Stage::Hull => Some(Adjustment::FlipY),
             // The host clamps to the viewport's range, which lies within this one (17.10).
             FragDepth => Some(Adjustment::Saturate),

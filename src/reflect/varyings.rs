@@ -49,9 +49,10 @@ impl Varying {
         }
     }
 
-    fn make_built_in(&mut self, (built_in, element): (BuiltIn, u8)) {
+    pub(super) fn make_built_in(&mut self, (built_in, element): (BuiltIn, u8)) {
         use BuiltIn::*;
-        let is_wide = matches!(built_in, Position | FragCoord | ClipDistance | CullDistance);
+        let is_wide =
+            matches!(built_in, Position | FragCoord | PointCoord | ClipDistance | CullDistance);
         let is_float =
             is_wide || matches!(built_in, PointSize | FragDepth | TessLevelOuter | TessLevelInner);
         self.components = if is_wide { self.components } else { 1 };
@@ -60,14 +61,14 @@ impl Varying {
         (self.built_in, self.element) = (Some(built_in), element);
     }
 
-    fn overlaps(&self, slice: &RegisterSlice) -> bool {
+    pub(super) fn overlaps(&self, slice: &RegisterSlice) -> bool {
         usize::from(self.register) == slice.register && self.mask() & slice.mask != 0
     }
 }
 
 impl Reflection {
     #[inline(never)]
-    fn add_located(&mut self, slice: &RegisterSlice) -> &mut Varying {
+    pub(super) fn add_located(&mut self, slice: &RegisterSlice) -> &mut Varying {
         push_with(&mut self.varyings, || Varying::located(slice))
     }
 
@@ -124,6 +125,10 @@ impl Reflector {
         self.list_inputs(analyzed)?;
         if stage == Stage::Domain {
             self.list_patch_constants(analyzed)?;
+        } else if let Some(state) = &analyzed.context.options.pixel_state
+            && stage == Stage::Pixel
+        {
+            self.adapt_inputs(analyzed, state)?;
         }
         self.reflection.first_output = self.reflection.varyings.len();
         if stage == Stage::Pixel {
@@ -326,7 +331,15 @@ impl Reflector {
         })?;
         // A hull shader reads its own outputs, and its locations decide those of the patch.
         if let Some(next) = options.next_stage.as_deref().filter(|_| stage != Stage::Hull) {
-            self.link_outputs(next, options.next_stage_reads.is_some(), stream as u8)?;
+            if analyzed.links_by_semantic() {
+                self.link_by_semantic(analyzed, next, stream)?;
+            } else {
+                self.link_outputs(next, options.next_stage_reads.is_some(), stream as u8)?;
+            }
+        }
+        if let Some(state) = options.vertex_state.as_ref().filter(|_| stage != Stage::Hull) {
+            self.route_fog(analyzed, stream)?;
+            self.reflection.add_clip_distances(state.clip_planes.len(), stream as u8)?;
         }
         self.add_point_size(analyzed, stream as u8);
         Ok(())
@@ -334,7 +347,9 @@ impl Reflector {
 
     /// Vulkan wants one for points whether or not they are rasterized.
     fn add_point_size(&mut self, analyzed: Analyzed, stream: u8) {
-        if analyzed.context.options.point_size && analyzed.context.stage != Stage::Hull {
+        let options = analyzed.context.options;
+        let has_value = options.vertex_state.as_ref().is_some_and(|it| it.point_size.is_some());
+        if (options.point_size || has_value) && analyzed.context.stage != Stage::Hull {
             self.reflection
                 .add_special(special_register::POINT_SIZE, "", BuiltIn::PointSize)
                 .stream = stream;

@@ -62,14 +62,23 @@ impl Analyzed<'_> {
     /// What the next stage or the rasterizer takes, if that is known.
     fn passed_on(self, stream: usize) -> Option<Registers> {
         let (options, own) = (self.context.options, self.shader.signature(SignatureKind::Output));
-        let mut registers = components(options.next_stage.as_ref()?.iter());
-        if let Some(reads) = &options.next_stage_reads {
+        let next = options.next_stage.as_ref()?;
+        let mut registers = components(next.iter());
+        if self.links_by_semantic() {
+            registers = Registers::default();
+            for source in next.iter().filter_map(|input| self.output_for(input, stream)) {
+                registers[source.register] |= source.mask;
+            }
+        } else if let Some(reads) = &options.next_stage_reads {
             registers.iter_mut().zip(reads).for_each(|(mask, read)| *mask &= read);
         } else {
             // See `Reflector::link_outputs`.
             let named = own.iter().filter(|it| it.stream as usize == stream);
             let named = components(named.filter(|it| !it.semantic.is_empty()));
             registers.iter_mut().zip(named).for_each(|(mask, named)| *mask |= !named & 0xf);
+        }
+        if let Some((source, _)) = self.fog_output(stream) {
+            registers[source.register] |= source.mask;
         }
         let built_ins = for_each_slice(&self.analysis.io.outputs[stream], own, stream, |slice| {
             if built_in(&slice, self.context.stage, false, false).is_some() {

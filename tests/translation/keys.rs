@@ -26,6 +26,9 @@ fn a_later_setting_counts_only_where_it_is_set() {
     );
     let unset = r#"{"limits": {}, "with_features": ["shaderFloat64"], "driver": "unknown"}"#;
     assert_eq!(fingerprint(unset), Options::new().fingerprint());
+    let off = r#"{"clip_planes": [], "point_sprites": false, "fog_source": {"from": "output"},
+        "alpha_test": {"function": "always", "reference": 1}, "point_size_limits": {}}"#;
+    assert_eq!(fingerprint(off), Options::new().fingerprint());
     let files = [
         "{}",
         r#"{"device": "radv"}"#,
@@ -35,6 +38,17 @@ fn a_later_setting_counts_only_where_it_is_set() {
         r#"{"limits": {"maxClipDistances": 8}}"#,
         r#"{"limits": {"maxClipDistances": 9}}"#,
         r#"{"limits": {"maxCullDistances": 8}}"#,
+        r#"{"link_by_semantic": true}"#,
+        r#"{"clip_planes": [[1, 0, 0, 0]]}"#,
+        r#"{"clip_planes": [{"buffer": {"set": 1, "binding": 0, "offset": 0}}]}"#,
+        r#"{"clip_planes": [{"buffer": {"set": 0, "binding": 1, "offset": 0}}]}"#,
+        r#"{"point_size_value": 2}"#,
+        r#"{"point_size_limits": {"min": 2}}"#,
+        r#"{"point_size_limits": {"max": 2}}"#,
+        r#"{"point_sprites": true}"#,
+        r#"{"alpha_test": {"function": "less", "reference": 1}}"#,
+        r#"{"fog": {"mode": "exp", "color": [0, 0, 0]}}"#,
+        r#"{"fog_source": {"from": "position_z"}}"#,
     ];
     assert_eq!(std::collections::BTreeSet::from(files.map(fingerprint)).len(), files.len());
 }

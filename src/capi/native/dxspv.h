@@ -80,6 +80,8 @@ enum dxspv_source_kind
     DXSPV_SOURCE_TABLE = 5,
     DXSPV_SOURCE_DESCRIPTOR_OFFSET = 6,
     DXSPV_SOURCE_RASTERIZER_SAMPLES = 7,
+    // The buffer or the push constant that a `dxspv_host_value` names.
+    DXSPV_SOURCE_HOST_VALUES = 8,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L

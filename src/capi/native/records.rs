@@ -83,6 +83,7 @@ fn source_parts(source: BindingSource) -> (SourceKind, [RegisterRecord; 2]) {
         }
         BindingSource::ClassInstances => (DXSPV_SOURCE_CLASS_INSTANCES, None, None),
         BindingSource::ImmediateConstants => (DXSPV_SOURCE_IMMEDIATE_CONSTANTS, None, None),
+        BindingSource::HostValues => (DXSPV_SOURCE_HOST_VALUES, None, None),
         BindingSource::ConstantBufferTable => slots(RegisterClass::ConstantBuffer),
         BindingSource::SamplerTable => slots(RegisterClass::Sampler),
         BindingSource::ResourceTable(..) => slots(RegisterClass::Resource),
@@ -208,6 +209,7 @@ impl PushConstantRecord {
             PushConstantSource::DescriptorOffset => {
                 (DXSPV_SOURCE_DESCRIPTOR_OFFSET, Default::default())
             }
+            PushConstantSource::HostValue => (DXSPV_SOURCE_HOST_VALUES, Default::default()),
             PushConstantSource::RasterizerSamples => {
                 (DXSPV_SOURCE_RASTERIZER_SAMPLES, Default::default())
             }

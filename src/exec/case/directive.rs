@@ -85,6 +85,7 @@ impl State {
                     job.resources.remove(&fields.parse(word)?);
                 }
             }
+            "host-values" => job.host_values = list::words(source, fields.values()?)?,
             "instances" => job.class_instances.clear(),
             "instance" => job.class_instances.push(class_instance(&mut fields)?),
             "dispatch" => {

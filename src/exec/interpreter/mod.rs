@@ -98,6 +98,8 @@ fn changes_the_interface(job: &Job) -> bool {
     !(options.output_swizzles.is_empty() && options.vertex_locations.is_empty())
         || options.dual_source_blending
         || options.flip_y
+        || options.vertex_state.is_some()
+        || options.pixel_state.is_some()
         || options.flat_inputs != 0
         || options.stream_output.is_some()
         || options.previous_stage.is_some()

@@ -53,6 +53,7 @@ pub struct Descriptors {
     slots: BTreeMap<(u32, u32), Slot>,
     push_constants: Option<PushConstantBlock>,
     pub pushes: Vec<Push>,
+    pub host_values: Vec<u32>,
 }
 
 impl Descriptors {
@@ -130,7 +131,12 @@ impl Recording<'_> {
         let counter_words = all_bindings().map(|it| it.counter_word as usize + 1).max();
         let push_constants = bound.push_constants;
         let pushes = pushes(job, modules, push_constants, &self.gpu.support)?;
-        let mut descriptors = Descriptors { slots: BTreeMap::new(), push_constants, pushes };
+        let mut descriptors = Descriptors {
+            slots: BTreeMap::new(),
+            push_constants,
+            pushes,
+            host_values: job.host_values.clone(),
+        };
         for Module { reflection, .. } in modules {
             for binding in reflection.bindings() {
                 let kind = binding.descriptor_type();
@@ -201,6 +207,7 @@ impl Recording<'_> {
     ) -> Result<Descriptor> {
         let words = match binding.source() {
             BindingSource::ImmediateConstants => module.immediate_constants().to_vec(),
+            BindingSource::HostValues => job.host_values.clone(),
             _ => job.class_instances.iter().flat_map(|instance| instance.to_words()).collect(),
         };
         let buffer = self.buffer(&words)?;

@@ -1,6 +1,6 @@
 //! Creates pipelines, and keeps the latest so that jobs that differ only in data share one.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ffi::CString;
 use std::time::{Duration, Instant};
 
@@ -40,7 +40,8 @@ struct StageKey {
     stage: Stage,
     words: Vec<u32>,
     entry_point: String,
-    samples_id: Option<u32>,
+    /// The specialization constants, by id.
+    constants: BTreeMap<u32, u32>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -51,12 +52,20 @@ pub struct PipelineKey {
 }
 
 impl PipelineKey {
-    pub fn new(modules: &[Module], layout: Layout, raster: Option<Raster>) -> Self {
+    pub fn new(
+        modules: &[Module],
+        layout: Layout,
+        raster: Option<Raster>,
+        host_values: &[u32],
+    ) -> Self {
+        let samples = raster.as_ref().map_or(1, |raster| raster.samples);
         let key = |module: &Module| StageKey {
             stage: module.reflection.stage(),
             words: module.words.clone(),
             entry_point: module.entry_point.clone(),
-            samples_id: module.reflection.rasterizer_samples_id(),
+            constants: ((0..).zip(host_values.iter().copied()))
+                .chain(module.reflection.rasterizer_samples_id().map(|id| (id, samples)))
+                .collect(),
         };
         Self { stages: modules.iter().map(key).collect(), layout, raster }
     }
@@ -114,8 +123,12 @@ pub fn time_compute(
 ) -> Result<Duration> {
     let stages = vk::ShaderStageFlags::COMPUTE;
     let entry_point = "main".to_owned();
-    let stage =
-        StageKey { stage: Stage::Compute, words: words.to_vec(), entry_point, samples_id: None };
+    let stage = StageKey {
+        stage: Stage::Compute,
+        words: words.to_vec(),
+        entry_point,
+        constants: BTreeMap::new(),
+    };
     let bindings = bindings.iter().map(|&(set, at, kind, count)| (set, at, kind, count, stages));
     let layout = Layout { bindings: bindings.collect(), push_constants: None };
     let key = PipelineKey { stages: vec![stage], layout, raster: None };
@@ -134,7 +147,6 @@ fn create_pipeline(
     layout: vk::PipelineLayout,
     objects: &mut Objects,
 ) -> Result<vk::Pipeline> {
-    let samples = key.raster.as_ref().map_or(1, |raster| raster.samples).to_ne_bytes();
     let mut parts = Vec::new();
     for stage in &key.stages {
         let info = vk::ShaderModuleCreateInfo::default().code(&stage.words);
@@ -142,11 +154,19 @@ fn create_pipeline(
         let module = objects.own(unsafe { gpu.device.create_shader_module(&info, None)? });
         let name = CString::new(stage.entry_point.as_str())
             .map_err(|_| Failure::Failed("the entry point's name holds a NUL".to_owned()))?;
-        let entry = |constant_id| vk::SpecializationMapEntry { constant_id, offset: 0, size: 4 };
-        parts.push((stage_flag(stage.stage), module, name, stage.samples_id.map(entry)));
+        let entry = |(at, &constant_id): (u32, _)| vk::SpecializationMapEntry {
+            constant_id,
+            offset: 4 * at,
+            size: 4,
+        };
+        let entries: Vec<_> = (0u32..).zip(stage.constants.keys()).map(entry).collect();
+        let data: Vec<_> = stage.constants.values().flat_map(|word| word.to_ne_bytes()).collect();
+        parts.push((stage_flag(stage.stage), module, name, (entries, data)));
     }
     let constants: Vec<_> = (parts.iter())
-        .map(|part| vk::SpecializationInfo::default().map_entries(part.3.as_slice()).data(&samples))
+        .map(|(.., (entries, data))| {
+            vk::SpecializationInfo::default().map_entries(entries).data(data)
+        })
         .collect();
     let stages: Vec<_> = (parts.iter().zip(&constants))
         .map(|((stage, module, name, _), constants)| {

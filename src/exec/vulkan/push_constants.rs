@@ -43,6 +43,9 @@ pub fn pushes(
             }
             PushConstantSource::DescriptorOffset => &[descriptor_offset(part.offset())],
             PushConstantSource::RasterizerSamples => &[job.draw.targets.samples],
+            PushConstantSource::HostValue => {
+                job.host_values.get(part.offset() as usize / 4..).unwrap_or_default()
+            }
         };
         pushes.push(push(part.offset(), part.size(), words, 0));
     }

@@ -139,7 +139,7 @@ impl<'a> Recording<'a> {
             Some(_) => vk::PipelineBindPoint::GRAPHICS,
             None => vk::PipelineBindPoint::COMPUTE,
         };
-        let key = PipelineKey::new(modules, descriptors.layout(), raster);
+        let key = PipelineKey::new(modules, descriptors.layout(), raster, &descriptors.host_values);
         let pipeline = self.pipelines.get(self.gpu, key)?;
         let sets = self.write_sets(descriptors, &pipeline.set_layouts)?;
         let (device, commands, layout) = (&self.gpu.device, self.commands, pipeline.layout);

@@ -164,6 +164,7 @@ records! {
 
 const DESCRIPTOR_OFFSET: &str = "descriptor-offset";
 const RASTERIZER_SAMPLES: &str = "rasterizer-samples";
+const HOST_VALUE: &str = "host-value";
 
 /// Leaves out zero, false and the empty list.
 fn unless_default<T: Default + PartialEq>(value: T) -> Option<T> {
@@ -262,6 +263,7 @@ impl From<&PushConstantRange> for PushConstantRecord {
             PushConstantSource::ConstantBuffer(register) => register.to_string(),
             PushConstantSource::DescriptorOffset => DESCRIPTOR_OFFSET.into(),
             PushConstantSource::RasterizerSamples => RASTERIZER_SAMPLES.into(),
+            PushConstantSource::HostValue => HOST_VALUE.into(),
         };
         Self { source, offset: range.offset, size: range.size }
     }

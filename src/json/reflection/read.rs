@@ -1,8 +1,8 @@
 //! Turns the JSON that a pack stores back into a [`Reflection`].
 
 use super::{
-    BindingRecord, DESCRIPTOR_OFFSET, ImageRecord, PushConstantRecord, RASTERIZER_SAMPLES,
-    ReflectionFile, VERSION, VaryingRecord,
+    BindingRecord, DESCRIPTOR_OFFSET, HOST_VALUE, ImageRecord, PushConstantRecord,
+    RASTERIZER_SAMPLES, ReflectionFile, VERSION, VaryingRecord,
 };
 use crate::error::{Error, Result};
 use crate::interface::{
@@ -108,6 +108,7 @@ impl TryFrom<PushConstantRecord> for PushConstantRange {
         let source = match &*source {
             DESCRIPTOR_OFFSET => PushConstantSource::DescriptorOffset,
             RASTERIZER_SAMPLES => PushConstantSource::RasterizerSamples,
+            HOST_VALUE => PushConstantSource::HostValue,
             register => PushConstantSource::ConstantBuffer(register.parse()?),
         };
         Ok(Self { source, offset, size })
@@ -121,6 +122,7 @@ impl From<VaryingRecord> for Varying {
             Some(BuiltIn::FragDepth) => special_register::DEPTH,
             Some(BuiltIn::SampleMask) => special_register::COVERAGE,
             Some(BuiltIn::FragStencilRef) => special_register::STENCIL_REF,
+            Some(BuiltIn::ClipDistance) => special_register::CLIP_PLANES,
             _ => special_register::POINT_SIZE,
         };
         Self {

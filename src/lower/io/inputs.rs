@@ -106,6 +106,7 @@ impl Io<'_> {
         let ty = match varying.built_in {
             Some(BuiltIn::Position | BuiltIn::FragCoord) => Scalar::Float.times(4),
             Some(BuiltIn::FrontFacing) => Type::BOOL,
+            Some(BuiltIn::PointCoord) => Scalar::Float.times(2),
             _ if is_piecewise(varying) => {
                 let load_element = |element: u8| {
                     let element = f.uint(element.into());

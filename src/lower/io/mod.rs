@@ -2,6 +2,7 @@
 //! register, which travel in one variable.
 
 mod evaluate;
+mod fixed_function;
 mod inputs;
 mod outputs;
 mod variables;

@@ -18,9 +18,13 @@ impl Lowering<'_> {
         vertex: Option<Value>,
         is_due: impl Fn(&Varying) -> bool,
     ) {
+        let substitutes = self.plan.substitutes_outputs();
         for (index, output) in self.io.outputs().filter(|(_, output)| is_due(output)) {
             let first_slot = if output.is_patch { slot::PATCH_CONSTANTS } else { 0 };
-            let register = self.registers.read(self.f, first_slot + usize::from(output.register));
+            let substitute = if substitutes { self.substitute(output) } else { None };
+            let register = substitute.unwrap_or_else(|| {
+                self.registers.read(self.f, first_slot + usize::from(output.register))
+            });
             self.io.store_output(self.f, index, vertex, register);
         }
     }

@@ -186,6 +186,7 @@ fn shape(varying: &Varying, siblings: &[Varying]) -> (Type, Option<u32>) {
     use BuiltIn::*;
     match varying.built_in {
         Some(Position | FragCoord) => (Scalar::Float.times(4), None),
+        Some(PointCoord) => (Scalar::Float.times(2), None),
         Some(ClipDistance | CullDistance) => {
             let parts = siblings.iter().filter(|other| other.built_in == varying.built_in);
             (Type::FLOAT, parts.map(|part| u32::from(part.element + part.components)).max())

@@ -120,7 +120,12 @@ impl Resources<'_> {
     }
 
     /// A vector of one of the uniform buffers that stand for no register.
-    fn load_own_buffer(&mut self, f: &mut Function, binding: usize, index: Lane) -> [Lane; 4] {
+    pub(super) fn load_own_buffer(
+        &mut self,
+        f: &mut Function,
+        binding: usize,
+        index: Lane,
+    ) -> [Lane; 4] {
         let descriptor = self.descriptor(f, binding, None, Lane::ZERO);
         load_vector(f, &descriptor, vector_type(None), index).lanes().padded()
     }

@@ -6,6 +6,7 @@ mod atomic;
 mod buffer;
 mod constants;
 mod descriptors;
+mod host_values;
 mod image;
 mod push_constants;
 mod query;
@@ -25,6 +26,8 @@ pub struct Buffers {
     shared_memory: Vec<Option<VariableId>>,
     /// By range: the function that picks a vector of a buffer in the push constants.
     vector_pickers: Vec<Option<FunctionId>>,
+    /// The specialization constants, each with its id.
+    specialized: Vec<(u32, Value)>,
     /// Room to build a table in.
     table_entries: Vec<crate::spv::ValueId>,
 }
@@ -37,7 +40,6 @@ pub struct Resources<'a> {
     immediate_constants: Option<VariableId>,
     class_instances: Option<VariableId>,
     sample_positions: Option<VariableId>,
-    rasterizer_samples: Option<Value>,
 }
 
 impl<'a> Resources<'a> {
@@ -45,6 +47,7 @@ impl<'a> Resources<'a> {
         refill(&mut known.descriptors, plan.reflection.bindings.len());
         refill(&mut known.shared_memory, plan.analysis.arrays.shared.len());
         known.vector_pickers.clear();
+        known.specialized.clear();
         Self {
             plan,
             known,
@@ -53,7 +56,6 @@ impl<'a> Resources<'a> {
             immediate_constants: None,
             class_instances: None,
             sample_positions: None,
-            rasterizer_samples: None,
         }
     }
 

@@ -10,9 +10,8 @@ use crate::interface::{Dimension, ImageDim};
 use crate::lower::alu::reciprocal;
 use crate::lower::operands::Access;
 use crate::lower::{Lowering, Step};
-use crate::options::HostValue;
 use crate::spv::{Scalar, Type};
-use crate::ssa::{Function, IntOp, Lane, Lanes, Uniformity, Value};
+use crate::ssa::{Function, IntOp, Lane, Lanes, Value};
 
 /// The return types in the controls of `resinfo` and `sampleinfo`.
 const RESINFO_RECIPROCAL: u32 = 1;
@@ -173,20 +172,7 @@ impl Lowering<'_> {
             let image = self.image(access)?;
             return Some(image.count(self.f, Op::ImageQuerySamples, image.ty.multisampled));
         }
-        Some(match self.plan.rasterizer_samples() {
-            HostValue::Constant(count) => count.into(),
-            HostValue::PushConstant(offset) => self.resources.push_constant(self.f, offset),
-            HostValue::Specialization(id) => {
-                let declare = || {
-                    Value::new(
-                        self.f.module().specialization_constant(id, 1),
-                        Type::UINT,
-                        Uniformity::Uniform,
-                    )
-                };
-                self.resources.rasterizer_samples.get_or_insert_with(declare).lane()
-            }
-        })
+        Some(self.resources.host_value(self.f, self.plan.rasterizer_samples(), 1))
     }
 
     /// A bad index, no resource or a single sample all give the centre (22.4.22).

@@ -38,6 +38,7 @@ pub struct State<'a> {
     interlock: pixel::Interlock,
     is_discarded: Option<VariableId>,
     has_killed_discarded: bool,
+    has_failed_alpha_test: Option<VariableId>,
     emitted_vertices: Option<VariableId>,
 }
 
@@ -53,6 +54,7 @@ impl<'a> State<'a> {
             interlock,
             is_discarded: None,
             has_killed_discarded: false,
+            has_failed_alpha_test: None,
             emitted_vertices: None,
         }
     }
@@ -163,6 +165,9 @@ impl Lowering<'_> {
                     self.kill_discarded();
                 }
                 self.store_outputs(None, |_| true);
+                if self.plan.alpha_test().is_some() {
+                    self.test_alpha();
+                }
             }
         }
         self.f.terminate(Op::Return);

@@ -76,6 +76,16 @@ impl Lowering<'_> {
         }
     }
 
+    /// Ends a pixel that fails the alpha test, unless it has yet to leave the interlock.
+    pub(super) fn test_alpha(&mut self) {
+        let Some(fails) = self.fails_alpha_test() else { return };
+        if !self.locks_around_main() {
+            return self.f.when(Some(fails), |f| f.terminate(Op::Kill));
+        }
+        let flag = self.f.zeroed_variable(Type::BOOL, &mut self.stage.has_failed_alpha_test);
+        self.f.store(StorageClass::Private, flag, &[], fails);
+    }
+
     /// Whether the invocation may write to UAVs, or `None` if Vulkan sees to that.
     pub(in crate::lower) fn may_write(&mut self) -> Option<Value> {
         self.is_discarded().map(|it| self.f.op(Op::LogicalNot, Type::BOOL, [it]))
@@ -133,5 +143,9 @@ impl Lowering<'_> {
         self.call_section(0);
         self.end_interlock();
         self.kill_discarded();
+        if let Some(flag) = self.stage.has_failed_alpha_test {
+            let fails = self.f.load_own(Type::BOOL, flag);
+            self.f.when(Some(fails), |f| f.terminate(Op::Kill));
+        }
     }
 }

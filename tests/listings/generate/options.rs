@@ -18,6 +18,9 @@ const WORKAROUNDS: [Workaround; 9] = [
 ];
 const TYPES: [ComponentType; 3] = [ComponentType::Float, ComponentType::Uint, ComponentType::Int];
 
+/// No generated shader has this register.
+const FOG_REGISTER: u32 = 21;
+
 struct Chooser {
     rng: Rng,
     options: Options,
@@ -124,6 +127,16 @@ fn choose_pipeline_state(chooser: &mut Chooser, shader: &Shader) {
             chooser.maybe(|options, rng| options.with_output_type(rng.u32(..2), any(rng, &TYPES)));
             chooser.maybe(|options, _| options.with_dual_source_blending(true));
             chooser.maybe(|options, rng| options.with_flat_inputs(rng.u32(..)));
+            chooser.maybe(|options, rng| {
+                let function = any(rng, &[Comparison::Never, Comparison::Less, Comparison::Equal]);
+                options.with_alpha_test(function, host_value(rng))
+            });
+            chooser.maybe(|options, rng| {
+                let mode = any(rng, &[FogMode::Exp, FogMode::Exp2, FogMode::Linear]);
+                let fog = Fog::new(mode, host_value(rng).consecutive()).with_scale(host_value(rng));
+                options.with_fog(Some(fog.with_register(FOG_REGISTER)))
+            });
+            chooser.maybe(|options, _| options.with_point_sprites(true));
         }
         Stage::Hull => {
             chooser.maybe(|options, _| options.with_max_tess_factor(8));
@@ -132,6 +145,21 @@ fn choose_pipeline_state(chooser: &mut Chooser, shader: &Shader) {
         _ => {
             chooser.maybe(|options, _| options.with_point_size(true));
             chooser.maybe(|options, _| options.with_flip_y(true));
+            chooser.maybe(|options, _| options.with_link_by_semantic(true));
+            chooser.maybe(|options, rng| {
+                let options = options.with_point_size_value(Some(host_value(rng)));
+                options.with_point_size_limits(Some(host_value(rng)), Some(host_value(rng)))
+            });
+            chooser.maybe(|options, rng| {
+                let source = any(rng, &[FogSource::Output, FogSource::PositionZ]);
+                options.with_fog_source(source, Some(FOG_REGISTER))
+            });
+            // The system values 2 and 3 are the clip and cull distances.
+            if !outputs.iter().any(|output| matches!(output.system_value(), 2 | 3)) {
+                chooser.maybe(|options, rng| {
+                    options.with_clip_planes(&vec![host_value(rng).consecutive(); rng.usize(1..=8)])
+                });
+            }
             chooser.maybe(|options, rng| options.with_stream_output(stream_output(outputs, rng)));
             chooser.maybe(|options, rng| options.with_next_stage(&neighbour(outputs, rng)));
             chooser.maybe(|options, _| {
@@ -145,6 +173,12 @@ fn choose_pipeline_state(chooser: &mut Chooser, shader: &Shader) {
         }
         _ => chooser.maybe(|options, rng| options.with_previous_stage(&neighbour(inputs, rng))),
     }
+}
+
+fn host_value(rng: &mut Rng) -> HostValue {
+    let in_buffer = HostValue::Buffer { set: 6, binding: rng.u32(..2), offset: 4 * rng.u32(..9) };
+    let specialized = HostValue::Specialization(rng.u32(..3));
+    any(rng, &[HostValue::float(0.5), specialized, HostValue::PushConstant(0), in_buffer])
 }
 
 /// A signature like `own`, with some elements missing or of another type, and one more.
