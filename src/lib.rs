@@ -42,7 +42,7 @@ mod pipeline;
 mod reflect;
 mod root_signature;
 mod shader;
-#[cfg(any(feature = "cli", all(feature = "capi", unix)))]
+#[cfg(any(feature = "exec", all(feature = "capi", unix)))]
 mod spirv_text;
 mod spv;
 mod ssa;

@@ -10,7 +10,7 @@ pub use crate::dxbc::LIBRARY_PROGRAM_TYPE;
 #[cfg(feature = "json")]
 pub use crate::json::{check_version, parse as parse_json};
 pub use crate::limits::{CHUNKS, CONTAINER_BYTES, at_most};
-#[cfg(any(feature = "cli", all(feature = "capi", unix)))]
+#[cfg(any(feature = "exec", all(feature = "capi", unix)))]
 pub use crate::spirv_text::{ParsedModule, spirv_text};
 pub use crate::text::{
     decode_text, looks_like_listing, mask_letters, place_in_listing, vocabulary,
@@ -38,9 +38,9 @@ pub fn ignores_checksum(options: &Options) -> bool {
 #[cfg(feature = "exec")]
 pub mod exec {
     pub use crate::exec::{
-        Buffer, Case, Executor, Failure, Job, Judgement, Listing, Needs, Outcome, Output,
-        Prediction, Report, Resource, Run, Script, Value, Verdict, Vulkan, compare, count_written,
-        differences, interpret, predict, target_to_png,
+        Buffer, Case, Compiler, Executor, Failure, Job, Judgement, Listing, Needs, Outcome, Output,
+        Prediction, Report, Resource, Run, Script, Statistics, Value, Verdict, Vulkan, compare,
+        count_written, differences, interpret, predict, target_to_png,
     };
 }
 

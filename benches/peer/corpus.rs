@@ -6,34 +6,57 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use dxspv::Options;
-use dxspv::unstable::Vkd3dClient;
+use dxspv::unstable::{MAGIC, Vkd3dClient};
 
 use crate::Result;
 
 /// The mode of the child process that tries the peer, which crashes on some shaders.
 pub const PROBE: &str = "--probe";
-const PROBE_START: &str = "DXSPV_PROBE_START";
+/// So many paths fit on a command line.
+const PROBED_AT_ONCE: usize = 500;
 
 pub struct Sample {
     pub path: PathBuf,
     pub dxbc: Vec<u8>,
 }
 
-/// The `.dxbc` files that dxspv translates. `PATH:N` takes every Nth file under PATH.
+impl Sample {
+    /// From a container or a listing.
+    pub fn load(path: PathBuf) -> Result<Self> {
+        let load = || -> Result<Vec<u8>> {
+            let bytes = fs::read(&path)?;
+            Ok(if bytes.starts_with(MAGIC) { bytes } else { dxspv::assemble(bytes)? })
+        };
+        Ok(Self { dxbc: load().map_err(|error| format!("{}: {error}", path.display()))?, path })
+    }
+}
+
+pub fn words(module: &[u8]) -> Vec<u32> {
+    module.as_chunks().0.iter().map(|it| u32::from_le_bytes(*it)).collect()
+}
+
+/// The path that an argument names, and that file or the `.dxbc` files under it. `PATH:N` takes
+/// every Nth.
+pub fn files(argument: &OsString) -> Result<(&Path, Vec<PathBuf>)> {
+    let thinned = argument.to_str().and_then(|text| {
+        let (path, step) = text.rsplit_once(':')?;
+        Some((Path::new(path), step.parse().ok().filter(|&step| step > 0)?))
+    });
+    let (path, step) = thinned.unwrap_or((Path::new(argument), 1));
+    if path.is_file() {
+        return Ok((path, vec![path.to_owned()]));
+    }
+    let mut files = Vec::new();
+    find(path, &mut files).map_err(|error| format!("{}: {error}", path.display()))?;
+    files.sort();
+    Ok((path, files.into_iter().step_by(step).collect()))
+}
+
+/// The shaders that dxspv translates.
 pub fn read(paths: &[OsString]) -> Result<Vec<Sample>> {
     let mut samples = Vec::new();
     for argument in paths {
-        let thinned = argument.to_str().and_then(|text| {
-            let (path, step) = text.rsplit_once(':')?;
-            Some((Path::new(path), step.parse().ok().filter(|&step| step > 0)?))
-        });
-        let (path, step) = thinned.unwrap_or((Path::new(argument), 1));
-        let mut files = Vec::new();
-        find(path, &mut files).map_err(|error| format!("{}: {error}", path.display()))?;
-        files.sort();
-        for path in files.into_iter().step_by(step) {
-            samples.push(Sample { dxbc: fs::read(&path)?, path });
-        }
+        samples.extend(files(argument)?.1.into_iter().filter_map(|it| Sample::load(it).ok()));
     }
     samples.retain(|sample| dxspv::translate(&sample.dxbc, &Options::new()).is_ok());
     if samples.is_empty() {
@@ -50,20 +73,21 @@ fn find(path: &Path, files: &mut Vec<PathBuf>) -> std::io::Result<()> {
     Ok(())
 }
 
-/// Prints a line for each sample: whether both libraries translate it.
-pub fn answer_probe(samples: &[Sample], libraries: [Vkd3dClient; 2]) -> Result<()> {
-    for sample in &samples[std::env::var(PROBE_START)?.parse()?..] {
-        println!("{}", libraries.iter().all(|it| it.compile(&sample.dxbc, |_| ()).is_some()));
+/// Prints a line for each file: whether the peer translates it.
+pub fn answer_probe(files: &[OsString], peer: &Vkd3dClient) -> Result<()> {
+    for file in files {
+        println!("{}", peer.compile(&Sample::load(file.into())?.dxbc, |_| ()).is_some());
     }
     Ok(())
 }
 
-pub fn translated_by_both(samples: Vec<Sample>, paths: &[OsString]) -> Result<Vec<Sample>> {
+/// Whether the peer translates each sample, and survives.
+pub fn probe(samples: &[Sample]) -> Result<Vec<bool>> {
     let mut verdicts: Vec<bool> = Vec::new();
     while verdicts.len() < samples.len() {
+        let files = samples[verdicts.len()..].iter().take(PROBED_AT_ONCE).map(|it| &it.path);
         let mut probe = Command::new(std::env::current_exe()?);
-        probe.arg(PROBE).args(paths).env(PROBE_START, verdicts.len().to_string());
-        let output = probe.stderr(Stdio::piped()).output()?;
+        let output = probe.arg(PROBE).args(files).stderr(Stdio::piped()).output()?;
         verdicts.extend(String::from_utf8(output.stdout)?.lines().map(|line| line == "true"));
         match output.status.code() {
             Some(0) => {}
@@ -71,8 +95,13 @@ pub fn translated_by_both(samples: Vec<Sample>, paths: &[OsString]) -> Result<Ve
             None => verdicts.push(false),
         }
     }
-    let all = samples.len();
-    let both: Vec<_> = samples.into_iter().zip(verdicts).filter(|it| it.1).map(|it| it.0).collect();
+    Ok(verdicts)
+}
+
+pub fn translated_by_both(samples: Vec<Sample>, drop_in: &Vkd3dClient) -> Result<Vec<Sample>> {
+    let (all, verdicts) = (samples.len(), probe(&samples)?);
+    let by_peer = samples.into_iter().zip(verdicts).filter(|it| it.1).map(|it| it.0);
+    let both: Vec<_> = by_peer.filter(|it| drop_in.compile(&it.dxbc, |_| ()).is_some()).collect();
     let bytes: usize = both.iter().map(|sample| sample.dxbc.len()).sum();
     println!(
         "dxspv translates {all} shaders; the peer and the drop-in, {} of them ({bytes} bytes)\n",

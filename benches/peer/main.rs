@@ -1,6 +1,7 @@
 //! Times dxspv beside libvkd3d-shader in one process. `tools/bench` builds and runs it.
 
 mod corpus;
+mod gpu;
 mod phases;
 mod pipelines;
 mod speed;
@@ -12,6 +13,8 @@ use std::process::ExitCode;
 use dxspv::unstable::Vkd3dClient;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const PEER: &str = "DXSPV_PEER";
 
 fn main() -> ExitCode {
     // Cargo adds `--bench`.
@@ -31,15 +34,19 @@ fn run(arguments: &[OsString]) -> Result<()> {
         Some(flag) if flag.starts_with("--") => (flag, &arguments[1..]),
         _ => ("", arguments),
     };
+    match mode {
+        corpus::PROBE => return corpus::answer_probe(paths, &library(PEER)?),
+        "--gpu" => return gpu::run(paths, &library(PEER)?),
+        _ => {}
+    }
     let samples = corpus::read(paths)?;
     match mode {
-        corpus::PROBE => return corpus::answer_probe(&samples, libraries()?),
         threads::WORKER => return threads::serve(&samples),
         "--threads" => return threads::report(&samples, paths),
         _ => {}
     }
-    let samples = corpus::translated_by_both(samples, paths)?;
-    let [peer, drop_in] = libraries()?;
+    let (peer, drop_in) = (library(PEER)?, library("DXSPV_DROP_IN")?);
+    let samples = corpus::translated_by_both(samples, &drop_in)?;
     match mode {
         "" => {
             speed::report(&samples, &peer, &drop_in);
@@ -51,11 +58,7 @@ fn run(arguments: &[OsString]) -> Result<()> {
     }
 }
 
-/// The peer and our drop-in.
-fn libraries() -> Result<[Vkd3dClient; 2]> {
-    let load = |variable| -> Result<Vkd3dClient> {
-        let path = std::env::var_os(variable).ok_or("run this through tools/bench")?;
-        Ok(Vkd3dClient::load(&path)?)
-    };
-    Ok([load("DXSPV_PEER")?, load("DXSPV_DROP_IN")?])
+fn library(variable: &str) -> Result<Vkd3dClient> {
+    let path = std::env::var_os(variable).ok_or("run this through tools/bench")?;
+    Ok(Vkd3dClient::load(&path)?)
 }

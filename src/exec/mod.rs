@@ -21,4 +21,4 @@ pub use job::*;
 pub use outcome::*;
 pub use picture::target_to_png;
 pub use resource::*;
-pub use vulkan::{Needs, Vulkan};
+pub use vulkan::{Compiler, Needs, Statistics, Vulkan};

@@ -7,6 +7,7 @@
 mod command;
 #[path = "../common/mod.rs"]
 mod common;
+mod compiler;
 mod format;
 mod minimal_modules;
 #[cfg(feature = "cli")]

@@ -1,7 +1,7 @@
 //! The Vulkan runner notices what it should.
 
 use dxspv::unstable::exec::{Case, Failure, Job, Vulkan};
-use dxspv::{DescriptorType, Feature, Limit, Options};
+use dxspv::{Feature, Limit, Options};
 
 const READS_A_SAMPLE: &str = "\
 dxspv case 1
@@ -32,23 +32,6 @@ fn a_validation_message_fails_one_job() {
             assert!(message.contains("VUID-RuntimeSpirv-samples"), "{message}");
         }
         assert!(case.runs[0].expectations[0].is_met_by(&vulkan.run(&right).unwrap()));
-    }
-}
-
-#[test]
-#[ignore = "needs Vulkan; run tools/test"]
-fn a_pipeline_is_made_from_words_and_bindings() {
-    let mut vulkan = Vulkan::validating().unwrap();
-    let container = &Case::parse(READS_A_SAMPLE).unwrap().listings[0].container;
-    let options = Options::new().with_features(vulkan.features());
-    let (words, reflection) = dxspv::translate(container, &options).unwrap().into_parts();
-    let bindings = reflection.bindings().iter();
-    let mut bindings: Vec<_> =
-        bindings.map(|it| (it.set(), it.binding(), it.descriptor_type(), 1)).collect();
-    vulkan.time_compute_pipeline(&words, &bindings).unwrap();
-    if vulkan.is_validating() {
-        bindings[0].2 = DescriptorType::Sampler;
-        vulkan.time_compute_pipeline(&words, &bindings).unwrap_err();
     }
 }
 

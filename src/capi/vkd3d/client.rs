@@ -14,7 +14,7 @@ const STRIP_DEBUG: CompileOption = CompileOption { name: 1, value: 1 };
 pub struct Client {
     compile: unsafe extern "C" fn(*const CompileInfo, *mut Code, *mut *mut c_char) -> c_int,
     free_code: unsafe extern "C" fn(*mut Code),
-    _library: Library,
+    _library: Option<Library>,
 }
 
 impl Client {
@@ -26,9 +26,24 @@ impl Client {
             Ok(Self {
                 compile: *library.get("vkd3d_shader_compile")?,
                 free_code: *library.get("vkd3d_shader_free_shader_code")?,
-                _library: library,
+                _library: Some(library),
             })
         }
+    }
+
+    /// The drop-in's code in this build, which saves linking a library where speed doesn't count.
+    pub fn built_in() -> Self {
+        unsafe extern "C" fn compile(
+            info: *const CompileInfo,
+            out: *mut Code,
+            messages: *mut *mut c_char,
+        ) -> c_int {
+            super::compile::dxspv_vkd3d_compile(info.as_ref(), out, messages)
+        }
+        unsafe extern "C" fn free_code(code: *mut Code) {
+            super::dxspv_vkd3d_free_shader_code(code.as_ref())
+        }
+        Self { compile, free_code, _library: None }
     }
 
     /// Translates without debug names, and lends the module to `read`.

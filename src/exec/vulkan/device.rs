@@ -21,22 +21,32 @@ pub struct Gpu {
     pub enabled: Request,
     pub device: ash::Device,
     pub transform_feedback: ext::transform_feedback::Device,
+    /// Null on a device that only compiles.
     pub queue: vk::Queue,
+    pub queue_family: u32,
     /// It may still be running a job, so none of its objects may be destroyed.
     pub is_lost: Cell<bool>,
 }
 
 impl Gpu {
     fn create(instance: &Arc<Instance>, support: &Arc<Support>, request: &Request) -> Result<Self> {
+        let mut flags = request.flags(support);
+        Self::with_features(instance, support, request, flags.feature_chain(&request.extensions))
+    }
+
+    pub fn with_features(
+        instance: &Arc<Instance>,
+        support: &Arc<Support>,
+        request: &Request,
+        mut features: vk::PhysicalDeviceFeatures2,
+    ) -> Result<Self> {
         let names: Vec<_> = request.extensions.iter().flat_map(|it| CString::new(&**it)).collect();
         let names: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
-        let queues = [vk::DeviceQueueCreateInfo::default()
-            .queue_family_index(support.queue_family)
-            .queue_priorities(&[1.0])];
-        let mut flags = request.flags(support);
-        let mut features = flags.feature_chain(&request.extensions);
+        let family = support.queue_family;
+        let queue = vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0]);
+        let queue = family.map(|family| queue.queue_family_index(family));
         let info = vk::DeviceCreateInfo::default()
-            .queue_create_infos(&queues)
+            .queue_create_infos(queue.as_slice())
             .enabled_extension_names(&names)
             .push_next(&mut features);
         // SAFETY: the structures live through the call, and ask only for what the device has.
@@ -48,7 +58,8 @@ impl Gpu {
             enabled: request.clone(),
             transform_feedback: ext::transform_feedback::Device::new(&instance.api, &device),
             // SAFETY: the device was created with this queue.
-            queue: unsafe { device.get_device_queue(support.queue_family, 0) },
+            queue: family.map(|it| unsafe { device.get_device_queue(it, 0) }).unwrap_or_default(),
+            queue_family: family.unwrap_or_default(),
             is_lost: Cell::new(false),
             device,
         })
@@ -87,7 +98,7 @@ pub struct Devices {
 impl Devices {
     pub fn open(validate: bool) -> Result<Self> {
         let instance = Arc::new(Instance::new(validate)?);
-        let support = Arc::new(Support::of_chosen_device(&instance)?);
+        let support = Arc::new(Support::of_chosen_device(&instance, true)?);
         // What the layer says of its own settings concerns no job.
         let _ = instance.take_complaints();
         Ok(Self { instance, support, kept: Vec::new(), created: 0 })

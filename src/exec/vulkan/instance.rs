@@ -18,6 +18,7 @@ const TURNED_OFF: [&CStr; 2] = [c"enable_message_limit", c"check_shaders_caching
 /// The runner checks this limit itself.
 const MISJUDGED_RULE: &CStr = c"VUID-RuntimeSpirv-XfbBuffer-06309";
 
+type Candidate = (vk::PhysicalDevice, Option<u32>, String);
 type Complaints = Mutex<Vec<String>>;
 
 pub fn validation_is_turned_off() -> bool {
@@ -116,8 +117,8 @@ impl Instance {
         first.map_or(Ok(()), |message| Err(Failure::Failed(format!("validation: {message}"))))
     }
 
-    /// The devices that can run jobs, each with its queue family, the best first.
-    pub fn candidates(&self) -> Result<Vec<(vk::PhysicalDevice, u32, String)>> {
+    /// The devices that can run jobs or at least compile, each with its queue family, the best first.
+    pub fn candidates(&self, runs_jobs: bool) -> Result<Vec<Candidate>> {
         let mut found = Vec::new();
         // SAFETY: the instance is alive, and the devices are its own.
         unsafe {
@@ -126,17 +127,17 @@ impl Instance {
                 let families = self.api.get_physical_device_queue_family_properties(device);
                 let needed = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
                 let family = families.iter().position(|it| it.queue_flags.contains(needed));
-                let Some(family) = family.filter(|_| properties.api_version >= vk::API_VERSION_1_3)
-                else {
+                if properties.api_version < vk::API_VERSION_1_3 || runs_jobs && family.is_none() {
                     continue;
-                };
+                }
+                let family = family.map(|index| index as u32);
                 let rank = match properties.device_type {
                     vk::PhysicalDeviceType::DISCRETE_GPU => 0,
                     vk::PhysicalDeviceType::CPU => 2,
                     _ => 1,
                 };
                 let name = properties.device_name_as_c_str().unwrap_or_default();
-                found.push((rank, (device, family as u32, name.to_string_lossy().into_owned())));
+                found.push((rank, (device, family, name.to_string_lossy().into_owned())));
             }
         }
         found.sort_by_key(|&(rank, _)| rank);

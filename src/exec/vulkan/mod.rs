@@ -4,6 +4,7 @@
 
 #![allow(unsafe_code)]
 
+mod compiler;
 mod description;
 mod descriptors;
 mod device;
@@ -22,12 +23,11 @@ mod request;
 mod stages;
 mod support;
 
-use std::time::Duration;
-
 use ash::vk;
 
 use super::{Failure, Job, Outcome};
-use crate::interface::{DescriptorType, Features};
+use crate::interface::Features;
+pub use compiler::{Compiler, Statistics};
 use device::{Device, Devices};
 use recording::Recording;
 pub use request::Needs;
@@ -153,16 +153,5 @@ impl Vulkan {
     /// What reflection lists for the job on this device.
     pub fn needs(&self, job: &Job) -> Result<Needs> {
         Ok(Needs::of(self.translate(job)?.iter().flatten()))
-    }
-
-    /// The time that the driver takes to create a module and a compute pipeline from `words`.
-    /// A binding is (set, binding, type, count), and the entry point is `main`.
-    pub fn time_compute_pipeline(
-        &mut self,
-        words: &[u32],
-        bindings: &[(u32, u32, DescriptorType, u32)],
-    ) -> Result<Duration> {
-        let request = Request::everything(&self.devices.support);
-        pipeline::time_compute(&self.devices.get(&request)?.gpu, words, bindings)
     }
 }

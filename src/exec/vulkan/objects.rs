@@ -38,6 +38,7 @@ impl Objects {
                 IMAGE destroy_image,
                 IMAGE_VIEW destroy_image_view,
                 PIPELINE destroy_pipeline,
+                PIPELINE_CACHE destroy_pipeline_cache,
                 PIPELINE_LAYOUT destroy_pipeline_layout,
                 SAMPLER destroy_sampler,
                 SHADER_MODULE destroy_shader_module,

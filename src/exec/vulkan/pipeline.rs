@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::CString;
-use std::time::{Duration, Instant};
 
 use ash::vk;
 
@@ -12,7 +11,7 @@ use super::layout::{Layout, create_layout};
 use super::objects::Objects;
 use super::stages::Module;
 use crate::exec::Failure;
-use crate::interface::{DescriptorType, Stage};
+use crate::interface::Stage;
 
 const KEPT_PIPELINES: usize = 16;
 
@@ -114,31 +113,6 @@ impl Pipelines {
 
 pub fn stage_flag(stage: Stage) -> vk::ShaderStageFlags {
     vk::ShaderStageFlags::from_raw(stage.vulkan_flag())
-}
-
-pub fn time_compute(
-    gpu: &Gpu,
-    words: &[u32],
-    bindings: &[(u32, u32, DescriptorType, u32)],
-) -> Result<Duration> {
-    let stages = vk::ShaderStageFlags::COMPUTE;
-    let entry_point = "main".to_owned();
-    let stage = StageKey {
-        stage: Stage::Compute,
-        words: words.to_vec(),
-        entry_point,
-        constants: BTreeMap::new(),
-    };
-    let bindings = bindings.iter().map(|&(set, at, kind, count)| (set, at, kind, count, stages));
-    let layout = Layout { bindings: bindings.collect(), push_constants: None };
-    let key = PipelineKey { stages: vec![stage], layout, raster: None };
-    let mut objects = Objects::default();
-    let time = create_layout(gpu, &key.layout, &mut objects).and_then(|(layout, _)| {
-        let start = Instant::now();
-        create_pipeline(gpu, &key, layout, &mut objects).map(|_| start.elapsed())
-    });
-    objects.destroy(gpu);
-    gpu.instance.take_complaints().and(time)
 }
 
 fn create_pipeline(

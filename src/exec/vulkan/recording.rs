@@ -60,8 +60,7 @@ impl<'a> Recording<'a> {
         let mut recording = Self { gpu, commands, objects, readers: Vec::new(), pipelines };
         // SAFETY: the pool is new, and so is the command buffer.
         unsafe {
-            let info =
-                vk::CommandPoolCreateInfo::default().queue_family_index(gpu.support.queue_family);
+            let info = vk::CommandPoolCreateInfo::default().queue_family_index(gpu.queue_family);
             let pool = recording.objects.own(gpu.device.create_command_pool(&info, None)?);
             let info =
                 vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);

@@ -12,7 +12,8 @@ use crate::interface::{Device, Feature, Features, Target};
 
 pub struct Support {
     pub physical: vk::PhysicalDevice,
-    pub queue_family: u32,
+    /// `None` for a device that only compiles.
+    pub queue_family: Option<u32>,
     /// The device and its driver.
     pub name: String,
     pub description: Device,
@@ -26,8 +27,8 @@ pub struct Support {
 
 impl Support {
     /// Of the device that `DXSPV_DEVICE` names, or else the best.
-    pub fn of_chosen_device(instance: &Instance) -> Result<Self> {
-        let candidates = instance.candidates()?;
+    pub fn of_chosen_device(instance: &Instance, runs_jobs: bool) -> Result<Self> {
+        let candidates = instance.candidates(runs_jobs)?;
         let wanted = std::env::var("DXSPV_DEVICE").unwrap_or_default().to_lowercase();
         let chosen = candidates.iter().find(|(.., name)| name.to_lowercase().contains(&wanted));
         let Some(&(physical, queue_family, ref name)) = chosen else {
