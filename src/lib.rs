@@ -42,7 +42,7 @@ mod pipeline;
 mod reflect;
 mod root_signature;
 mod shader;
-#[cfg(any(feature = "exec", all(feature = "capi", unix)))]
+#[cfg(any(feature = "exec", feature = "capi"))]
 mod spirv_text;
 mod spv;
 mod ssa;

@@ -111,7 +111,7 @@ impl Translator {
     }
 
     /// [`Self::translate_shader`] without any allocation: it lends its results.
-    #[cfg(all(feature = "capi", unix))]
+    #[cfg(feature = "capi")]
     pub(crate) fn translate_in_place(
         &mut self,
         shader: &Shader,

@@ -3,14 +3,14 @@
 
 use std::fmt::Display;
 
-#[cfg(all(feature = "capi", unix))]
+#[cfg(feature = "capi")]
 pub use crate::capi::vkd3d::{abi as vkd3d_abi, client::Client as Vkd3dClient};
 pub use crate::container::{Container, checksum, write as write_container};
 pub use crate::dxbc::LIBRARY_PROGRAM_TYPE;
 #[cfg(feature = "json")]
 pub use crate::json::{check_version, parse as parse_json};
 pub use crate::limits::{CHUNKS, CONTAINER_BYTES, at_most};
-#[cfg(any(feature = "exec", all(feature = "capi", unix)))]
+#[cfg(any(feature = "exec", feature = "capi"))]
 pub use crate::spirv_text::{ParsedModule, spirv_text};
 pub use crate::text::{
     decode_text, looks_like_listing, mask_letters, place_in_listing, vocabulary,

@@ -7,33 +7,12 @@
 
 mod float_mode;
 mod native;
-#[cfg(unix)]
+mod threads;
 pub mod vkd3d;
 
-use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::Translator;
-
-/// The buffers that a thread keeps between calls.
-#[derive(Default)]
-struct Scratch {
-    translator: Translator,
-    #[cfg(unix)]
-    shader: crate::Shader,
-    #[cfg(unix)]
-    drop_in: vkd3d::Buffers,
-}
-
-/// Lends this thread's buffers. A panic drops them, so that no later call sees them half changed.
-fn with_scratch<T>(work: impl FnOnce(&mut Scratch) -> T) -> T {
-    thread_local!(static SCRATCH: Cell<Option<Box<Scratch>>> = const { Cell::new(None) });
-    // While a thread ends there is no slot, and the buffers serve one call.
-    let mut scratch = SCRATCH.try_with(Cell::take).ok().flatten().unwrap_or_default();
-    let result = work(&mut scratch);
-    let _ = SCRATCH.try_with(|slot| slot.set(Some(scratch)));
-    result
-}
+use threads::{Scratch, with_scratch};
 
 /// Keeps the caller's float mode out, and stops a panic at the boundary and returns its message.
 fn contain<T>(work: impl FnOnce() -> T) -> Result<T, String> {
@@ -56,7 +35,7 @@ fn c_string(text: &str) -> std::ffi::CString {
     std::ffi::CString::new(text.replace('\0', "\u{fffd}")).unwrap_or_default()
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests {
     use super::*;
 

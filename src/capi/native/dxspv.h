@@ -250,6 +250,10 @@ const char *dxspv_version(void);
 // The message of this thread's last failure, or "". It lives until the thread's next failure.
 const char *dxspv_last_error(void);
 
+// Frees this thread's buffers and its last message. A later call makes new ones. They are also
+// freed when the thread ends, and when the library is unloaded.
+void dxspv_release_thread_memory(void);
+
 // A device with this apiVersion, no features, no known limits and an unknown driver.
 dxspv_status dxspv_device_create(uint32_t api_version, dxspv_device **device);
 

@@ -10,12 +10,11 @@ mod pipeline;
 mod records;
 mod root_signature;
 
-use std::cell::RefCell;
 use std::ffi::{CStr, CString, c_char, c_void};
 use std::ptr::{NonNull, null, null_mut};
 use std::sync::OnceLock;
 
-use super::{array, c_string, contain};
+use super::{array, c_string, contain, threads};
 use crate::{Error, Options};
 use numbers::Status;
 
@@ -29,13 +28,11 @@ impl From<Error> for Failure {
     }
 }
 
-thread_local!(static LAST_ERROR: RefCell<CString> = RefCell::default());
-
 /// Runs the body of a function that returns a status.
 fn run(work: impl FnOnce() -> Outcome) -> Status {
     let outcome = contain(work).map_err(|panic| Failure(Status::DXSPV_INTERNAL_ERROR, panic));
     let Err(Failure(status, message)) = outcome.flatten() else { return Status::DXSPV_OK };
-    let _ = LAST_ERROR.try_with(|last| last.replace(c_string(&message)));
+    threads::set_last_error(c_string(&message));
     status
 }
 
@@ -109,7 +106,14 @@ extern "C" fn dxspv_version() -> *const c_char {
 /// The message of this thread's last failure, or "". It lives until the thread's next failure.
 #[unsafe(no_mangle)]
 extern "C" fn dxspv_last_error() -> *const c_char {
-    LAST_ERROR.try_with(|last| last.borrow().as_ptr()).unwrap_or(c"".as_ptr())
+    threads::last_error()
+}
+
+/// Frees this thread's buffers and its last message. A later call makes new ones. They are also
+/// freed when the thread ends, and when the library is unloaded.
+#[unsafe(no_mangle)]
+extern "C" fn dxspv_release_thread_memory() {
+    threads::release();
 }
 
 #[cfg(test)]

@@ -1,10 +1,14 @@
-//! The structures and numbers of libvkd3d-shader's binary interface, as of version 1.17.
+//! The structures and numbers of libvkd3d-shader's binary interface, as of version 2.0.
 //!
 //! Enumerations are plain words, because a caller may pass any value.
 
 #![allow(missing_docs, reason = "`vkd3d_shader.h` describes them")]
 
 use std::ffi::{c_char, c_int, c_void};
+
+pub const VERSION: [u32; 2] = [2, 0];
+/// The number of the last chained structure of that version.
+const LAST_KIND: u32 = ScanDenormals::KIND;
 
 pub const OK: c_int = 0;
 pub const ERROR: c_int = -1;
@@ -17,6 +21,9 @@ pub const SOURCE_DXBC: u32 = 1;
 pub const TARGET_SPIRV: u32 = 1;
 pub const TARGET_SPIRV_TEXT: u32 = 2;
 pub const TARGET_LISTING: u32 = 3;
+
+pub const ENVIRONMENT_OPENGL: u32 = 1;
+pub const ENVIRONMENT_VULKAN_1_1: u32 = 3;
 
 pub const LOG_ERROR: u32 = 1;
 pub const LOG_WARNING: u32 = 2;
@@ -116,6 +123,8 @@ structures! {
     Pair { texture_space: u32, texture: u32, sampler_space: u32, sampler: u32 }
     ScanPairs = 11 { list: List<Pair> }
     ScanTessellator = 13 { primitive: u32, partitioning: u32 }
+    ScanThreadGroup = 14 { size: [u32; 3] }
+    ScanDenormals = 16 { half: u32, float: u32, double: u32 }
     Element {
         semantic: *const c_char,
         semantic_index: u32,
@@ -165,8 +174,7 @@ pub union RootSlotContent {
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub union WideValue {
-    pub word: u32,
-    size: [u32; 4],
+    pub words: [u32; 4],
     alignment: *const c_void,
 }
 
@@ -202,6 +210,12 @@ impl CompileInfo {
             link = (*link).next;
         }
         link.cast()
+    }
+
+    /// The number of a structure in the chain that a later version has added.
+    pub(super) unsafe fn unknown_kind(&self) -> Option<u32> {
+        let links = std::iter::successors(self.link.next.as_ref(), |link| link.next.as_ref());
+        links.map(|link| link.kind).find(|&kind| kind > LAST_KIND)
     }
 
     pub(super) unsafe fn find<T: Chained>(&self) -> Option<&T> {

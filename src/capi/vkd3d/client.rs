@@ -3,10 +3,10 @@
 use std::ffi::{OsStr, c_char, c_int};
 use std::ptr;
 
-use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
+use libloading::Library;
 
 use super::abi::*;
-use super::original::RTLD_DEEPBIND;
+use super::platform;
 
 const STRIP_DEBUG: CompileOption = CompileOption { name: 1, value: 1 };
 
@@ -22,7 +22,7 @@ impl Client {
     pub fn load(path: &OsStr) -> Result<Self, libloading::Error> {
         // SAFETY: the two functions have these types in every version of the library.
         unsafe {
-            let library = Library::open(Some(path), RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND)?;
+            let library = platform::open(path)?;
             Ok(Self {
                 compile: *library.get("vkd3d_shader_compile")?,
                 free_code: *library.get("vkd3d_shader_free_shader_code")?,

@@ -1,21 +1,18 @@
-//! Results in `malloc`'s memory. vkd3d wraps them in blobs that it releases with `free`, and the
-//! original library's results come from there too.
+//! Results in the memory of the caller's `malloc`. vkd3d wraps some in blobs that it releases with
+//! `free`.
 
-use std::ffi::{c_char, c_void};
+use std::ffi::c_char;
 
 use super::abi::{Code, List, OUT_OF_MEMORY};
+use super::platform::heap;
 use super::{Failure, Outcome};
 use crate::spv::Builder;
 
-unsafe extern "C" {
-    safe fn malloc(size: usize) -> *mut c_void;
-    #[link_name = "free"]
-    fn c_free(pointer: *mut c_void);
-}
-
 /// Room for `count` items and `extra` bytes after them.
 pub fn allocate<T>(count: usize, extra: usize) -> Outcome<*mut T> {
-    let pointer = malloc(size_of::<T>().saturating_mul(count).saturating_add(extra).max(1));
+    let bytes = size_of::<T>().saturating_mul(count).saturating_add(extra).max(1);
+    // SAFETY: `malloc` takes any size.
+    let pointer = unsafe { (heap().malloc)(bytes) };
     if pointer.is_null() {
         return Err(Failure::new(OUT_OF_MEMORY, "out of memory"));
     }
@@ -23,7 +20,7 @@ pub fn allocate<T>(count: usize, extra: usize) -> Outcome<*mut T> {
 }
 
 pub unsafe fn free<T>(pointer: *const T) {
-    c_free(pointer.cast_mut().cast());
+    (heap().free)(pointer.cast_mut().cast());
 }
 
 pub fn list<T: Copy>(items: &[T]) -> Outcome<List<T>> {
@@ -43,6 +40,17 @@ pub unsafe fn release<T>(list: &mut List<T>) {
 
 pub fn code<T: Copy>(items: &[T]) -> Outcome<Code> {
     Ok(Code { bytes: list(items)?.items.cast(), size: size_of_val(items) })
+}
+
+/// Bytes with a final zero that their size leaves out.
+pub fn text(bytes: &[u8]) -> Outcome<Code> {
+    let copy = allocate::<u8>(bytes.len(), 1)?;
+    // SAFETY: `copy` is fresh, and has room for the bytes and the zero.
+    unsafe {
+        copy.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+        copy.add(bytes.len()).write(0);
+    }
+    Ok(Code { bytes: copy, size: bytes.len() })
 }
 
 /// A finished module, copied straight from its builder.

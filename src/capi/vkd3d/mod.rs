@@ -13,6 +13,8 @@ mod environment;
 mod memory;
 mod options;
 mod original;
+mod parameters;
+mod platform;
 mod root_signature;
 mod scan;
 mod signature;
@@ -80,14 +82,18 @@ unsafe fn answer(messages: *mut *mut c_char, work: impl FnOnce() -> Outcome) -> 
     answer_with(messages, |message| Some(format!("{message}\n")), work)
 }
 
+/// With an older original, that one's version: all but DXBC depends on it.
 #[unsafe(no_mangle)]
 extern "C" fn dxspv_vkd3d_get_version(
     major: Option<&mut u32>,
     minor: Option<&mut u32>,
 ) -> *const c_char {
-    major.into_iter().for_each(|major| *major = 1);
-    minor.into_iter().for_each(|minor| *minor = 17);
-    concat!("vkd3d-shader 1.17 (dxspv ", env!("CARGO_PKG_VERSION"), ")\0").as_ptr().cast()
+    const OWN: &str = concat!("vkd3d-shader 2.0 (dxspv ", env!("CARGO_PKG_VERSION"), ")\0");
+    let (version, text) = original::library()
+        .map_or((VERSION, OWN.as_bytes()), |original| (original.version, &original.version_text));
+    major.into_iter().for_each(|major| *major = version[0]);
+    minor.into_iter().for_each(|minor| *minor = version[1]);
+    text.as_ptr().cast()
 }
 
 unsafe fn type_list(types: &'static [u32], count: *mut u32) -> *const u32 {
@@ -110,12 +116,14 @@ unsafe extern "C" fn dxspv_vkd3d_get_supported_target_types(
     source: u32,
     count: *mut u32,
 ) -> *const u32 {
-    if source == SOURCE_DXBC {
-        return type_list(&[TARGET_SPIRV, TARGET_SPIRV_TEXT, TARGET_LISTING], count);
-    }
     match original::library() {
-        Ok(original) => (original.target_types)(source, count),
-        Err(_) => type_list(&[], count),
+        Ok(original) if source != SOURCE_DXBC || original.writes_listings() => {
+            (original.target_types)(source, count)
+        }
+        _ if source == SOURCE_DXBC => {
+            type_list(&[TARGET_SPIRV, TARGET_SPIRV_TEXT, TARGET_LISTING], count)
+        }
+        _ => type_list(&[], count),
     }
 }
 

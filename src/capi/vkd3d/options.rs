@@ -6,14 +6,13 @@ use smol_str::SmolStr;
 
 use super::abi::*;
 use super::scan::{Declared, Usage};
-use super::{Failure, Outcome, bindings};
+use super::{Failure, Outcome, bindings, parameters};
 use crate::capi::array;
-use crate::container::signature::SignatureKind;
-use crate::dxbc::Declaration;
+use crate::dxbc::{Declaration, Group};
 use crate::interface::Topology;
 use crate::{
-    BufferKind, ComponentType, Feature, Features, HostValue, Options, Shader, SignatureElement,
-    Stage, StreamOutput, StreamOutputEntry, Swizzle, Target, TessPartitioning, TessPrimitive,
+    BufferKind, Feature, Features, HostValue, Options, Shader, Stage, StreamOutput,
+    StreamOutputEntry, Swizzle, Target, TessPartitioning, TessPrimitive,
 };
 
 /// What the original uses without being told that the device has it.
@@ -90,28 +89,25 @@ mod option {
     pub const WRITE_TESS_GEOM_POINT_SIZE: u32 = 6;
     pub const FRAGMENT_COORDINATE_ORIGIN: u32 = 9;
     pub const FEATURE: u32 = 10;
+    pub const DENORMALS_F16: u32 = 14;
+    pub const DENORMALS_F32: u32 = 15;
+    pub const DENORMALS_F64: u32 = 16;
     pub const FEATURE_FLOAT64: u32 = 2;
 }
 
-mod parameter {
-    pub const RASTERIZER_SAMPLE_COUNT: u32 = 1;
-    pub const ALPHA_TEST_FUNC: u32 = 2;
-    pub const FLAT_INTERPOLATION: u32 = 4;
-    pub const CLIP_PLANE_MASK: u32 = 5;
-    pub const POINT_SIZE: u32 = 14;
-    pub const POINT_SPRITE: u32 = 17;
-    pub const FOG_FRAGMENT_MODE: u32 = 18;
-
-    pub const IMMEDIATE: u32 = 1;
-    pub const SPECIALIZATION: u32 = 2;
+/// A `vkd3d_shader_denormal_mode`.
+mod denormals {
+    pub const ANY: u32 = 0;
+    pub const PRESERVE: u32 = 1;
+    pub const FLUSH: u32 = 2;
 }
 
-const ENVIRONMENT_OPENGL: u32 = 1;
-const ENVIRONMENT_VULKAN_1_1: u32 = 3;
+const EXTENSION_FLOAT_CONTROLS: u32 = 6;
+const API_VERSION_2_0: u32 = 20;
 
 /// The compile options.
 pub struct Settings {
-    /// The x of API version 1.x.
+    /// The x of API version 1.x. Version 2.0 follows 1.19.
     pub minor_version: u32,
     pub debug_names: bool,
     raw_uavs: BufferKind,
@@ -119,11 +115,13 @@ pub struct Settings {
     /// Whether domain and geometry shaders write a point size, if the caller says.
     late_point_size: Option<bool>,
     lower_left_origin: bool,
+    /// The modes that the caller wants for halves, floats and doubles.
+    denormals: [Option<u32>; 3],
 }
 
 impl Settings {
     pub unsafe fn read(info: &CompileInfo) -> Self {
-        let mut values = [None; option::FEATURE as usize + 1];
+        let mut values = [None; option::DENORMALS_F64 as usize + 1];
         for option in array(info.options, info.option_count as usize) {
             if let Some(value) = values.get_mut(option.name as usize) {
                 *value = Some(option.value);
@@ -156,7 +154,44 @@ impl Settings {
             features,
             late_point_size: value(option::WRITE_TESS_GEOM_POINT_SIZE).map(|value| value != 0),
             lower_left_origin: is_set(option::FRAGMENT_COORDINATE_ORIGIN),
+            denormals: [option::DENORMALS_F16, option::DENORMALS_F32, option::DENORMALS_F64]
+                .map(value),
         }
+    }
+
+    /// For halves, floats and doubles. From version 2.0 on, they are Direct3D's by default.
+    pub fn denormal_modes(&self, shader: &Shader) -> [u32; 3] {
+        use denormals::*;
+        let knows_modes = self.minor_version >= API_VERSION_2_0;
+        let [half, float, double] = self.denormals;
+        let for_doubles = || if knows_modes && has_doubles(shader) { PRESERVE } else { ANY };
+        [
+            half.unwrap_or(ANY),
+            float.unwrap_or(if knows_modes { FLUSH } else { ANY }),
+            double.unwrap_or_else(for_doubles),
+        ]
+    }
+
+    /// The drop-in's modules have no halves. Without float controls, the default modes are left to
+    /// the device, and one that the caller asks for is an error.
+    fn set_denormals(&self, options: &mut Options, shader: &Shader, has_controls: bool) -> Outcome {
+        use denormals::*;
+        let [_, float, double] = self.denormal_modes(shader);
+        let double = if double != ANY && has_doubles(shader) { double } else { ANY };
+        let widths = [
+            (float, self.denormals[1], FLUSH, Feature::DenormFlushToZeroFloat32),
+            (double, self.denormals[2], PRESERVE, Feature::DenormPreserveFloat64),
+        ];
+        for (mode, asked, own, feature) in widths.into_iter().filter(|it| it.0 != ANY) {
+            if mode != own {
+                return Err(Failure::unsupported("other denormal modes than Direct3D's"));
+            } else if has_controls {
+                options.missing_features = options.missing_features.without(feature);
+            } else if asked.is_some() {
+                return Err(Failure::new(INVALID_SHADER, "a denormal mode needs float controls"));
+            }
+        }
+        Ok(())
     }
 
     /// Whether typed UAVs that are read get a 32-bit format, whatever the shader says of them.
@@ -215,7 +250,8 @@ impl Settings {
             options.output_swizzles.clear();
         }
         options.rasterizer_samples = HostValue::Specialization(0);
-        options.flat_inputs = 0;
+        (options.vertex_state, options.pixel_state) = (None, None);
+        (options.next_stage, options.links_by_semantic) = (None, false);
         options.target = Target::Vulkan1_0;
         options.debug_names = self.debug_names;
         options.raw_resources = BufferKind::Texel;
@@ -224,16 +260,14 @@ impl Settings {
         bindings::add(options, info, stage, usage);
         let target = info.find::<SpirvTarget>();
         if let Some(target) = target {
-            set_target(options, target)?;
+            set_target(options, target);
         }
-        if let Some(Parameters { list, .. }) = info.find() {
-            for wide in list.as_slice() {
-                set_parameter(options, shader, wide.name, wide.source, wide.value.word)?;
-            }
-        } else if let Some(target) = target {
-            for found in array(target.parameters, target.parameter_count as usize) {
-                set_parameter(options, shader, found.name, found.source, found.value)?;
-            }
+        let has_controls =
+            target.is_some_and(|it| it.extensions.as_slice().contains(&EXTENSION_FLOAT_CONTROLS));
+        if has_controls
+            || self.denormals.iter().any(|mode| mode.is_some_and(|it| it != denormals::ANY))
+        {
+            self.set_denormals(options, shader, has_controls)?;
         }
         options.tessellator = info.find::<DomainTarget>().and_then(|domain| {
             TessPartitioning::from_number(domain.partitioning)
@@ -241,16 +275,16 @@ impl Settings {
         });
         options.stream_output = info.find().map(|feedback| stream_output(feedback));
         options.point_size = self.writes_point_size(stage, shader, options.stream_output.as_ref());
-        options.next_stage = info.find().map(|map| next_stage(map, shader)).transpose()?;
+        if let Some(map) = info.find() {
+            parameters::link(options, map, shader);
+        }
         Ok(())
     }
 }
 
-unsafe fn set_target(options: &mut Options, target: &SpirvTarget) -> Outcome {
-    match target.environment {
-        ENVIRONMENT_OPENGL => return Err(Failure::unsupported("SPIR-V for OpenGL")),
-        ENVIRONMENT_VULKAN_1_1 => options.target = Target::Vulkan1_1,
-        _ => {}
+unsafe fn set_target(options: &mut Options, target: &SpirvTarget) {
+    if target.environment == ENVIRONMENT_VULKAN_1_1 {
+        options.target = Target::Vulkan1_1;
     }
     if !target.entry_point.is_null() {
         options.entry_point = CStr::from_ptr(target.entry_point).to_string_lossy().into();
@@ -267,49 +301,10 @@ unsafe fn set_target(options: &mut Options, target: &SpirvTarget) -> Outcome {
         target.extensions.as_slice().iter().flat_map(|&extension| extension_features(extension));
     let features = named.copied().fold(options.features(), Features::with);
     options.missing_features = Features::all().minus(features);
-    Ok(())
 }
 
-/// Fixed-function state is refused, not ignored, unless its value turns it off.
-fn set_parameter(
-    options: &mut Options,
-    shader: &Shader,
-    name: u32,
-    source: u32,
-    value: u32,
-) -> Outcome {
-    use parameter::*;
-    const ALWAYS: u32 = crate::Comparison::Always as u32;
-    const ONE: u32 = 1f32.to_bits();
-    match (name, source, value) {
-        (RASTERIZER_SAMPLE_COUNT, IMMEDIATE, _) => {
-            options.rasterizer_samples = HostValue::Constant(value)
-        }
-        (RASTERIZER_SAMPLE_COUNT, SPECIALIZATION, _) => {
-            options.rasterizer_samples = HostValue::Specialization(value);
-        }
-        (FLAT_INTERPOLATION, IMMEDIATE, 1..) => {
-            let colors = shader
-                .signature(SignatureKind::Input)
-                .iter()
-                .filter(|e| e.semantic.eq_ignore_ascii_case("COLOR"));
-            options.flat_inputs =
-                colors.filter_map(|e| 1u32.checked_shl(e.register)).fold(0, |a, b| a | b);
-        }
-        (POINT_SIZE, IMMEDIATE, ONE) => options.point_size = true,
-        (ALPHA_TEST_FUNC, IMMEDIATE, ALWAYS)
-        | (FLAT_INTERPOLATION | CLIP_PLANE_MASK | POINT_SPRITE | FOG_FRAGMENT_MODE, IMMEDIATE, 0) =>
-            {}
-        (RASTERIZER_SAMPLE_COUNT | ALPHA_TEST_FUNC | FLAT_INTERPOLATION | CLIP_PLANE_MASK, ..)
-        | (POINT_SIZE | POINT_SPRITE | FOG_FRAGMENT_MODE, ..) => {
-            return Err(Failure::unsupported(&format!(
-                "this value or type of shader parameter {name}"
-            )));
-        }
-        // The rest only matter once one of the above is on.
-        _ => {}
-    }
-    Ok(())
+fn has_doubles(shader: &Shader) -> bool {
+    shader.program.statements.iter().any(|statement| statement.opcode.group() == Group::Double)
 }
 
 unsafe fn stream_output(feedback: &Feedback) -> StreamOutput {
@@ -323,23 +318,4 @@ unsafe fn stream_output(feedback: &Feedback) -> StreamOutput {
         components: element.components.into(),
     });
     StreamOutput::new(entries).with_strides(feedback.strides.as_slice().iter().copied())
-}
-
-/// The inputs of the next stage. Direct3D 10 and later link by register, so none may move.
-unsafe fn next_stage(map: &VaryingMap, shader: &Shader) -> Outcome<Vec<SignatureElement>> {
-    let input = |link: &VaryingLink| {
-        let mask = link.input_mask as u8;
-        match shader.signature(SignatureKind::Output).get(link.output_element as usize) {
-            Some(output) if output.register == link.input_register => {
-                Ok(SignatureElement { mask, ..output.clone() })
-            }
-            Some(_) => {
-                Err(Failure::unsupported("a varying map that moves an output to another register"))
-            }
-            None => {
-                Ok(SignatureElement::new("", 0, link.input_register, mask, ComponentType::Float))
-            }
-        }
-    };
-    map.links.as_slice().iter().map(input).collect()
 }

@@ -47,7 +47,9 @@ impl Declared {
         let (dimension, data_type, flags) = match self.content {
             Content::Constants { .. } => (BUFFER, UINT, 0),
             Content::Sampler(mode) => {
-                (0, UINT, if mode == SamplerMode::Comparison { COMPARISON } else { 0 })
+                // "No type" came with version 1.16.
+                let data_type = if minor_version < 16 { UINT } else { 0 };
+                (0, data_type, if mode == SamplerMode::Comparison { COMPARISON } else { 0 })
             }
             Content::View(view) => match view.dimension {
                 Dimension::RawBuffer => (BUFFER, UINT, RAW),
@@ -157,6 +159,14 @@ fn operand_of<'a>(
         .find(|operand| operand.kind.register_class() == Some(class))
 }
 
+/// Makes the lists in the chain of `info` safe to free, whatever they held.
+pub unsafe fn empty_lists(info: &CompileInfo) {
+    info.find_mut::<ScanDescriptors>().as_mut().into_iter().for_each(|it| it.list = List::EMPTY);
+    info.find_mut::<ScanPairs>().as_mut().into_iter().for_each(|it| it.list = List::EMPTY);
+    let signatures = info.find_mut::<ScanSignatures>().as_mut();
+    signatures.into_iter().for_each(|it| it.lists = [List::EMPTY; 3]);
+}
+
 /// Fills the output structures in the chain of `info`.
 pub unsafe fn fill(
     info: &CompileInfo,
@@ -177,6 +187,17 @@ pub unsafe fn fill(
                 _ => {}
             }
         }
+    }
+    if let Some(out) = info.find_mut::<ScanThreadGroup>().as_mut() {
+        out.size = [0; 3];
+        for statement in program.declarations() {
+            if let Declaration::ThreadGroup(size) = program.declaration(statement)? {
+                out.size = size;
+            }
+        }
+    }
+    if let Some(out) = info.find_mut::<ScanDenormals>().as_mut() {
+        [out.half, out.float, out.double] = settings.denormal_modes(shader);
     }
     if let Some(out) = info.find_mut::<ScanDescriptors>().as_mut() {
         let descriptors = usage.declared.iter().map(|each| each.export(settings.minor_version));
