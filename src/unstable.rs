@@ -16,7 +16,7 @@ pub use crate::text::{
     decode_text, looks_like_listing, mask_letters, place_in_listing, vocabulary,
 };
 #[cfg(feature = "exec")]
-pub use crate::validator::validate;
+pub use crate::validator::{Complaint, Validator, validate};
 use crate::{Error, ErrorKind, Options, Stage, container};
 
 /// How every container starts.
