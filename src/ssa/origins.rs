@@ -15,6 +15,8 @@ pub enum Origin {
     Multiple(Lane, u32),
     /// The float 1 where the lane has any bit set or, without `when_set`, where it has none. Else 0.
     Mask { condition: Lane, when_set: bool },
+    /// This integer, which is at most `most`, as a float.
+    Count { count: Lane, most: u32 },
     /// This float as a half, below 16 clear bits.
     Half(Lane),
     /// This half as a float.

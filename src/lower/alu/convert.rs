@@ -4,7 +4,7 @@
 use spirv::{GlslStd450Op as Glsl, Op};
 
 use super::double::widened_positions;
-use crate::interface::Promise;
+use crate::interface::{Feature, Promise};
 use crate::lower::{Lowering, Step};
 use crate::spv::{Real, Scalar};
 use crate::ssa::{Function, Lanes, Value};
@@ -23,25 +23,34 @@ impl Lowering<'_> {
         let lanes = self.floats(source, step.live());
         let mut value = self.f.join(&lanes, Scalar::Float);
         let (ty, op) = (value.ty().of(Scalar::Uint), truncation(to == Scalar::Int));
+        let range = step.range_of(self.plan, source);
+        let is_plain = range.exponent().is_some() && range.is_not_negative();
+        // Mesa takes a conversion there and back for a rounding, unless it is precise. That would
+        // neither clamp, nor turn -0.5 into +0. Only float controls 2 can mark a conversion.
+        let can_be_precise = self.plan.uses(Feature::FloatControls2);
         // A driver that works a conversion out itself does so as its own processor does.
-        if self.plan.relies_on(Promise::SaturatesConversions)
+        if !is_plain
+            && can_be_precise
+            && self.plan.relies_on(Promise::SaturatesConversions)
             && lanes.all(|lane| !lane.uniformity().may_be_folded())
         {
-            let result = self.f.op(op, ty, [value]);
+            let result = self.f.arithmetic(op, self.alu.precise, ty, [value]);
             return self.write_value(step, result);
         }
-        let range = step.range_of(self.plan, source);
-        let Some(exponent) = range.exponent() else {
+        let is_signed = to == Scalar::Int && !range.is_not_negative();
+        let Some(exponent) = range.exponent().filter(|_| !is_signed || can_be_precise) else {
             let result = self.truncate(step, value, to);
             return self.write_value(step, result);
         };
-        if to == Scalar::Uint && !range.is_not_negative() {
+        if is_signed {
+            let result = self.f.arithmetic(op, self.alu.precise, ty, [value]);
+            return self.write_value(step, result);
+        }
+        if !range.is_not_negative() {
             let zero = self.f.real(value.ty(), Real::ZERO);
             value = self.f.op(Glsl::NMax, value.ty(), [value, zero]);
         }
-        let bound =
-            if to == Scalar::Uint || range.is_not_negative() { 1 << exponent } else { u32::MAX };
-        let result = self.f.op(op, ty, [value]).lanes().bounded(bound);
+        let result = self.f.op(op, ty, [value]).lanes().bounded(1 << exponent);
         self.write(step, &result);
     }
 

@@ -44,7 +44,7 @@ impl Lowering<'_> {
 
     #[inline(always)]
     pub(in crate::lower) fn add(&mut self, step: &Step) {
-        if self.alu.notes_products && self.add_product(step) {
+        if self.alu.looks_through_sums && self.add_by_origins(step) {
             return;
         }
         let (minuend, subtrahend) = match step.sources() {

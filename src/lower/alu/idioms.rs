@@ -51,9 +51,43 @@ impl Lowering<'_> {
                 count = f.int(IntOp::Add, &count, &one, Reuse::Once);
             }
         }
-        let count = f.join(&count, Scalar::Uint);
-        let sum = f.op(Op::ConvertUToF, Type::FLOAT, [count]);
-        self.write_value(step, sum);
+        self.write_count(step, count[0], masks.len() as u32);
+        true
+    }
+
+    fn write_count(&mut self, step: &Step, count: Lane, most: u32) {
+        let integer = self.f.join_one(count, Scalar::Uint);
+        let sum = self.f.op(Op::ConvertUToF, Type::FLOAT, [integer]);
+        let sum = self.f.note_origin(sum.lane(), Origin::Count { count, most });
+        self.alu.looks_through_sums = true;
+        self.write(step, &sum.into());
+    }
+
+    /// Writes an `add` in a better way, and returns whether there was one.
+    #[inline(never)]
+    pub(super) fn add_by_origins(&mut self, step: &Step) -> bool {
+        self.add_counts(step) || self.alu.notes_products && self.add_product(step)
+    }
+
+    /// Counts add up as integers too, which leaves one conversion for all of them.
+    fn add_counts(&mut self, step: &Step) -> bool {
+        let sources = step.sources::<2>();
+        let is_plain = |it: &Source| it.is_register() && !it.is_absolute() && !it.is_negated();
+        if !step.live().is_power_of_two() || !sources.iter().all(is_plain) {
+            return false;
+        }
+        let lanes = sources.map(|it| self.bits(it, step.live())[0]);
+        let [Some(Origin::Count { count, most }), Some(Origin::Count { count: more, most: also })] =
+            lanes.map(|lane| self.f.origin(lane))
+        else {
+            return false;
+        };
+        // Larger floats would round.
+        if most + also > 1 << f32::MANTISSA_DIGITS {
+            return false;
+        }
+        let sum = self.f.int_lane(IntOp::Add, count, more);
+        self.write_count(step, sum, most + also);
         true
     }
 
@@ -71,8 +105,7 @@ impl Lowering<'_> {
     ///
     /// Each component is fused if it adds a product, whatever else uses that. Of two products it
     /// takes the later, as a `mad` does.
-    #[inline(never)]
-    pub(super) fn add_product(&mut self, step: &Step) -> bool {
+    fn add_product(&mut self, step: &Step) -> bool {
         let sources = step.sources::<2>();
         let is_product = |source: Source| source.is_register() && !source.is_absolute();
         if step.statement.precise_mask() != 0 {

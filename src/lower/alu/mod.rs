@@ -38,6 +38,8 @@ pub struct Alu<'a> {
     usual: Exactness,
     /// Whether a `mul` leaves its [`crate::ssa::Origin`], for an `add` to fuse with.
     notes_products: bool,
+    /// Whether an `add` may find an origin that it has a use for.
+    looks_through_sums: bool,
     pub computes_halves: bool,
 }
 
@@ -53,7 +55,14 @@ impl<'a> Alu<'a> {
             (false, false) => (Exactness::NoContraction, Exactness::Unmarked),
         };
         let notes_products = plan.fuses_products() && plan.analysis.counts.repeats(Opcode::Add, 1);
-        Self { lists, precise, usual, notes_products, computes_halves: plan.computes_halves() }
+        Self {
+            lists,
+            precise,
+            usual,
+            notes_products,
+            looks_through_sums: notes_products,
+            computes_halves: plan.computes_halves(),
+        }
     }
 
     #[inline]

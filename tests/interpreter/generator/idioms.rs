@@ -41,7 +41,15 @@ impl Generator {
             4 => {
                 let floats =
                     self.pick(&["and T.xyzw, %m, l(1.0)", "movc T.xyzw, %u, l(0), l(1.0)"]);
-                format!("{floats}\ndp{} %F, T.{}, l(1.0)", self.rng.u8(2..5), self.components(4))
+                let (width, swizzle) = (self.rng.u8(2..5), self.components(4));
+                if self.rng.bool() {
+                    format!("{floats}\ndp{width} %F, T.{swizzle}, l(1.0)")
+                } else {
+                    format!(
+                        "{floats}\ndp{width} T.x, T.{swizzle}, l(1.0)\ndp2 T.y, T.zwzz, l(1.0)\n\
+                         add T.z, T.x, T.y\nadd %F, T.zzzz, T.xxxx"
+                    )
+                }
             }
             5 => {
                 let sum = self.pick(&["T.xyzw, %f", "%f, -T.wzyx", "T.xxyy, T.zwzw"]);
