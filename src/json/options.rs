@@ -107,7 +107,7 @@ struct File {
     flat_inputs: Option<Vec<Below<IO_REGISTERS>>>,
     stream_output: Option<Captures>,
     tessellator: Option<Tessellator>,
-    max_tess_factor: Option<u32>,
+    max_tess_factor: Option<TessFactor>,
     point_size: Option<bool>,
     flip_y: Option<bool>,
     vertex_locations: Entries<Named<Semantic>, u32>,
@@ -177,7 +177,9 @@ impl File {
                 with_flat_inputs(inputs.iter().fold(0, |mask, input| mask | 1 << input.0));
             captures in self.stream_output => with_stream_output(captures.into());
             state in self.tessellator => with_tessellator(state.partitioning.0, state.primitive.0);
-            factor in self.max_tess_factor => with_max_tess_factor(factor);
+            factor in self.max_tess_factor => with_max_tess_factor(factor.0 as u32);
+            factor in self.max_tess_factor.filter(|it| it.0.fract() != 0.0) =>
+                with_fractional_max_tess_factor(factor.0 as f32);
             write in self.point_size => with_point_size(write);
             flip in self.flip_y => with_flip_y(flip);
             (Named(semantic), location) in self.vertex_locations.0 =>
@@ -201,6 +203,21 @@ impl File {
 
 fn convert<T: Into<U>, U>(values: Vec<T>) -> Vec<U> {
     values.into_iter().map(Into::into).collect()
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "f64")]
+struct TessFactor(f64);
+
+impl TryFrom<f64> for TessFactor {
+    type Error = String;
+
+    fn try_from(factor: f64) -> Result<Self, String> {
+        match factor >= 0.0 {
+            true => Ok(Self(factor)),
+            false => Err(format!("invalid value: `{factor}`, expected a number from 0 up")),
+        }
+    }
 }
 
 /// A word, or an object of shifts. An enumeration would take the word in small letters only.

@@ -79,6 +79,7 @@ impl Encode for Options {
             stream_output "stream_output",
             tessellator "tessellator",
             max_tess_factor "max_tess_factor",
+            max_tess_fraction "max_tess_fraction",
             point_size "point_size",
             flip_y "flip_y",
             vertex_locations "vertex_locations",

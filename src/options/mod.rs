@@ -80,6 +80,8 @@ pub struct Options {
     pub(crate) stream_output: Option<StreamOutput>,
     pub(crate) tessellator: Option<(TessPartitioning, TessPrimitive)>,
     pub(crate) max_tess_factor: Option<u32>,
+    /// The bits of the float to add to it.
+    pub(crate) max_tess_fraction: u32,
     pub(crate) point_size: bool,
     pub(crate) flip_y: bool,
     /// The semantics are in capitals.
@@ -127,6 +129,7 @@ impl Default for Options {
             stream_output: None,
             tessellator: None,
             max_tess_factor: None,
+            max_tess_fraction: 0,
             point_size: false,
             flip_y: false,
             vertex_locations: BTreeMap::new(),
@@ -249,7 +252,13 @@ impl Options {
         with_tessellator(o, partitioning: TessPartitioning, primitive: TessPrimitive) =>
             o.tessellator = Some((partitioning, primitive));
         /// Caps a hull shader's tessellation factors. Factors that cull a patch still do.
-        with_max_tess_factor(o, factor: u32) => o.max_tess_factor = Some(factor);
+        with_max_tess_factor(o, factor: u32) =>
+            (o.max_tess_factor, o.max_tess_fraction) = (Some(factor), 0);
+        /// As [`Self::with_max_tess_factor`], for a cap such as 7.5 under fractional partitioning.
+        with_fractional_max_tess_factor(o, factor: f32) => {
+            let fraction = factor.clamp(1.0, 64.0).fract().max(0.0);
+            (o.max_tess_factor, o.max_tess_fraction) = (Some(factor as u32), fraction.to_bits())
+        };
         /// Writes a point size of 1, which point lists need without `maintenance5`.
         with_point_size(o, write: bool) => o.point_size = write;
         /// Negates the position's y. Set it for the last stage before the rasterizer alone.

@@ -30,7 +30,7 @@ pub enum Adjustment {
     FlipY,
     /// It is clamped to 0..1.
     Saturate,
-    /// It is at most this.
+    /// It is at most the float with these bits.
     Cap(u32),
     RenderTarget {
         swizzle: Option<[Swizzle; 4]>,
@@ -141,7 +141,11 @@ impl<'a> Plan<'a> {
             Position if options.flip_y && stage != Stage::Hull => Some(Adjustment::FlipY),
             // The host clamps to the viewport's range, which lies within this one (17.10).
             FragDepth => Some(Adjustment::Saturate),
-            TessLevelOuter | TessLevelInner => options.max_tess_factor.map(Adjustment::Cap),
+            TessLevelOuter | TessLevelInner => options.max_tess_factor.map(|whole| {
+                // The sum is exact, so the caller's rounding mode has no say.
+                let fraction = f32::from_bits(options.max_tess_fraction);
+                Adjustment::Cap((whole.clamp(1, 1 << 24) as f32 + fraction).to_bits())
+            }),
             _ => None,
         }
     }

@@ -126,3 +126,17 @@ fn a_newer_version_is_refused_before_its_keys() {
     let error = Options::from_json(r#"{"novelty": 1, "version": 2}"#).unwrap_err();
     assert!(error.message().contains("version 2"), "{error}");
 }
+
+#[test]
+fn a_cap_on_tessellation_may_have_a_fraction() {
+    let read = |cap| Options::from_json(format!(r#"{{"max_tess_factor": {cap}}}"#)).unwrap();
+    let case = dxspv::unstable::exec::Case::parse(include_str!(
+        "../../corpus/tessellation/triangles.case"
+    ));
+    let hull =
+        case.unwrap().listings.into_iter().find(|it| it.stage == dxspv::Stage::Hull).unwrap();
+    let module = dxspv::translate(&hull.container, &read("7.5")).unwrap();
+    assert!(module.words().contains(&7.5_f32.to_bits()));
+    assert_ne!(read("7.5").fingerprint(), read("7").fingerprint());
+    assert_eq!(read("7.0"), Options::new().with_max_tess_factor(7));
+}

@@ -77,8 +77,6 @@ fn adjusted(
             *first = saturate(f, value).lane();
         }
         Adjustment::Cap(cap) => {
-            // Up to 2^24 a float is exact, so the caller's rounding mode has no say.
-            let cap = (cap.clamp(1, 1 << 24) as f32).to_bits();
             let (factor, cap) = (f.join_one(*first, Scalar::Float), f.splat(Type::FLOAT, cap));
             // Not a minimum, which would turn the NaN that culls a patch into the cap.
             let is_over = f.op(Op::FOrdGreaterThan, Type::BOOL, [factor, cap]);
