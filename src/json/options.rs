@@ -205,18 +205,32 @@ fn convert<T: Into<U>, U>(values: Vec<T>) -> Vec<U> {
     values.into_iter().map(Into::into).collect()
 }
 
-#[derive(Clone, Copy, Deserialize)]
-#[serde(try_from = "f64")]
+#[derive(Clone, Copy)]
 struct TessFactor(f64);
 
-impl TryFrom<f64> for TessFactor {
-    type Error = String;
+impl<'de> Deserialize<'de> for TessFactor {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_f64(TessFactorReader).map(Self)
+    }
+}
 
-    fn try_from(factor: f64) -> Result<Self, String> {
-        match factor >= 0.0 {
-            true => Ok(Self(factor)),
-            false => Err(format!("invalid value: `{factor}`, expected a number from 0 up")),
-        }
+/// Only a reader's own error gets the number's place.
+struct TessFactorReader;
+
+impl Visitor<'_> for TessFactorReader {
+    type Value = f64;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a number from 0 up")
+    }
+
+    fn visit_u64<E: de::Error>(self, factor: u64) -> Result<f64, E> {
+        Ok(factor as f64)
+    }
+
+    fn visit_f64<E: de::Error>(self, factor: f64) -> Result<f64, E> {
+        let negative = || E::invalid_value(de::Unexpected::Float(factor), &self);
+        if factor >= 0.0 { Ok(factor) } else { Err(negative()) }
     }
 }
 

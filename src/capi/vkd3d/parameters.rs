@@ -69,7 +69,9 @@ impl<'a> ParameterList<'a> {
                 HostValue::Buffer { set: word(0), binding: word(1), offset: word(2) }.consecutive()
             }
             _ => {
-                return Err(Failure::argument(format!("parameter {name} can't have type {source}")));
+                return Err(Failure::argument(format!(
+                    "parameter {name} can't have type {source}"
+                )));
             }
         }))
     }
