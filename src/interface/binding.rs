@@ -179,6 +179,12 @@ impl Binding {
         descriptor_count: Option<u32>,
         /// The element of the descriptor array that holds the first register.
         first_element: u32,
+        /// Whether the module declares an array of descriptors, even of one.
+        is_array: bool,
+        /// The byte offset of a push constant that is added to the first element.
+        pushed_offset: Option<u32>,
+        /// The word of its buffer that a counter is.
+        counter_word: u32,
         /// The dimension that a `t#` or `u#` was declared with.
         dimension: Option<Dimension>,
         /// The type of an image or texel buffer, after demotion.

@@ -61,6 +61,8 @@ impl Reflection {
         stage: Stage,
         /// The major and minor version.
         shader_model: (u8, u8),
+        /// The Vulkan version that the module is for.
+        target: Target,
         /// The device features to enable.
         features: Features,
         /// Whether a pixel shader runs once for each sample.
@@ -80,6 +82,10 @@ impl Reflection {
         input_primitive: Option<Primitive>,
         /// What a geometry shader puts out.
         output_topology: Option<Topology>,
+        /// The most vertices that a geometry shader's module emits.
+        max_output_vertices: Option<u32>,
+        /// How often a geometry shader runs for each primitive, if it says.
+        gs_instances: Option<u32>,
         /// The control points that a hull or domain shader takes in.
         input_control_points: Option<u32>,
         /// The control points that a hull shader puts out.

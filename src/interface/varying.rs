@@ -121,6 +121,11 @@ impl Varying {
         self.components.into()
     }
 
+    /// Where it starts in its built-in, such as among the clip distances.
+    pub fn element(&self) -> u32 {
+        self.element.into()
+    }
+
     /// The blend source of a pixel shader output: 1 for the second of two.
     pub fn blend_index(&self) -> u32 {
         self.blend_index.into()

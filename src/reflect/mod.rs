@@ -6,6 +6,7 @@ mod by_register;
 mod captures;
 mod device_limits;
 mod fixed_function;
+mod idle_rules;
 mod needs;
 mod output_limits;
 mod placement;

@@ -67,6 +67,7 @@ pub(super) fn complete(reflection: &mut Reflection, analyzed: Analyzed) -> Resul
     }
     reflection.features = needs.features;
     add_warnings(reflection, analyzed);
+    super::idle_rules::warn(&mut reflection.warnings, options);
     Ok(())
 }
 

@@ -1,6 +1,6 @@
 /*
  * dxspv recompiles Direct3D bytecode (DXBC, Shader Model 4.0 to 5.1) to Vulkan SPIR-V.
- * docs/embedding.md leads from the first call to a pipeline.
+ * docs/c-interface.md leads from the first call to a pipeline.
  *
  * Errors: a function that returns a dxspv_status leaves a message for dxspv_last_error when it
  * fails. It then sets its result to NULL and changes nothing else. NULL for a required pointer is
@@ -16,7 +16,8 @@
  * functions take NULL.
  *
  * Later releases may add functions, statuses and kinds of source, and members at the end of the
- * structures that accessors point to. Take any status but DXSPV_OK as a failure.
+ * structures that accessors point to. Those that a caller fills never change.
+ * Take any status but DXSPV_OK as a failure.
  */
 
 #ifndef DXSPV_H
@@ -55,6 +56,8 @@ enum dxspv_status
     DXSPV_LIMIT_EXCEEDED = 8,
     // Also a register that has no binding.
     DXSPV_INVALID_OPTIONS = 9,
+    // A pack can't be read.
+    DXSPV_IO = 10,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -143,11 +146,239 @@ typedef uint32_t dxspv_root_signature_version;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// The options that are on or off. All start off.
+enum dxspv_flag
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    DXSPV_FLAG_IGNORE_CHECKSUM = 0,
+    DXSPV_FLAG_DEBUG_NAMES = 1,
+    DXSPV_FLAG_COMBINED_SAMPLERS = 2,
+    // These three take R32_UINT texel buffers instead of storage buffers.
+    DXSPV_FLAG_TEXEL_RAW_RESOURCES = 3,
+    DXSPV_FLAG_TEXEL_RAW_UAVS = 4,
+    DXSPV_FLAG_TEXEL_COUNTERS = 5,
+    DXSPV_FLAG_DUAL_SOURCE_BLENDING = 6,
+    // Writes a point size of 1.
+    DXSPV_FLAG_POINT_SIZE = 7,
+    DXSPV_FLAG_FLIP_Y = 8,
+    DXSPV_FLAG_POINT_SPRITES = 9,
+    DXSPV_FLAG_LINK_BY_SEMANTIC = 10,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum dxspv_flag dxspv_flag;
+#else
+typedef uint32_t dxspv_flag;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+enum dxspv_layout_kind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // Set = space, and binding = 48 * register + 8 * stage + kind.
+    DXSPV_LAYOUT_PER_STAGE = 0,
+    // Set = space, and binding = register + the shift of its class.
+    DXSPV_LAYOUT_SHIFTED = 1,
+    DXSPV_LAYOUT_RULES_ONLY = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum dxspv_layout_kind dxspv_layout_kind;
+#else
+typedef uint32_t dxspv_layout_kind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+enum dxspv_view_kind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    DXSPV_VIEW_ANY = 0,
+    DXSPV_VIEW_BUFFER = 1,
+    DXSPV_VIEW_IMAGE = 2,
+    DXSPV_VIEW_TEXEL_BUFFER = 3,
+    DXSPV_VIEW_STORAGE_BUFFER = 4,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum dxspv_view_kind dxspv_view_kind;
+#else
+typedef uint32_t dxspv_view_kind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+enum dxspv_host_value_kind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    DXSPV_VALUE_CONSTANT = 0,
+    DXSPV_VALUE_SPECIALIZATION = 1,
+    DXSPV_VALUE_PUSH_CONSTANT = 2,
+    DXSPV_VALUE_BUFFER = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum dxspv_host_value_kind dxspv_host_value_kind;
+#else
+typedef uint32_t dxspv_host_value_kind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// The numbers are Direct3D's.
+enum dxspv_comparison
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    DXSPV_COMPARISON_NEVER = 1,
+    DXSPV_COMPARISON_LESS = 2,
+    DXSPV_COMPARISON_EQUAL = 3,
+    DXSPV_COMPARISON_LESS_EQUAL = 4,
+    DXSPV_COMPARISON_GREATER = 5,
+    DXSPV_COMPARISON_NOT_EQUAL = 6,
+    DXSPV_COMPARISON_GREATER_EQUAL = 7,
+    DXSPV_COMPARISON_ALWAYS = 8,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum dxspv_comparison dxspv_comparison;
+#else
+typedef uint32_t dxspv_comparison;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+enum dxspv_fog_mode
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    DXSPV_FOG_EXP = 1,
+    DXSPV_FOG_EXP2 = 2,
+    DXSPV_FOG_LINEAR = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum dxspv_fog_mode dxspv_fog_mode;
+#else
+typedef uint32_t dxspv_fog_mode;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+enum dxspv_fog_source
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    DXSPV_FOG_FROM_OUTPUT = 0,
+    DXSPV_FOG_FROM_SPECULAR_ALPHA = 1,
+    DXSPV_FOG_FROM_POSITION_Z = 2,
+    DXSPV_FOG_FROM_POSITION_W = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum dxspv_fog_source dxspv_fog_source;
+#else
+typedef uint32_t dxspv_fog_source;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// What a t# or u# is declared as.
+enum dxspv_dimension
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    DXSPV_DIMENSION_BUFFER = 1,
+    DXSPV_DIMENSION_TEXTURE_1D = 2,
+    DXSPV_DIMENSION_TEXTURE_2D = 3,
+    DXSPV_DIMENSION_TEXTURE_2D_MS = 4,
+    DXSPV_DIMENSION_TEXTURE_3D = 5,
+    DXSPV_DIMENSION_TEXTURE_CUBE = 6,
+    DXSPV_DIMENSION_TEXTURE_1D_ARRAY = 7,
+    DXSPV_DIMENSION_TEXTURE_2D_ARRAY = 8,
+    DXSPV_DIMENSION_TEXTURE_2D_MS_ARRAY = 9,
+    DXSPV_DIMENSION_TEXTURE_CUBE_ARRAY = 10,
+    DXSPV_DIMENSION_RAW_BUFFER = 11,
+    DXSPV_DIMENSION_STRUCTURED_BUFFER = 12,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum dxspv_dimension dxspv_dimension;
+#else
+typedef uint32_t dxspv_dimension;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// The ways in which a shader uses a binding.
+enum dxspv_use
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    DXSPV_USE_READ = 1,
+    DXSPV_USE_WRITE = 2,
+    DXSPV_USE_ATOMIC = 4,
+    DXSPV_USE_SAMPLE = 8,
+    DXSPV_USE_COMPARE = 16,
+    DXSPV_USE_QUERY = 32,
+    DXSPV_USE_COUNTER = 64,
+    DXSPV_USE_FEEDBACK = 128,
+    DXSPV_USE_DYNAMIC_INDEX = 256,
+    DXSPV_USE_NON_UNIFORM_INDEX = 512,
+    DXSPV_USE_PRECISE = 1024,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum dxspv_use dxspv_use;
+#else
+typedef uint32_t dxspv_use;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 typedef struct dxspv_layout dxspv_layout;
 
 typedef struct dxspv_module dxspv_module;
 
+typedef struct dxspv_pack dxspv_pack;
+
 typedef struct dxspv_root_signature dxspv_root_signature;
+
+// What concerns a stage as a whole. A member that doesn't apply is 0.
+typedef struct dxspv_stage_info {
+    uint32_t shader_model_major;
+    uint32_t shader_model_minor;
+    uint32_t vulkan_minor_version;
+    uint32_t shared_memory_bytes;
+    // A D3D_PRIMITIVE.
+    uint32_t input_primitive;
+    // A D3D_PRIMITIVE_TOPOLOGY.
+    uint32_t output_topology;
+    uint32_t max_output_vertices;
+    uint32_t gs_instances;
+    uint32_t input_control_points;
+    uint32_t output_control_points;
+    // A D3D_TESSELLATOR_DOMAIN.
+    uint32_t tess_domain;
+    // A D3D_TESSELLATOR_PARTITIONING.
+    uint32_t tess_partitioning;
+    // A D3D_TESSELLATOR_OUTPUT_PRIMITIVE.
+    uint32_t tess_primitive;
+    // The slots that take a class instance.
+    uint32_t interface_slots;
+    // The specialization constant for the rasterizer's sample count, or `DXSPV_NONE`.
+    uint32_t rasterizer_samples_id;
+    // The minTexelGatherOffset and maxTexelGatherOffset that the gathers need.
+    int32_t min_gather_offset;
+    int32_t max_gather_offset;
+    // Whether the pipeline must turn sample shading on.
+    bool runs_per_sample;
+} dxspv_stage_info;
 
 // t3 in space 1 is `{DXSPV_CLASS_T, 1, 3}`.
 typedef struct dxspv_register {
@@ -199,6 +430,35 @@ typedef struct dxspv_binding {
     uint32_t table_offset;
     // In a layout, or NULL.
     const struct dxspv_sampler *static_sampler;
+    // The members from here on are a module's. In a layout they are 0, NULL or `DXSPV_NONE`.
+    // This is the name in the HLSL source, with `DXSPV_FLAG_DEBUG_NAMES`, or NULL.
+    const char *name;
+    // The registers of the shader's range, or `DXSPV_NONE` if it is unbounded.
+    uint32_t register_count;
+    // The bits of `dxspv_use`.
+    uint32_t uses;
+    // The byte offset of a push constant that is added to `first_element`, or `DXSPV_NONE`.
+    uint32_t pushed_offset;
+    // The word of its buffer that a counter is.
+    uint32_t counter_word;
+    // A `dxspv_dimension`, or 0.
+    uint32_t dimension;
+    // Of a structured buffer, in bytes, or 0.
+    uint32_t stride;
+    // The bytes of a uniform buffer that the module can reach, or 0.
+    uint32_t size;
+    // Of an image or texel buffer, a `dxspv_component_type`, or 0.
+    uint32_t sampled_type;
+    // A SpvImageFormat, where 0 is unknown.
+    uint32_t image_format;
+    // Whether the module declares an array of descriptors, even of one.
+    bool is_array;
+    // Whether a multisampled declaration became a plain 2D image.
+    bool is_demoted;
+    // These three describe an image or texel buffer.
+    bool is_depth;
+    bool is_readable;
+    bool is_writable;
 } dxspv_binding;
 
 // A part of the `dxspv_push_constant_block`, and what to put there.
@@ -232,6 +492,22 @@ typedef struct dxspv_varying {
     uint32_t components;
     // A `dxspv_component_type`.
     uint32_t component_type;
+    // The v# or o#, or `DXSPV_NONE` if it has a register of its own.
+    uint32_t register_index;
+    // The components of that register; bit 0 is x.
+    uint32_t mask;
+    // A SpvBuiltIn, or `DXSPV_NONE`.
+    uint32_t built_in;
+    // Where it starts in that built-in.
+    uint32_t element;
+    // 1 for the second of two blend sources.
+    uint32_t blend_index;
+    uint32_t stream;
+    // Where stream output stores it, or `DXSPV_NONE`. The other two are in bytes.
+    uint32_t capture_buffer;
+    uint32_t capture_offset;
+    uint32_t capture_stride;
+    bool is_patch;
 } dxspv_varying;
 
 // A limit of the device, by its name in Vulkan, and the value that it must reach.
@@ -239,6 +515,103 @@ typedef struct dxspv_limit {
     const char *name;
     int64_t value;
 } dxspv_limit;
+
+// What `DXSPV_LAYOUT_SHIFTED` adds to register numbers.
+typedef struct dxspv_shifts {
+    // By `dxspv_register_class`.
+    uint32_t classes[4];
+    // With `DXSPV_NONE`, each counter needs a rule.
+    uint32_t counters;
+    // The binding of the first combined pair. With `DXSPV_NONE`, a pair takes its texture's.
+    uint32_t combined;
+} dxspv_shifts;
+
+// Places one register or a run of them. Members that are 0 have their usual meaning.
+typedef struct dxspv_rule {
+    // A `dxspv_source_kind`.
+    uint32_t source_kind;
+    struct dxspv_register source;
+    // For `DXSPV_SOURCE_COMBINED`.
+    struct dxspv_register sampler;
+    // For a `DXSPV_SOURCE_TABLE` of resources: a `dxspv_dimension` and a `dxspv_component_type`.
+    uint32_t table_dimension;
+    uint32_t table_type;
+    uint32_t set;
+    uint32_t binding;
+    // The registers that it covers. 0 is one, and `DXSPV_NONE` is unbounded.
+    uint32_t count;
+    // A VkShaderStageFlagBits, or 0 for every stage.
+    uint32_t stage;
+    // A `dxspv_view_kind`.
+    uint32_t view_kind;
+    // The element of the descriptor array that holds `source`.
+    bool has_array_offset;
+    uint32_t array_offset;
+    // The byte offset of a push constant that is added to that element.
+    bool has_pushed_offset;
+    uint32_t pushed_offset;
+    // The word of its buffer that a counter is.
+    uint32_t counter_word;
+} dxspv_rule;
+
+// The class instance in one interface slot.
+typedef struct dxspv_class_instance {
+    // The number of its class's ft#.
+    uint32_t function_table;
+    // Where its data starts: a slot, and an offset in vectors.
+    uint32_t constant_buffer;
+    uint32_t offset;
+    uint32_t first_texture;
+    uint32_t first_sampler;
+} dxspv_class_instance;
+
+// How a number reaches the shader.
+typedef struct dxspv_host_value {
+    // A `dxspv_host_value_kind`.
+    uint32_t kind;
+    // A constant's bits, a specialization constant's id, or an offset in bytes.
+    uint32_t value;
+    // For `DXSPV_VALUE_BUFFER`.
+    uint32_t set;
+    uint32_t binding;
+} dxspv_host_value;
+
+// Some components of an output that go to a stream output buffer.
+typedef struct dxspv_stream_output_entry {
+    // NULL is a gap.
+    const char *semantic;
+    uint32_t semantic_index;
+    uint32_t stream;
+    uint32_t buffer;
+    uint32_t first_component;
+    uint32_t components;
+} dxspv_stream_output_entry;
+
+// An element of a neighbouring stage's signature.
+typedef struct dxspv_signature_element {
+    const char *semantic;
+    uint32_t semantic_index;
+    // `DXSPV_NONE` if it has a register of its own.
+    uint32_t register_index;
+    // Bit 0 is x.
+    uint32_t mask;
+    // A `dxspv_component_type`.
+    uint32_t component_type;
+    // A D3D_NAME, or 0.
+    uint32_t system_value;
+    uint32_t stream;
+} dxspv_signature_element;
+
+// docs/fixed-function.md has the formulas.
+typedef struct dxspv_fog {
+    // A `dxspv_fog_mode`.
+    uint32_t mode;
+    struct dxspv_host_value color[3];
+    struct dxspv_host_value scale;
+    struct dxspv_host_value end;
+    // The register whose x is the coordinate, or `DXSPV_NONE` for the input FOG0.
+    uint32_t input_register;
+} dxspv_fog;
 
 #ifdef __cplusplus
 extern "C" {
@@ -268,6 +641,18 @@ void dxspv_device_destroy(dxspv_device *device);
 // Sets a feature, property or limit by its name in Vulkan, such as "shaderFloat16", "driverID" or
 // "maxComputeWorkGroupSize[0]". An extension takes 1. A name that dxspv has no use for is no error.
 dxspv_status dxspv_device_set(dxspv_device *device, const char *name, int64_t value);
+
+// Every feature that a module can need, by its name in Vulkan.
+const char *dxspv_feature_name(size_t index);
+
+// The device extension that brings that feature to Vulkan 1.`minor`, or NULL if it needs none.
+const char *dxspv_feature_extension(size_t index, uint32_t minor);
+
+// Every limit that dxspv checks, by its name in Vulkan.
+const char *dxspv_limit_name(size_t index);
+
+// Every workaround. docs/support.md says what each does.
+const char *dxspv_workaround_name(size_t index);
 
 // Decodes once, to translate for each variant of the options.
 dxspv_status dxspv_shader_decode(const void *dxbc,
@@ -310,6 +695,8 @@ const uint32_t *dxspv_module_immediate_constants(const struct dxspv_module *modu
 // A VkShaderStageFlagBits.
 uint32_t dxspv_module_stage(const struct dxspv_module *module);
 
+const struct dxspv_stage_info *dxspv_module_stage_info(const struct dxspv_module *module);
+
 // x, y and z of a compute shader, or NULL.
 const uint32_t *dxspv_module_thread_group_size(const struct dxspv_module *module);
 
@@ -348,7 +735,7 @@ dxspv_status dxspv_options_create(const dxspv_options *base, dxspv_options **opt
 
 void dxspv_options_destroy(dxspv_options *options);
 
-// Sets the keys of an options file, which has every option. The functions below are shortcuts.
+// Sets the keys of an options file. Each also has a function of its own.
 dxspv_status dxspv_options_apply_json(dxspv_options *options, const char *json);
 
 // Replaces the Vulkan version, the features, the limits and the driver.
@@ -360,6 +747,35 @@ dxspv_status dxspv_options_set_vulkan_minor_version(dxspv_options *options, uint
 // By its name in Vulkan, such as "shaderFloat64". docs/devices.md says which are on by default.
 dxspv_status dxspv_options_set_feature(dxspv_options *options, const char *name, bool present);
 
+// Whether the device is taken to have the feature with this name.
+bool dxspv_options_has_feature(const dxspv_options *options, const char *name);
+
+// By its name in Vulkan, such as "maxBoundDescriptorSets". A module that passes it is an error.
+dxspv_status dxspv_options_set_limit(dxspv_options *options, const char *name, int64_t value);
+
+// Such as "radv", or "unknown".
+dxspv_status dxspv_options_set_driver(dxspv_options *options, const char *name);
+
+// By a name from `dxspv_workaround_name`.
+dxspv_status dxspv_options_set_workaround(dxspv_options *options, const char *name, bool on);
+
+dxspv_status dxspv_options_set_entry_point(dxspv_options *options, const char *name);
+
+// Turns a `dxspv_flag` on or off.
+dxspv_status dxspv_options_set_flag(dxspv_options *options, uint32_t flag, bool on);
+
+// The `dxspv_layout_kind` for descriptors without a rule. Only the shifted one reads `shifts`.
+dxspv_status dxspv_options_set_layout(dxspv_options *options,
+                                      uint32_t kind,
+                                      const struct dxspv_shifts *shifts);
+
+// Puts an immediate constant buffer of at least so many vectors in a uniform buffer.
+dxspv_status dxspv_options_set_immediate_constants_buffer(dxspv_options *options, uint32_t vectors);
+
+// The first rule that fits counts. One that can fit nothing leaves a warning in each module.
+dxspv_status dxspv_options_add_rule(dxspv_options *options, const struct dxspv_rule *rule);
+
+// A rule for one register.
 dxspv_status dxspv_options_add_binding(dxspv_options *options,
                                        struct dxspv_register source,
                                        uint32_t set,
@@ -369,6 +785,13 @@ dxspv_status dxspv_options_add_push_constants(dxspv_options *options,
                                               struct dxspv_register source,
                                               uint32_t offset,
                                               uint32_t size);
+
+// For one VkShaderStageFlagBits, or with 0 for every stage.
+dxspv_status dxspv_options_add_stage_push_constants(dxspv_options *options,
+                                                    struct dxspv_register source,
+                                                    uint32_t offset,
+                                                    uint32_t size,
+                                                    uint32_t stage_flag);
 
 dxspv_status dxspv_options_set_root_signature(dxspv_options *options,
                                               const struct dxspv_root_signature *signature);
@@ -389,13 +812,36 @@ dxspv_status dxspv_options_set_previous_stage(dxspv_options *options, const dxsp
 // Links to the inputs of the stage after.
 dxspv_status dxspv_options_set_next_stage(dxspv_options *options, const dxspv_shader *shader);
 
-// With the shader's checksum and `dxspv_version`, a key for caches.
+// A hash of the options that is the same in every release. Caches take `dxspv_shader_cache_key`.
 dxspv_status dxspv_options_fingerprint(const dxspv_options *options, uint8_t fingerprint[16]);
+
+// Opens a file that `dxspv convert --pack` wrote. On Windows, `path` is in UTF-8.
+dxspv_status dxspv_pack_open(const char *path, struct dxspv_pack **pack);
+
+// Opens a pack in memory. Unlike other inputs, it is not copied, and must outlive `pack`.
+dxspv_status dxspv_pack_open_memory(const void *bytes, size_t size, struct dxspv_pack **pack);
+
+void dxspv_pack_destroy(struct dxspv_pack *pack);
+
+// The number of modules.
+uint64_t dxspv_pack_count(const struct dxspv_pack *pack);
+
+// Whether this build of dxspv would make the same modules. Those of another are found all the same.
+bool dxspv_pack_is_current(const struct dxspv_pack *pack);
+
+// The stored module of a container with exactly these options. If there is none, the call
+// succeeds, and `module` is NULL.
+dxspv_status dxspv_pack_get(const struct dxspv_pack *pack,
+                            const void *dxbc,
+                            size_t size,
+                            const dxspv_options *options,
+                            struct dxspv_module **module);
 
 // Translates the `count` shaders of one pipeline, in any order, and links them. A stage keeps only
 // the code, inputs and bindings that a later one needs. `modules[i]` is that of `shaders[i]` with
-// `options[i]`; `options` itself may be NULL too. Stream output, point size and the Y flip go to the
-// last stage before the rasterizer, whichever options have them. A failure sets all modules to NULL.
+// `options[i]`; `options` itself may be NULL too. Stream output, point size, clip planes, the fog
+// source and the Y flip go to the last stage before the rasterizer, whichever options have them.
+// A failure sets all modules to NULL.
 dxspv_status dxspv_translate_pipeline(const dxspv_shader *const *shaders,
                                       const dxspv_options *const *options,
                                       size_t count,
@@ -437,6 +883,95 @@ const struct dxspv_push_constants *dxspv_layout_push_constants(const struct dxsp
 
 // NULL if no stage sees any push constant.
 const struct dxspv_push_constant_block *dxspv_layout_push_constant_block(const struct dxspv_layout *layout);
+
+// `format` is a SpvImageFormat, such as 2 for rgba16f.
+dxspv_status dxspv_options_set_uav_format(dxspv_options *options,
+                                          struct dxspv_register uav,
+                                          uint32_t format);
+
+// Nothing is bound to this buffer or texture: it reads as 0, and takes no descriptor.
+dxspv_status dxspv_options_set_unbound(dxspv_options *options, struct dxspv_register source);
+
+// `function` is a `dxspv_comparison`.
+dxspv_status dxspv_options_set_comparison(dxspv_options *options,
+                                          struct dxspv_register sampler,
+                                          uint32_t function);
+
+// A sampler's MaxLOD, or its MinLOD if that is higher.
+dxspv_status dxspv_options_set_max_lod(dxspv_options *options,
+                                       struct dxspv_register sampler,
+                                       float lod);
+
+// By interface slot.
+dxspv_status dxspv_options_set_class_instances(dxspv_options *options,
+                                               const struct dxspv_class_instance *instances,
+                                               size_t count);
+
+dxspv_status dxspv_options_set_rasterizer_samples(dxspv_options *options,
+                                                  struct dxspv_host_value count);
+
+// The component of the output, from 0 for x, that goes to each channel of a render target.
+dxspv_status dxspv_options_set_output_swizzle(dxspv_options *options,
+                                              uint32_t target,
+                                              const uint32_t components[4]);
+
+// The `dxspv_component_type` of a render target, where it differs from the shader's.
+dxspv_status dxspv_options_set_output_type(dxspv_options *options,
+                                           uint32_t target,
+                                           uint32_t component_type);
+
+// Pixel shader inputs that are not interpolated. Bit n stands for register n.
+dxspv_status dxspv_options_set_flat_inputs(dxspv_options *options, uint32_t registers);
+
+// A stride that is missing or 0 is the size of its buffer's entries. `rasterized_stream` may be
+// `DXSPV_NONE`.
+dxspv_status dxspv_options_set_stream_output(dxspv_options *options,
+                                             const struct dxspv_stream_output_entry *entries,
+                                             size_t entry_count,
+                                             const uint32_t *strides,
+                                             size_t stride_count,
+                                             uint32_t rasterized_stream);
+
+// Repeats the hull shader's state in a domain shader, by the numbers of `dxspv_stage_info`.
+dxspv_status dxspv_options_set_tessellator(dxspv_options *options,
+                                           uint32_t partitioning,
+                                           uint32_t primitive);
+
+dxspv_status dxspv_options_set_max_tess_factor(dxspv_options *options, uint32_t factor);
+
+// As `dxspv_options_set_previous_stage`, for a host that has only that stage's outputs.
+dxspv_status dxspv_options_set_previous_signature(dxspv_options *options,
+                                                  const struct dxspv_signature_element *elements,
+                                                  size_t count);
+
+// As `dxspv_options_set_next_stage`, for a host that has only that stage's inputs.
+dxspv_status dxspv_options_set_next_signature(dxspv_options *options,
+                                              const struct dxspv_signature_element *elements,
+                                              size_t count);
+
+// `components` has x, y, z and w for each of up to eight planes in clip space.
+dxspv_status dxspv_options_set_clip_planes(dxspv_options *options,
+                                           const struct dxspv_host_value *components,
+                                           size_t plane_count);
+
+// The point size to write, and its limits. Each may be NULL.
+dxspv_status dxspv_options_set_point_size(dxspv_options *options,
+                                          const struct dxspv_host_value *size,
+                                          const struct dxspv_host_value *min,
+                                          const struct dxspv_host_value *max);
+
+// Discards a pixel unless the w of o0 passes this `dxspv_comparison`.
+dxspv_status dxspv_options_set_alpha_test(dxspv_options *options,
+                                          uint32_t function,
+                                          struct dxspv_host_value reference);
+
+// NULL turns fog off.
+dxspv_status dxspv_options_set_fog(dxspv_options *options, const struct dxspv_fog *fog);
+
+// Puts a `dxspv_fog_source` out in x of a free register, or with `DXSPV_NONE` in FOG0.
+dxspv_status dxspv_options_set_fog_source(dxspv_options *options,
+                                          uint32_t source,
+                                          uint32_t output_register);
 
 #ifdef __cplusplus
 }  // extern "C"

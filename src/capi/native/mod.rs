@@ -3,12 +3,16 @@
 //! The header is made from these sources and their comments, by a tool that expands no macros.
 
 mod device;
+mod inputs;
+mod lists;
 mod module;
 mod numbers;
 mod options;
+mod pack;
 mod pipeline;
 mod records;
 mod root_signature;
+mod state;
 
 use std::ffi::{CStr, CString, c_char, c_void};
 use std::ptr::{NonNull, null, null_mut};
@@ -69,6 +73,16 @@ fn required<T>(pointer: Option<T>, name: &str) -> Outcome<T> {
 
 unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Outcome<&'a CStr> {
     required((!pointer.is_null()).then(|| CStr::from_ptr(pointer)), name)
+}
+
+/// The member of an enumeration that has this number.
+fn numbered<T>(what: &str, number: u32, find: impl FnOnce(u32) -> Option<T>) -> Outcome<T> {
+    find(number).ok_or_else(|| invalid(format!("unknown {what} {number}")))
+}
+
+/// An array that may be null only if it is empty.
+unsafe fn list<'a, T>(items: *const T, count: usize, name: &str) -> Outcome<&'a [T]> {
+    required((count == 0 || !items.is_null()).then(|| array(items, count)), name)
 }
 
 unsafe fn container<'a>(pointer: *const c_void, size: usize) -> Outcome<&'a [u8]> {

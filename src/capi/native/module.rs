@@ -3,15 +3,15 @@
 use std::ffi::{CString, c_char, c_void};
 use std::ptr::NonNull;
 
-use super::numbers::NONE;
 use super::records::{
-    BindingRecord, LimitRecord, PushConstantBlockRecord, PushConstantRecord, VaryingRecord,
+    BindingRecord, LimitRecord, PushConstantBlockRecord, PushConstantRecord, StageRecord,
+    VaryingRecord,
 };
 use super::{
     Lazy, Status, container, create, lend, lend_text, or_default, required, run, write_digest,
 };
 use crate::capi::{c_string, with_scratch};
-use crate::{Limit, Options, Reflection, Shader, Translation, Varying};
+use crate::{Binding, Limit, Options, Reflection, Shader, Translation, Varying};
 
 pub struct Module {
     words: Vec<u32>,
@@ -22,10 +22,11 @@ pub struct Module {
 }
 
 struct Lists {
-    bindings: Vec<BindingRecord>,
+    info: StageRecord,
     push_constants: Vec<PushConstantRecord>,
     push_constant_block: Option<PushConstantBlockRecord>,
     /// Each with the string that its record points to.
+    bindings: Vec<(BindingRecord, Option<CString>)>,
     inputs: Vec<(VaryingRecord, CString)>,
     outputs: Vec<(VaryingRecord, CString)>,
     features: Vec<CString>,
@@ -35,15 +36,12 @@ struct Lists {
 
 fn varying(varying: &Varying) -> (VaryingRecord, CString) {
     let semantic = c_string(varying.semantic());
-    let record = VaryingRecord {
-        semantic: semantic.as_ptr(),
-        semantic_index: varying.semantic_index(),
-        location: varying.location().unwrap_or(NONE),
-        first_component: varying.component(),
-        components: varying.components(),
-        component_type: varying.component_type() as u32,
-    };
-    (record, semantic)
+    (VaryingRecord::new(varying, semantic.as_ptr()), semantic)
+}
+
+fn binding(binding: &Binding, stage_flags: u32) -> (BindingRecord, Option<CString>) {
+    let name = binding.name().map(c_string);
+    (BindingRecord::of_module(binding, stage_flags, lend_text(name.as_ref())), name)
 }
 
 fn limit((limit, value): (Limit, i64)) -> (LimitRecord, CString) {
@@ -59,11 +57,8 @@ impl Module {
     fn lists(&self) -> Option<&Lists> {
         let (all, stage) = (&self.reflection, self.reflection.stage().vulkan_flag());
         self.lists.get(|| Lists {
-            bindings: all
-                .bindings()
-                .iter()
-                .map(|each| BindingRecord::of_module(each, stage))
-                .collect(),
+            info: all.into(),
+            bindings: all.bindings().iter().map(|each| binding(each, stage)).collect(),
             push_constants: (all.push_constants().iter())
                 .map(|each| PushConstantRecord::of_module(each, stage))
                 .collect(),
@@ -194,6 +189,11 @@ extern "C" fn dxspv_module_stage(module: Option<&Module>) -> u32 {
     module.map_or(0, |module| module.reflection.stage().vulkan_flag())
 }
 
+#[unsafe(no_mangle)]
+extern "C" fn dxspv_module_stage_info(module: Option<&Module>) -> Option<&StageRecord> {
+    Some(&module?.lists()?.info)
+}
+
 /// x, y and z of a compute shader, or NULL.
 #[unsafe(no_mangle)]
 extern "C" fn dxspv_module_thread_group_size(module: Option<&Module>) -> *const u32 {
@@ -218,7 +218,7 @@ extern "C" fn dxspv_module_binding(
     module: Option<&Module>,
     index: usize,
 ) -> Option<&BindingRecord> {
-    module?.lists()?.bindings.get(index)
+    module?.lists()?.bindings.get(index).map(|(record, _)| record)
 }
 
 #[unsafe(no_mangle)]

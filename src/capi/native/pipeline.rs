@@ -9,8 +9,9 @@ use crate::{Options, Shader};
 
 /// Translates the `count` shaders of one pipeline, in any order, and links them. A stage keeps only
 /// the code, inputs and bindings that a later one needs. `modules[i]` is that of `shaders[i]` with
-/// `options[i]`; `options` itself may be NULL too. Stream output, point size and the Y flip go to the
-/// last stage before the rasterizer, whichever options have them. A failure sets all modules to NULL.
+/// `options[i]`; `options` itself may be NULL too. Stream output, point size, clip planes, the fog
+/// source and the Y flip go to the last stage before the rasterizer, whichever options have them.
+/// A failure sets all modules to NULL.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn dxspv_translate_pipeline(
     shaders: *const Option<&Shader>,

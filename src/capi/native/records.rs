@@ -4,10 +4,11 @@ use std::ffi::c_char;
 
 use super::numbers::NONE;
 use super::numbers::SourceKind::{self, *};
-use super::{Outcome, invalid};
+use super::{Outcome, numbered};
 use crate::{
-    Binding, BindingSource, ImageDim, ImageType, PushConstantBlock, PushConstantRange,
-    PushConstantSource, Register, RegisterClass, RootBinding, RootConstants, SamplerState,
+    Binding, BindingSource, BuiltIn, ImageDim, ImageType, PushConstantBlock, PushConstantRange,
+    PushConstantSource, Reflection, Register, RegisterClass, RootBinding, RootConstants,
+    SamplerState, Varying,
 };
 
 /// t3 in space 1 is `{DXSPV_CLASS_T, 1, 3}`.
@@ -21,10 +22,8 @@ pub struct RegisterRecord {
 
 impl RegisterRecord {
     pub fn register(self) -> Outcome<Register> {
-        match RegisterClass::from_number(self.register_class) {
-            Some(class) => Ok(Register::new(class, self.space, self.index)),
-            None => Err(invalid(format!("unknown register class {}", self.register_class))),
-        }
+        let class = numbered("register class", self.register_class, RegisterClass::from_number)?;
+        Ok(Register::new(class, self.space, self.index))
     }
 }
 
@@ -117,6 +116,35 @@ pub struct BindingRecord {
     table_offset: u32,
     /// In a layout, or NULL.
     static_sampler: *const SamplerRecord,
+    /// The members from here on are a module's. In a layout they are 0, NULL or `DXSPV_NONE`.
+    /// This is the name in the HLSL source, with `DXSPV_FLAG_DEBUG_NAMES`, or NULL.
+    name: *const c_char,
+    /// The registers of the shader's range, or `DXSPV_NONE` if it is unbounded.
+    register_count: u32,
+    /// The bits of `dxspv_use`.
+    uses: u32,
+    /// The byte offset of a push constant that is added to `first_element`, or `DXSPV_NONE`.
+    pushed_offset: u32,
+    /// The word of its buffer that a counter is.
+    counter_word: u32,
+    /// A `dxspv_dimension`, or 0.
+    dimension: u32,
+    /// Of a structured buffer, in bytes, or 0.
+    stride: u32,
+    /// The bytes of a uniform buffer that the module can reach, or 0.
+    size: u32,
+    /// Of an image or texel buffer, a `dxspv_component_type`, or 0.
+    sampled_type: u32,
+    /// A SpvImageFormat, where 0 is unknown.
+    image_format: u32,
+    /// Whether the module declares an array of descriptors, even of one.
+    is_array: bool,
+    /// Whether a multisampled declaration became a plain 2D image.
+    is_demoted: bool,
+    /// These three describe an image or texel buffer.
+    is_depth: bool,
+    is_readable: bool,
+    is_writable: bool,
 }
 
 /// The `VkImageViewType`.
@@ -130,43 +158,62 @@ fn view_type(image: ImageType) -> u32 {
 }
 
 impl BindingRecord {
-    pub fn of_module(found: &Binding, stage_flags: u32) -> Self {
-        let (source_kind, [source, sampler]) = source_parts(found.source());
+    /// One descriptor that nothing more is known of.
+    fn new(source: BindingSource, stage_flags: u32) -> Self {
+        let (source_kind, [source, sampler]) = source_parts(source);
         Self {
             source_kind,
             source,
             sampler,
+            stage_flags,
+            image_view_type: NONE,
+            root_parameter: NONE,
+            table_offset: NONE,
+            pushed_offset: NONE,
+            // SAFETY: zeros are valid for every member.
+            ..unsafe { std::mem::zeroed() }
+        }
+    }
+
+    pub fn of_module(found: &Binding, stage_flags: u32, name: *const c_char) -> Self {
+        let image = found.image();
+        Self {
             set: found.set(),
             binding: found.binding(),
             descriptor_type: found.descriptor_type() as u32,
             descriptor_count: found.descriptor_count().unwrap_or(NONE),
-            stage_flags,
             first_element: found.first_element(),
-            image_view_type: found.image().map_or(NONE, view_type),
-            multisampled: found.image().is_some_and(|image| image.is_multisampled()),
-            root_parameter: NONE,
-            table_offset: NONE,
-            static_sampler: std::ptr::null(),
+            image_view_type: image.map_or(NONE, view_type),
+            multisampled: image.is_some_and(|image| image.is_multisampled()),
+            name,
+            register_count: found.register_count().unwrap_or(NONE),
+            uses: found.uses().fold(0, |bits, usage| bits | 1 << usage as u32),
+            pushed_offset: found.pushed_offset().unwrap_or(NONE),
+            counter_word: found.counter_word(),
+            dimension: found.dimension().map_or(0, |dimension| dimension as u32),
+            stride: found.stride().unwrap_or(0),
+            size: found.size().unwrap_or(0),
+            sampled_type: image.map_or(0, |image| image.sampled_type() as u32),
+            image_format: image.and_then(|image| image.format()).map_or(0, |it| it as u32),
+            is_array: found.is_array(),
+            is_demoted: found.is_demoted(),
+            is_depth: image.is_some_and(|image| image.is_depth()),
+            is_readable: image.is_some_and(|image| image.is_readable()),
+            is_writable: image.is_some_and(|image| image.is_writable()),
+            ..Self::new(found.source(), stage_flags)
         }
     }
 
     pub fn of_layout(entry: &RootBinding, samplers: &[SamplerRecord]) -> Self {
-        let (source_kind, [source, sampler]) = source_parts(entry.source());
         Self {
-            source_kind,
-            source,
-            sampler,
             root_parameter: entry.parameter().map_or(NONE, |index| index as u32),
             table_offset: entry.table_offset().unwrap_or(NONE),
             static_sampler: entry.static_sampler().map_or(std::ptr::null(), |at| &samplers[at]),
-            stage_flags: entry.stage_flags(),
             set: entry.set(),
             binding: entry.binding(),
-            first_element: 0,
             descriptor_type: entry.descriptor_type() as u32,
             descriptor_count: entry.descriptor_count().unwrap_or(NONE),
-            image_view_type: NONE,
-            multisampled: false,
+            ..Self::new(entry.source(), entry.stage_flags())
         }
     }
 }
@@ -242,12 +289,113 @@ pub struct LimitRecord {
 /// An input or output.
 #[repr(C)]
 pub struct VaryingRecord {
-    pub semantic: *const c_char,
-    pub semantic_index: u32,
+    semantic: *const c_char,
+    semantic_index: u32,
     /// `DXSPV_NONE` for a built-in.
-    pub location: u32,
-    pub first_component: u32,
-    pub components: u32,
+    location: u32,
+    first_component: u32,
+    components: u32,
     /// A `dxspv_component_type`.
-    pub component_type: u32,
+    component_type: u32,
+    /// The v# or o#, or `DXSPV_NONE` if it has a register of its own.
+    register_index: u32,
+    /// The components of that register; bit 0 is x.
+    mask: u32,
+    /// A SpvBuiltIn, or `DXSPV_NONE`.
+    built_in: u32,
+    /// Where it starts in that built-in.
+    element: u32,
+    /// 1 for the second of two blend sources.
+    blend_index: u32,
+    stream: u32,
+    /// Where stream output stores it, or `DXSPV_NONE`. The other two are in bytes.
+    capture_buffer: u32,
+    capture_offset: u32,
+    capture_stride: u32,
+    is_patch: bool,
+}
+
+impl VaryingRecord {
+    pub fn new(varying: &Varying, semantic: *const c_char) -> Self {
+        let capture = varying.capture();
+        Self {
+            semantic,
+            semantic_index: varying.semantic_index(),
+            location: varying.location().unwrap_or(NONE),
+            first_component: varying.component(),
+            components: varying.components(),
+            component_type: varying.component_type() as u32,
+            register_index: varying.register().unwrap_or(NONE),
+            mask: varying.mask().into(),
+            built_in: varying.built_in().map_or(NONE, |built_in| match built_in {
+                BuiltIn::FragStencilRef => spirv::BuiltIn::FragStencilRefEXT as u32,
+                _ => built_in as u32,
+            }),
+            element: varying.element(),
+            blend_index: varying.blend_index(),
+            stream: varying.stream(),
+            capture_buffer: capture.map_or(NONE, |it| it.buffer()),
+            capture_offset: capture.map_or(0, |it| it.offset()),
+            capture_stride: capture.map_or(0, |it| it.stride()),
+            is_patch: varying.is_patch(),
+        }
+    }
+}
+
+/// What concerns a stage as a whole. A member that doesn't apply is 0.
+#[repr(C)]
+pub struct StageRecord {
+    shader_model_major: u32,
+    shader_model_minor: u32,
+    vulkan_minor_version: u32,
+    shared_memory_bytes: u32,
+    /// A D3D_PRIMITIVE.
+    input_primitive: u32,
+    /// A D3D_PRIMITIVE_TOPOLOGY.
+    output_topology: u32,
+    max_output_vertices: u32,
+    gs_instances: u32,
+    input_control_points: u32,
+    output_control_points: u32,
+    /// A D3D_TESSELLATOR_DOMAIN.
+    tess_domain: u32,
+    /// A D3D_TESSELLATOR_PARTITIONING.
+    tess_partitioning: u32,
+    /// A D3D_TESSELLATOR_OUTPUT_PRIMITIVE.
+    tess_primitive: u32,
+    /// The slots that take a class instance.
+    interface_slots: u32,
+    /// The specialization constant for the rasterizer's sample count, or `DXSPV_NONE`.
+    rasterizer_samples_id: u32,
+    /// The minTexelGatherOffset and maxTexelGatherOffset that the gathers need.
+    min_gather_offset: i32,
+    max_gather_offset: i32,
+    /// Whether the pipeline must turn sample shading on.
+    runs_per_sample: bool,
+}
+
+impl From<&Reflection> for StageRecord {
+    fn from(all: &Reflection) -> Self {
+        let (min_gather_offset, max_gather_offset) = all.gather_offset_range().unwrap_or_default();
+        Self {
+            shader_model_major: all.shader_model().0.into(),
+            shader_model_minor: all.shader_model().1.into(),
+            vulkan_minor_version: all.target() as u32,
+            shared_memory_bytes: all.shared_memory_bytes(),
+            input_primitive: all.input_primitive().map_or(0, |it| it as u32),
+            output_topology: all.output_topology().map_or(0, |it| it as u32),
+            max_output_vertices: all.max_output_vertices().unwrap_or(0),
+            gs_instances: all.gs_instances().unwrap_or(0),
+            input_control_points: all.input_control_points().unwrap_or(0),
+            output_control_points: all.output_control_points().unwrap_or(0),
+            tess_domain: all.tess_domain().map_or(0, |it| it as u32),
+            tess_partitioning: all.tess_partitioning().map_or(0, |it| it as u32),
+            tess_primitive: all.tess_primitive().map_or(0, |it| it as u32),
+            interface_slots: all.interface_slots(),
+            rasterizer_samples_id: all.rasterizer_samples_id().unwrap_or(NONE),
+            min_gather_offset,
+            max_gather_offset,
+            runs_per_sample: all.runs_per_sample(),
+        }
+    }
 }

@@ -5,7 +5,7 @@ use std::ptr::NonNull;
 
 use super::records::{BindingRecord, PushConstantBlockRecord, PushConstantRecord, SamplerRecord};
 use super::{
-    Lazy, Outcome, Status, container, create, invalid, lend, lend_text, or_default, required,
+    Lazy, Outcome, Status, container, create, lend, lend_text, numbered, or_default, required,
 };
 use crate::capi::c_string;
 use crate::{Options, RootSignature, RootSignatureVersion};
@@ -31,8 +31,7 @@ pub struct Layout {
 }
 
 fn known_version(number: u32) -> Outcome<RootSignatureVersion> {
-    RootSignatureVersion::from_number(number)
-        .ok_or_else(|| invalid(format!("unknown root signature version {number}")))
+    numbered("root signature version", number, RootSignatureVersion::from_number)
 }
 
 /// From a serialized root signature, or from a shader that holds one.
