@@ -9,11 +9,11 @@ pub use crate::container::{Container, checksum, write as write_container};
 pub use crate::dxbc::LIBRARY_PROGRAM_TYPE;
 #[cfg(feature = "json")]
 pub use crate::json::{check_version, parse as parse_json};
-pub use crate::limits::{CHUNKS, CONTAINER_BYTES, at_most};
+pub use crate::limits::{CHUNKS, CONTAINER_BYTES, LISTING_CHARACTERS, at_most};
 #[cfg(any(feature = "exec", feature = "capi"))]
 pub use crate::spirv_text::{ParsedModule, spirv_text};
 pub use crate::text::{
-    decode_text, looks_like_listing, mask_letters, place_in_listing, vocabulary,
+    decode_text, looks_like_listing, mask_letters, place_in_listing, starts_as_listing, vocabulary,
 };
 #[cfg(feature = "exec")]
 pub use crate::validator::{Complaint, Validator, validate};
@@ -47,7 +47,9 @@ pub mod exec {
 /// What writing a pack or a cache takes.
 #[cfg(feature = "pack")]
 pub mod pack {
-    pub use crate::pack::{Digest, MAGIC as PACK_MAGIC, PackWriter, TRANSLATOR, lookup_key};
+    pub use crate::pack::{
+        Digest, MAGIC as PACK_MAGIC, PackWriter, TRANSLATOR, entries, lookup_key,
+    };
 
     /// A reflection as caches and packs store it: JSON on one line.
     pub fn reflection_line(reflection: &crate::Reflection) -> Vec<u8> {

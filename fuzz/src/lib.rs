@@ -1,7 +1,9 @@
 //! Feeds dxspv damaged input. `docs/testing.md` says how to run it.
 
 #[cfg(feature = "targets")]
-#[path = "../../tests/common/batch.rs"]
+#[path = "../../tests/common/archives.rs"]
+mod archives;
+#[cfg(feature = "targets")]
 mod batch;
 pub mod bytes;
 pub mod corpus;

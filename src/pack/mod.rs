@@ -177,6 +177,13 @@ impl<R: Read + Seek> Pack<R> {
     }
 }
 
+/// All that a pack holds, each with its [`lookup_key`].
+pub fn entries<R: Read + Seek>(
+    pack: &Pack<R>,
+) -> impl Iterator<Item = Result<(Digest, Translation)>> {
+    (0..pack.len()).map(|number| pack.entry(number).and_then(|it| Ok((it.key, pack.load(&it)?))))
+}
+
 fn parse_reflection(json: &[u8]) -> Result<Reflection> {
     let file: ReflectionFile =
         serde_json::from_slice(json).map_err(|cause| damaged(&cause.to_string()))?;

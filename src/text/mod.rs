@@ -28,7 +28,7 @@ pub use assemble::{assemble, place_in_listing};
 pub use components::{components, mask_letters, mask_of};
 pub use disassemble::disassemble;
 pub use encoding::{decode_text, decode_within};
-pub use preamble::looks_like_listing;
+pub use preamble::{looks_like_listing, starts_as_listing};
 
 /// Appends formatted text to a `String`, which can't fail.
 macro_rules! put {

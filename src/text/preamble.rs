@@ -23,6 +23,20 @@ pub fn looks_like_listing(text: &str) -> bool {
     text.split(['\n', '\r']).any(is_version)
 }
 
+/// Whether the first statement of `text` is a version. A text that only quotes a listing has others.
+pub fn starts_as_listing(text: &str) -> bool {
+    let mut cursor = Cursor::new(text);
+    loop {
+        skip_numbering(&mut cursor);
+        if cursor.word_as(Version::parse).is_some() {
+            return cursor.at_line_end() || cursor.eat(';');
+        }
+        if cursor.comment().is_none() && !is_preamble(cursor) || !cursor.next_line() {
+            return false;
+        }
+    }
+}
+
 /// Passes over the instruction number and the byte offset of `fxc /Ni /No`.
 pub fn skip_numbering(cursor: &mut Cursor) {
     let offset = || opt((tag_no_case("0x"), hex_digit1));

@@ -64,10 +64,10 @@ fn what_is_out_of_scope_is_counted_and_no_failure() {
     sandbox.write("in/notes.txt", "DXBC is what fxc writes, and it starts with DXBC, of course.");
     sandbox.write("in/empty.bin", "");
     let formats: [(_, &[u8]); 4] = [
-        ("zip", b"PK\x03\x04"),
-        ("gzip", b"\x1f\x8b\x08"),
-        ("zstd", b"\x28\xb5\x2f\xfd"),
-        ("LZ4", b"\x04\x22\x4d\x18"),
+        ("7z", b"7z\xbc\xaf\x27\x1c"),
+        ("bzip2", b"BZh91A"),
+        ("RAR", b"Rar!\x1a\x07"),
+        ("cabinet", b"MSCF\0\0\0\0"),
     ];
     for (name, magic) in formats {
         sandbox.write(format!("in/{name}"), [magic, &shader(1)[..60]].concat());

@@ -2,14 +2,18 @@
 
 #![cfg(feature = "cli")]
 
+mod archives;
 #[path = "../common/batch.rs"]
 mod batch;
+#[path = "../common/archives.rs"]
+mod builders;
 mod check;
 #[path = "../common/mod.rs"]
 mod common;
 mod convert;
 mod corpus;
 mod devices;
+mod engines;
 mod extract;
 mod guard;
 mod limits;
@@ -21,5 +25,7 @@ mod pruning;
 mod sandbox;
 mod saved_text;
 mod single;
+mod source_code;
 mod stored;
 mod streams;
+mod trees;

@@ -73,7 +73,7 @@ fn no_name_or_content_acts_on_the_terminal() {
     sandbox.write("refusal.case", DRAWING_CASE.replace("target", odd));
     for (status, command) in [
         (1, "disasm @/absent"),
-        (1, "translate in/0.dxbc -o @"),
+        (1, "disasm in/0.dxbc -o @"),
         (1, "translate @/notes -o @/notes"),
         (1, "asm typo.asm -o out"),
         (1, "reflect in/0.dxbc --options host.json"),

@@ -5,6 +5,7 @@ mod capi;
 mod container;
 mod formats;
 mod program;
+mod search;
 
 use fastrand::Rng;
 
@@ -38,5 +39,8 @@ impl Target {
 
 /// Every target.
 pub fn all() -> impl Iterator<Item = &'static Target> {
-    [&container::TARGET, &program::TARGET, &capi::TARGET].into_iter().chain(formats::TARGETS)
+    [&container::TARGET, &program::TARGET, &capi::TARGET]
+        .into_iter()
+        .chain(formats::TARGETS)
+        .chain(search::TARGETS)
 }

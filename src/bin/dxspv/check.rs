@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::batch::{Baseline, Check, ReportFiles};
 use crate::failure::{Failure, Outcome, tell};
-use crate::flags::{OptionFlags, ThreadFlag};
+use crate::flags::{OptionFlags, SelectionFlags, ThreadFlag};
 use crate::io;
 
 const EXAMPLES: &str = "\
@@ -58,6 +58,8 @@ pub struct Arguments {
     #[arg(short, long)]
     verbose: bool,
     #[command(flatten)]
+    selection: SelectionFlags,
+    #[command(flatten)]
     threads: ThreadFlag,
     #[command(flatten)]
     flags: OptionFlags,
@@ -70,6 +72,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     let compared_with = arguments.baseline.as_deref().filter(|_| !bless);
     let check = Check {
         paths: arguments.paths,
+        selection: arguments.selection.into(),
         options: arguments.flags.options()?,
         validate: !arguments.no_validate,
         execute: arguments.execute,

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use dxspv::unstable::pack::Digest;
 
+use crate::batch::guard::scratch_folder;
 use crate::batch::{Conversion, Destination, Shard};
 use crate::failure::{Failure, Outcome, name_of, tell};
-use crate::flags::{BatchFlags, OptionFlags};
+use crate::flags::{BatchFlags, OptionFlags, SelectionFlags};
 use crate::io;
 
 const EXAMPLES: &str = "\
@@ -16,24 +17,22 @@ Examples:
   dxspv convert game/shaders -o cache
   dxspv convert game -o cache --options host.json --prune --pack shaders.pack
   dxspv convert game -o cache --override 5f0c1d2e3a4b59687786a5b4c3d2e1f0=fix.json
+  dxspv convert game --tree modules --include '*.assets'
   dxspv convert game -o part2 --shard 2/3    (then see `dxspv merge`)";
 
 #[derive(clap::Args)]
 pub struct DestinationFlags {
-    /// The folder for the modules and the manifest
-    #[arg(short, long, value_name = "DIR")]
-    output: PathBuf,
     /// Also write all modules and their reflection as one indexed file
     #[arg(long, value_name = "FILE")]
     pack: Option<PathBuf>,
     /// Remove the outputs that the manifest no longer needs
-    #[arg(long)]
+    #[arg(long, requires = "output")]
     prune: bool,
 }
 
-impl From<DestinationFlags> for Destination {
-    fn from(DestinationFlags { output, pack, prune }: DestinationFlags) -> Self {
-        Self { folder: output, pack, prune }
+impl DestinationFlags {
+    pub fn in_folder(self, folder: PathBuf) -> Destination {
+        Destination { folder, pack: self.pack, prune: self.prune }
     }
 }
 
@@ -44,8 +43,16 @@ pub struct Arguments {
     /// Files and folders to search
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
+    /// The folder for the modules and the manifest
+    #[arg(short, long, value_name = "DIR", required_unless_present = "tree")]
+    output: Option<PathBuf>,
+    /// Write the modules under names that follow their sources
+    #[arg(long, value_name = "DIR", conflicts_with = "shard")]
+    tree: Option<PathBuf>,
     #[command(flatten)]
     destination: DestinationFlags,
+    #[command(flatten)]
+    selection: SelectionFlags,
     /// Do only part K of N, counted from 1
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
@@ -70,8 +77,25 @@ pub fn run(arguments: Arguments) -> Outcome {
         let base = overrides.remove(&checksum).unwrap_or_else(|| options.clone());
         overrides.insert(checksum, io::parse(&path, |text| base.with_json(text))?);
     }
-    let conversion =
-        Conversion { paths, options, overrides, shard, destination: destination.into() };
+    let scratch;
+    let folder = match arguments.output {
+        Some(folder) => folder,
+        None => {
+            let unavailable = |cause| Failure::new(format_args!("no temporary folder: {cause}"));
+            scratch = scratch_folder().map_err(unavailable)?;
+            scratch.path().to_owned()
+        }
+    };
+    let (destination, selection) = (destination.in_folder(folder), arguments.selection.into());
+    let conversion = Conversion {
+        paths,
+        selection,
+        options,
+        overrides,
+        shard,
+        destination,
+        tree: arguments.tree,
+    };
     batch.run(|| conversion.run())
 }
 

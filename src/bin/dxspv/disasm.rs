@@ -18,7 +18,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// A DXBC container, or a header from `fxc /Fh`
+    /// A DXBC container, or any file that holds one shader
     #[arg(value_name = "IN")]
     input: PathBuf,
     /// Where the listing goes

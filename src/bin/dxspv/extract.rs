@@ -4,15 +4,15 @@ use std::path::PathBuf;
 
 use crate::batch;
 use crate::failure::Outcome;
-use crate::flags::{BatchFlags, ChecksumFlag};
+use crate::flags::{BatchFlags, ChecksumFlag, SelectionFlags};
 
 const EXAMPLES: &str = "\
 Examples:
   dxspv extract game.exe data/shaders.pak -o shaders
   dxspv extract src/generated/*.h -o shaders
-  zstd -dc cache.zst | dxspv extract - -o shaders";
+  dxspv extract Game_Data mods.zip -o shaders --exclude '*.resS'";
 
-/// Find every distinct container inside files, executables, effects and fxc's C headers
+/// Find every distinct container inside files, archives, game caches and source code
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
@@ -23,11 +23,13 @@ pub struct Arguments {
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
     #[command(flatten)]
+    selection: SelectionFlags,
+    #[command(flatten)]
     batch: BatchFlags,
     #[command(flatten)]
     checksum: ChecksumFlag,
 }
 
-pub fn run(Arguments { paths, output, batch, checksum }: Arguments) -> Outcome {
-    batch.run(|| batch::extract(&paths, &output, checksum.ignore_checksum))
+pub fn run(Arguments { paths, output, selection, batch, checksum }: Arguments) -> Outcome {
+    batch.run(|| batch::extract(&paths, &selection.into(), &output, checksum.ignore_checksum))
 }

@@ -8,7 +8,7 @@ use dxspv::{
     RegisterClass, RootSignature, RootSignatureVersion, Target, Workaround,
 };
 
-use crate::batch::{Summary, options_without_keys};
+use crate::batch::{Pattern, Selection, Summary, options_without_keys};
 use crate::failure::{Failure, Outcome, tell};
 use crate::io::{self, OutputFile};
 
@@ -39,6 +39,23 @@ impl ThreadFlag {
     pub fn start(&self) -> Outcome {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0).into());
         pool.stack_size(16 << 20).build_global().map_err(Failure::new)
+    }
+}
+
+/// For the commands that search folders.
+#[derive(clap::Args)]
+pub struct SelectionFlags {
+    /// Search only the files that match a pattern, such as '*.assets' or 'Content/Shaders'
+    #[arg(long, value_name = "GLOB")]
+    include: Vec<Pattern>,
+    /// Pass over the files and folders that match a pattern
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<Pattern>,
+}
+
+impl From<SelectionFlags> for Selection {
+    fn from(SelectionFlags { include, exclude }: SelectionFlags) -> Self {
+        Self { include, exclude }
     }
 }
 

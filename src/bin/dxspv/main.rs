@@ -11,6 +11,7 @@ mod extract;
 mod failure;
 mod flags;
 mod io;
+mod list;
 mod merge;
 mod pictures;
 mod reflect;
@@ -56,6 +57,7 @@ enum Command {
     Extract(extract::Arguments),
     Convert(convert::Arguments),
     Merge(merge::Arguments),
+    List(list::Arguments),
     Check(check::Arguments),
     Run(run::Arguments),
     /// Print a completion script for a shell
@@ -77,7 +79,7 @@ fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> Outcome {
-    start_logging(matches!(command, Command::Convert(_) | Command::Check(_)));
+    start_logging(matches!(command, Command::Extract(_) | Command::Convert(_) | Command::Check(_)));
     match command {
         Command::Translate(arguments) => translate::run(arguments),
         Command::Disasm(arguments) => disasm::run(arguments),
@@ -85,6 +87,7 @@ fn run(command: Command) -> Outcome {
         Command::Extract(arguments) => extract::run(arguments),
         Command::Convert(arguments) => convert::run(arguments),
         Command::Merge(arguments) => merge::run(arguments),
+        Command::List(arguments) => list::run(arguments),
         Command::Check(arguments) => check::run(arguments),
         Command::Reflect(arguments) => reflect::run(arguments),
         Command::Rootsig(arguments) => rootsig::run(arguments),

@@ -18,13 +18,16 @@ pub struct Arguments {
     /// The output folders of all shards
     #[arg(value_name = "SHARD", required = true)]
     folders: Vec<PathBuf>,
+    /// The folder for the modules and the manifest
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
     #[command(flatten)]
     destination: DestinationFlags,
     #[command(flatten)]
     batch: BatchFlags,
 }
 
-pub fn run(Arguments { folders, destination, batch }: Arguments) -> Outcome {
-    let destination = destination.into();
+pub fn run(Arguments { folders, output, destination, batch }: Arguments) -> Outcome {
+    let destination = destination.in_folder(output);
     batch.run(|| crate::batch::merge(&folders, &destination))
 }

@@ -19,7 +19,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// A DXBC container, a listing in fxc's syntax, or a header from `fxc /Fh`
+    /// A DXBC container, a listing in fxc's syntax, or any file that holds one shader
     #[arg(value_name = "IN")]
     input: PathBuf,
     /// Print one JSON object

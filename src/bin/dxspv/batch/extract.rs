@@ -5,16 +5,16 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
-use dxspv::Stage;
 use dxspv::unstable::pack::Digest;
-use dxspv::unstable::{Container, LIBRARY_PROGRAM_TYPE, decode_text, stage_of_program_type};
+use dxspv::unstable::{Container, decode_text};
 
 use super::error::Result;
 use super::guard::{Folder, Format, LOCK, read_back};
 use super::inputs;
 use super::panics::explain;
-use super::printable::{name_of, path_cell, path_text};
-use super::scan::{Found, OutOfScope, version_token};
+use super::printable::{name_of, path_cell, path_text, place_suffix};
+use super::scan::{Found, OutOfScope, Place, profile};
+use super::selection::Selection;
 use super::summary::{Problem, Summary};
 
 /// The table of where extracted containers came from.
@@ -56,13 +56,18 @@ fn file_name(container: &Container, digest: Digest) -> String {
 }
 
 enum Fate {
-    Stored { name: String, is_first: bool },
+    Stored(String),
     OutOfScope(OutOfScope),
     Failed(String),
 }
 
 /// Writes the containers under `paths` into `output`, with a table of where each came from.
-pub fn extract(paths: &[PathBuf], output: &Path, ignore_checksum: bool) -> Result<Summary> {
+pub fn extract(
+    paths: &[PathBuf],
+    selection: &Selection,
+    output: &Path,
+    ignore_checksum: bool,
+) -> Result<Summary> {
     inputs::require(paths)?;
     let folder = Folder::claim(output, |below| below == Path::new(LOCK))?;
     folder.join_queue()?;
@@ -70,10 +75,11 @@ pub fn extract(paths: &[PathBuf], output: &Path, ignore_checksum: bool) -> Resul
     // If the user names the output folder as an input, what it holds is meant.
     let is_named = paths.iter().any(|path| folder.is(path));
     let inputs = inputs::list(paths, &|path| !is_named && is_extracted(path, &folder))?.files;
+    let inputs = selection.of(inputs);
     folder.acquire()?;
     let (seen, obstacle) = (Mutex::new(HashSet::new()), OnceLock::new());
     let edited = Mutex::new(HashSet::new());
-    let place = |name: &str, bytes: &[u8]| match read_back(&output.join(name)) {
+    let put = |name: &str, bytes: &[u8]| match read_back(&output.join(name)) {
         Ok(present) if present == bytes => Ok(()),
         // A file that is cut off is a mishap, but a whole container is someone's work.
         Ok(present) if Container::parse(&present).is_ok() => {
@@ -90,58 +96,62 @@ pub fn extract(paths: &[PathBuf], output: &Path, ignore_checksum: bool) -> Resul
         let digest = Digest::of(bytes);
         let name = file_name(&container, digest);
         let is_first = seen.lock().unwrap().insert(digest);
-        if is_first && let Err(error) = place(&name, bytes) {
+        if is_first && let Err(error) = put(&name, bytes) {
             obstacle.get_or_init(|| error);
         }
-        Ok(Fate::Stored { name, is_first })
+        Ok(Fate::Stored(name))
     };
     let fates = inputs::visit_all(&inputs, |input| {
         if obstacle.get().is_some() {
             return Vec::new();
         }
-        let (mut fates, ending) = input.search(|offset, found| {
+        let (mut fates, ending) = input.search(|place, found| {
             let fate = match found {
                 Found::Shader(bytes) | Found::Other(_, bytes) => store(&bytes),
                 Found::Damaged(error) => Err(error),
                 Found::Foreign(why) => Ok(Fate::OutOfScope(why)),
             };
-            Some((input, offset, fate.unwrap_or_else(|error| Fate::Failed(explain(&error)))))
+            Some((input, place, fate.unwrap_or_else(|error| Fate::Failed(explain(&error)))))
         });
-        fates.extend(ending.err().map(|message| (input, 0, Fate::Failed(message))));
+        fates.extend(ending.err().map(|message| (input, Place::default(), Fate::Failed(message))));
         fates
     });
     if let Some(error) = obstacle.into_inner() {
         return Err(error);
     }
 
-    let (mut summary, mut found, mut distinct) = (Summary::default(), 0, 0);
+    let (mut summary, mut found, mut distinct) = (Summary::default(), 0, HashSet::new());
     let (mut index, edited) = (format!("{INDEX_HEADING}\n"), edited.into_inner().unwrap());
-    for (input, offset, fate) in fates {
+    let mut listings = 0;
+    for (input, place, fate) in fates {
+        let Place { inside, offset, .. } = place;
         let path = path_text(&input.path);
         match fate {
-            Fate::Stored { name, .. } if edited.contains(&name) => {
+            Fate::Stored(name) if edited.contains(&name) => {
                 let file = name_of(&output.join(name));
                 let message = format!("its copy {file} has been changed, and is not replaced");
-                summary.problems.push(Problem { path, offset, message });
+                summary.problems.push(Problem { path, inside, offset, message });
             }
-            Fate::Stored { name, is_first } => {
-                let _ = writeln!(index, "{name}\t{offset}\t{}", path_cell(&path));
-                (found, distinct) = (found + 1, distinct + usize::from(is_first));
+            Fate::Stored(name) => {
+                let source = path_cell(&(path + &place_suffix(&inside, 0)));
+                let _ = writeln!(index, "{name}\t{offset}\t{source}");
+                if place.is_listing {
+                    listings += 1;
+                } else {
+                    found += 1;
+                    distinct.insert(name);
+                }
             }
             Fate::OutOfScope(why) => summary.pass_over(why.name(), &path, why.compression()),
-            Fate::Failed(message) => summary.problems.push(Problem { path, offset, message }),
+            Fate::Failed(message) => {
+                summary.problems.push(Problem { path, inside, offset, message })
+            }
         }
     }
     index_file.write(index)?;
-    summary.counts = vec![("files", inputs.len()), ("containers", found), ("distinct", distinct)];
+    summary.counts =
+        vec![("files", inputs.len()), ("containers", found), ("distinct", distinct.len())];
+    summary.counts.extend((listings > 0).then_some(("listings", listings)));
+    summary.found_nothing = found + listings == 0;
     Ok(summary)
-}
-
-/// As `ps_5_0`. It is made of numbers alone, so nothing in a container can steer a file's name.
-fn profile(container: &Container) -> String {
-    let Ok(code) = container.code() else { return "rootsig".into() };
-    let version = version_token(code.data);
-    let other = if version >> 16 == LIBRARY_PROGRAM_TYPE { "lib" } else { "unknown" };
-    let stage = stage_of_program_type(version >> 16).map_or(other, Stage::name);
-    format!("{stage}_{}_{}", version >> 4 & 0xf, version & 0xf)
 }

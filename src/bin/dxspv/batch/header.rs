@@ -4,8 +4,8 @@
 use dxspv::unstable::{BuildError, Container, MAGIC, decode_text, looks_like_listing};
 use dxspv::{Error, ErrorKind};
 
-use super::arrays::ArrayReader;
 use super::error::{Result, error};
+use super::scan::{self, ArrayReader};
 
 /// An array that starts as a container does.
 struct Array {
@@ -27,19 +27,23 @@ pub fn container_in_header(text: &str) -> Result<Option<Vec<u8>>> {
         return Ok(None);
     }
     let (mut first, mut refusal) = (None::<Array>, None);
-    ArrayReader::default().feed(text.as_bytes(), true, &mut |bytes, offset_of| {
+    let mut visit = |array: &scan::Array| {
+        let bytes = &array.bytes[..];
         if refusal.is_some() || first.as_ref().is_some_and(|first| first.bytes == bytes) {
             return;
         }
         let objection = if bytes.starts_with(MAGIC) && first.is_none() {
-            let end = offset_of(bytes.len() as u64) as usize;
+            let end = array.offset_of(bytes.len() as u64) as usize;
             first = Some(Array { bytes: bytes.to_vec(), end });
             None
         } else {
             objection_to(bytes)
         };
-        refusal = objection.map(|error| error.in_text(text, offset_of(0) as usize));
-    });
+        refusal = objection.map(|error| error.in_text(text, array.offset_of(0) as usize));
+    };
+    let mut reader = ArrayReader::default();
+    reader.feed(text.as_bytes(), 0, 0, &mut visit);
+    reader.finish(&mut visit);
     if let Some(array) = &first {
         check_length(array).map_err(|error| error.in_text(text, array.end))?;
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{mem, slice};
@@ -14,8 +14,9 @@ use walkdir::WalkDir;
 use super::error::{Result, bail};
 use super::extract::is_index;
 use super::guard::{self, io_error, is_bookkeeping, read_whole};
+use super::panics::guarded;
 use super::printable::name_of;
-use super::scan::{Found, scan};
+use super::scan::{Found, Place, Seekable, scan};
 use super::subject::set_subject;
 
 /// A large file's containers go to the other threads in batches of this size.
@@ -79,7 +80,19 @@ pub fn list(paths: &[PathBuf], is_output: &dyn Fn(&Path) -> bool) -> Result<List
     listed.files.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
     listed.files.dedup_by(|a, b| a.path.as_os_str() == b.path.as_os_str());
     listed.gaps.sort();
+    drop_sibling_listings(&mut listed.files);
     Ok(listed)
+}
+
+/// Drops each `.asm` that is only the listing of the `.dxbc` beside it.
+fn drop_sibling_listings(sorted: &mut Vec<Input>) {
+    let has_sibling = |input: &&Input| {
+        let container = input.path.with_extension("dxbc");
+        sorted.binary_search_by(|other| other.path.as_os_str().cmp(container.as_os_str())).is_ok()
+    };
+    let listings = sorted.iter().filter(|it| it.path.extension().is_some_and(|it| it == "asm"));
+    let listings: HashSet<_> = listings.filter(has_sibling).map(|it| it.path.clone()).collect();
+    sorted.retain(|input| !listings.contains(&input.path));
 }
 
 /// It asks the system nothing more about a folder: by its path, that takes longer the deeper it is.
@@ -149,7 +162,7 @@ pub fn files_with_extension(folder: &Path, extension: &str) -> Result<Vec<PathBu
 }
 
 impl Input {
-    fn open(&self) -> io::Result<Box<dyn Read>> {
+    fn open(&self) -> io::Result<Box<dyn Seekable>> {
         match &self.obstacle {
             Some(obstacle) => Err(io::Error::other(obstacle.clone())),
             None => guard::open_admitted(&self.path),
@@ -164,14 +177,14 @@ impl Input {
     /// What `visit` makes of each thing in the file, and whether it could be read to its end.
     pub fn search<T: Send>(
         &self,
-        visit: impl Fn(u64, Found) -> Option<T> + Sync,
+        visit: impl Fn(Place, Found) -> Option<T> + Sync,
     ) -> (Vec<T>, Result<(), String>) {
         let (mut results, mut ending) = (Vec::new(), Ok(()));
         search_in_batches(slice::from_ref(self), |mut batch| {
             if let Some(Err(message)) = batch.last().map(|last| &last.found) {
                 ending = Err(message.clone());
             }
-            let visit = |one: Sighting| visit(one.offset, one.found.ok()?);
+            let visit = |one: Sighting| visit(one.place, one.found.ok()?);
             match batch.len() {
                 ..=1 => results.extend(batch.pop().and_then(visit)),
                 _ => results.par_extend(batch.into_par_iter().filter_map(visit)),
@@ -184,7 +197,7 @@ impl Input {
 /// One thing in one file.
 pub struct Sighting<'a> {
     pub input: &'a Input,
-    pub offset: u64,
+    pub place: Place,
     /// Or, after all else in the file, why it could not be read to its end.
     pub found: Result<Found, String>,
 }
@@ -194,21 +207,22 @@ fn search_in_batches<'a>(inputs: &'a [Input], mut flush: impl FnMut(Vec<Sighting
     let mut waits = 0;
     for (index, input) in inputs.iter().enumerate() {
         let start = Instant::now();
-        let ending = input.open().and_then(|stream| {
-            scan(stream, &mut |offset, found| {
+        let ending = input.open().and_then(|mut file| {
+            let mut report = |place, found| {
                 batch_bytes += size_of::<Sighting>();
                 if let Found::Shader(bytes) | Found::Other(_, bytes) = &found {
                     batch_bytes += bytes.len();
                 }
-                batch.push(Sighting { input, offset, found: Ok(found) });
+                batch.push(Sighting { input, place, found: Ok(found) });
                 if batch_bytes >= BATCH_BYTES {
                     flush(mem::take(&mut batch));
                     batch_bytes = 0;
                 }
-            })
+            };
+            guarded(|| scan(&input.path, &mut file, &mut report)).map_err(io::Error::other)?
         });
         if let Err(cause) = ending {
-            batch.push(Sighting { input, offset: 0, found: Err(unreadable(cause)) });
+            batch.push(Sighting { input, place: Place::default(), found: Err(unreadable(cause)) });
         }
         if start.elapsed() > WAIT_FOR_DISK {
             waits += 1;

@@ -1,6 +1,5 @@
 //! Work on files and folders: what the `dxspv` command does beyond one call of the library.
 
-mod arrays;
 mod check;
 mod convert;
 mod error;
@@ -14,9 +13,12 @@ mod options_file;
 mod panics;
 mod printable;
 mod scan;
+mod selection;
+mod single;
 mod subject;
 mod summary;
 mod tally;
+mod tree;
 
 pub use check::{Check, ReportFiles};
 pub use convert::{Conversion, Destination, merge};
@@ -27,6 +29,9 @@ pub use header::container_in_header;
 pub use inputs::files_with_extension;
 pub use options_file::options_without_keys;
 pub use panics::explain;
-pub use printable::{name_of, printable, printable_json, printable_lines};
+pub use printable::{name_of, path_text, printable, printable_json, printable_lines};
+pub use selection::{Pattern, Selection};
+pub use single::only_shader;
 pub use subject::{current_subject, set_subject};
 pub use summary::Summary;
+pub use tree::{Tree, TreeItem};

@@ -58,23 +58,34 @@ pub fn path_cell(path: &str) -> String {
 
 /// A path as text, with `/` between its parts and `\xNN` for bytes that aren't UTF-8.
 pub fn path_text(path: &Path) -> String {
-    let mut text = String::with_capacity(path.as_os_str().len());
-    for chunk in path.as_os_str().as_encoded_bytes().utf8_chunks() {
+    let text = bytes_text(path.as_os_str().as_encoded_bytes());
+    if cfg!(windows) { text.replace('\\', "/") } else { text }
+}
+
+/// A name as text, with `\xNN` for bytes that aren't UTF-8.
+pub fn bytes_text(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
         text += chunk.valid();
         for byte in chunk.invalid() {
             let _ = write!(text, "\\x{byte:02x}");
         }
     }
-    if cfg!(windows) { text.replace('\\', "/") } else { text }
+    text
 }
 
 /// How messages name a file. `-` is taken for an input.
 pub fn name_of(path: &Path) -> String {
-    if path == Path::new("-") { "<stdin>".into() } else { place_text(&path_text(path), 0) }
+    if path == Path::new("-") { "<stdin>".into() } else { printable(&path_text(path)).into_owned() }
+}
+
+/// What follows a file's path to name a place in it, as `!a.bin@0x10`.
+pub fn place_suffix(inside: &[impl AsRef<str>], offset: u64) -> String {
+    let parts: String = inside.iter().flat_map(|part| ["!", part.as_ref()]).collect();
+    if offset == 0 { parts } else { format!("{parts}@{offset:#x}") }
 }
 
 /// How messages name a place in a file.
-pub fn place_text(path: &str, offset: u64) -> String {
-    let path = printable(path);
-    if offset == 0 { path.into_owned() } else { format!("{path}@{offset:#x}") }
+pub fn place_text(path: &str, inside: &[impl AsRef<str>], offset: u64) -> String {
+    printable(&format!("{path}{}", place_suffix(inside, offset))).into_owned()
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 
@@ -13,8 +14,15 @@ const JSON_VERSION: u32 = 1;
 /// A shader or file that failed.
 pub struct Problem {
     pub path: String,
+    pub inside: Vec<Arc<str>>,
     pub offset: u64,
     pub message: String,
+}
+
+impl Problem {
+    pub fn of_file(path: String, message: String) -> Self {
+        Self { path, inside: Vec::new(), offset: 0, message }
+    }
 }
 
 #[derive(Default)]
@@ -24,6 +32,7 @@ pub struct Summary {
     /// Each with its format.
     pub(super) compressed: Vec<(String, String)>,
     pub(super) problems: Vec<Problem>,
+    pub(super) found_nothing: bool,
 }
 
 impl Summary {
@@ -47,8 +56,12 @@ impl Summary {
         for (path, format) in &self.compressed {
             let _ = writeln!(text, "warning: {}: {}", printable(path), compression_advice(format));
         }
-        for Problem { path, offset, message } in &self.problems {
-            let _ = writeln!(text, "error: {}: {}", place_text(path, *offset), printable(message));
+        for Problem { path, inside, offset, message } in &self.problems {
+            let place = place_text(path, inside, *offset);
+            let _ = writeln!(text, "error: {place}: {}", printable(message));
+        }
+        if self.found_nothing && self.problems.is_empty() {
+            text += "warning: found no shader of Shader Model 4 or 5 in the inputs\n";
         }
         let counts = self.all_counts().map(|(name, count)| format!("{count} {name}"));
         text + &tally_text("out of scope", &self.out_of_scope)
@@ -57,8 +70,12 @@ impl Summary {
 
     /// One object for scripts.
     pub fn json(&self) -> String {
-        let errors = self.problems.iter().map(|Problem { path, offset, message }| {
-            json!({"path": path, "offset": offset, "error": message})
+        let errors = self.problems.iter().map(|Problem { path, inside, offset, message }| {
+            let mut error = json!({"path": path, "offset": offset, "error": message});
+            if !inside.is_empty() {
+                error["inside"] = json!(inside);
+            }
+            error
         });
         let compressed =
             self.compressed.iter().map(|(path, format)| json!({"path": path, "format": format}));

@@ -30,6 +30,7 @@ use specimens::{Content, Specimen};
 /// What to check, and how far.
 pub struct Check {
     pub paths: Vec<PathBuf>,
+    pub selection: super::Selection,
     pub options: Options,
     pub validate: bool,
     pub execute: bool,
@@ -93,7 +94,7 @@ impl Check {
     /// An error is a check that could not be made. Failing shaders are in the report.
     pub fn run(&self) -> Result<Report> {
         let listed = inputs::list(&self.paths, &|path| self.files.has_made(path, &self.paths))?;
-        let inputs = specimens::without_sibling_listings(listed.files);
+        let inputs = self.selection.of(listed.files);
         if let (Some(folder), Some(baseline)) = (&self.earlier_modules, &self.baseline) {
             baseline
                 .modules()

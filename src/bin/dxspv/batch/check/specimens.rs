@@ -1,7 +1,5 @@
 //! The shaders that a check takes from a file: containers, a listing, or a test case's listings.
 
-use std::collections::HashSet;
-
 use dxspv::unstable::exec::{Listing, Script};
 use dxspv::unstable::{Container, decode_text};
 use dxspv::{ErrorKind, Options};
@@ -86,7 +84,7 @@ pub fn read<T: Send>(
             Err(content) => whole(content).into_iter().collect(),
         };
     }
-    let (mut results, ending) = input.search(|offset, found| {
+    let (mut results, ending) = input.search(|place, found| {
         let content = match found {
             // In a corpus, a file of this name is meant to be a shader.
             Found::Foreign(OutOfScope::NoShader) if extension == "dxbc" || extension == "cso" => {
@@ -94,18 +92,8 @@ pub fn read<T: Send>(
             }
             found => Content::of(found, options),
         };
-        let suffix = if offset == 0 { String::new() } else { format!("@{offset:#x}") };
-        visit(Specimen { suffix, content })
+        visit(Specimen { suffix: place.suffix(), content })
     });
     results.extend(ending.err().and_then(|cause| whole(Content::refused(cause))));
     results
-}
-
-/// Drops each `.asm` that is only the listing of the `.dxbc` beside it.
-pub fn without_sibling_listings(mut inputs: Vec<Input>) -> Vec<Input> {
-    let is_container = |input: &&Input| input.path.extension().is_some_and(|found| found == "dxbc");
-    let listings: HashSet<_> =
-        inputs.iter().filter(is_container).map(|input| input.path.with_extension("asm")).collect();
-    inputs.retain(|input| !listings.contains(&input.path));
-    inputs
 }

@@ -44,7 +44,8 @@ pub fn in_file(path: &Path, error: &Error) -> Error {
 /// What can't be told by its content counts as ours if the folder's manifest `is_missed` otherwise.
 pub fn is_ours(bytes: &[u8], is_missed: impl FnOnce() -> bool) -> bool {
     use serde_json::Value;
-    const KEYS: [&str; 6] = ["version", "translator", "settings", "shard", "inputs", "sources"];
+    const KEYS: [&str; 7] =
+        ["version", "translator", "settings", "shard", "inputs", "files_without_shader", "sources"];
     const OPENING: &str = r#"{"version":1,"translator":""#;
     let text = decode_text(bytes);
     match serde_json::from_str(&text) {

@@ -46,14 +46,17 @@ pub fn merge(folders: &[PathBuf], destination: &Destination) -> Result<Summary> 
     for (folder, shard) in shards {
         copy_outputs(folder, &shard, output)?;
         whole.sources.extend(shard.sources);
+        whole.files_without_shader = whole.files_without_shader.max(shard.files_without_shader);
     }
     // Each shard reports a file that it could not read.
     let mut seen = BTreeSet::new();
     let is_new = |one: &Source| {
-        one.shader.is_some() || seen.insert((one.path.clone(), one.offset, one.error.clone()))
+        !one.error.as_deref().is_some_and(is_unread)
+            || seen.insert((one.path.clone(), one.error.clone()))
     };
     whole.sources.retain(is_new);
-    let manifest = Manifest::new(&whole.translator, whole.settings, None, whole.sources);
+    let mut manifest = Manifest::new(&whole.translator, whole.settings, None, whole.sources);
+    manifest.files_without_shader = whole.files_without_shader;
     cache.write_manifest(&manifest)?;
     let mut summary = summarize(&manifest);
     cache.finish(&manifest, &earlier, read_all, &mut summary)?;
@@ -112,10 +115,9 @@ fn require_same_files(shards: &Shards) -> Result<()> {
     let Some((folder, _)) = unsure.filter(|_| shards.len() > 1) else { return Ok(()) };
     let mut owners = BTreeMap::new();
     for (shard, (_, manifest)) in shards {
-        for Source { path, offset, .. } in manifest.sources.iter().filter(|it| it.shader.is_some())
-        {
-            if owners.insert((path, offset), shard).is_some_and(|other| other != shard) {
-                let place = place_text(path, *offset);
+        for source in manifest.sources.iter().filter(|it| it.shader.is_some()) {
+            if owners.insert(source.place(), shard).is_some_and(|other| other != shard) {
+                let place = place_text(&source.path, &source.inside, source.offset);
                 bail!(InvalidOptions, "{place}: it differs between the shards' sets of inputs");
             }
         }

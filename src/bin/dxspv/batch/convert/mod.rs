@@ -14,8 +14,8 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock};
 
-use dxspv::unstable::ignores_checksum;
 use dxspv::unstable::pack::{Digest, TRANSLATOR, reflection_line};
+use dxspv::unstable::{Container, ignores_checksum};
 use dxspv::{Error, Options, Translation};
 use rayon::prelude::*;
 
@@ -27,9 +27,11 @@ use super::guard::Folder;
 use super::inputs::{self, Listed, Sighting};
 use super::panics::{explain, with_translator};
 use super::printable::{name_of, path_text, place_text};
-use super::scan::Found;
+use super::scan::{Found, OutOfScope, Place, stage_name};
+use super::selection::Selection;
 use super::subject::set_subject;
 use super::summary::{Problem, Summary};
+use super::tree::{Tree, TreeItem};
 use cache::Cache;
 pub use cache::Destination;
 pub use merge::merge;
@@ -37,11 +39,14 @@ pub use merge::merge;
 /// What to convert, and how.
 pub struct Conversion {
     pub paths: Vec<PathBuf>,
+    pub selection: Selection,
     pub options: Options,
     /// The options of single shaders, by the checksum in their header.
     pub overrides: BTreeMap<Digest, Options>,
     pub shard: Option<Shard>,
     pub destination: Destination,
+    /// A folder for the modules under the names of their sources.
+    pub tree: Option<PathBuf>,
 }
 
 /// A translation's files, or why there are none.
@@ -88,6 +93,7 @@ struct Run<'a> {
     survey: Mutex<Survey>,
     translated: AtomicUsize,
     unread_files: AtomicUsize,
+    files_without_shader: AtomicUsize,
     /// The first failure to write. It ends the run, as the next would fail too.
     obstacle: OnceLock<Error>,
 }
@@ -96,12 +102,13 @@ impl Conversion {
     /// An error is a run that could not finish. Failing shaders are in the summary.
     pub fn run(&self) -> Result<Summary> {
         inputs::require(&self.paths)?;
+        let tree = self.tree.as_deref().map(|it| Tree::of_modules(it, &self.paths)).transpose()?;
         let cache = Cache::claim(&self.destination, self.shard)?;
-        let (listed, earlier) = rayon::join(
-            || inputs::list(&self.paths, &|path| cache.has_made(path)),
-            || cache.earlier(),
-        );
+        let is_output = |path: &_| cache.has_made(path) || tree.iter().any(|it| it.has_made(path));
+        let (listed, earlier) =
+            rayon::join(|| inputs::list(&self.paths, &is_output), || cache.earlier());
         let (Listed { files: inputs, gaps }, mut earlier) = (listed?, earlier?);
+        let inputs = self.selection.of(inputs);
         if self.destination.prune && !gaps.is_empty() {
             let problems = gaps.iter().map(|(path, why)| {
                 (path_text(path), format!("{why}, so nothing is converted and nothing is pruned"))
@@ -119,6 +126,7 @@ impl Conversion {
             survey: Mutex::new(Survey::new(!gaps.is_empty())),
             translated: AtomicUsize::new(0),
             unread_files: AtomicUsize::new(0),
+            files_without_shader: AtomicUsize::new(0),
             obstacle: OnceLock::new(),
         };
         let has_stopped = || run.obstacle.get().is_some();
@@ -145,6 +153,9 @@ impl Conversion {
         summary.counts.extend([("translated", translated), ("unchanged", unchanged)]);
         self.warn_of_idle_overrides(&manifest);
         cache.finish(&manifest, &earlier, read_all, &mut summary)?;
+        if let Some(tree) = &tree {
+            summary.problems.extend(fill_tree(tree, &manifest, &cache.folder)?);
+        }
         Ok(summary)
     }
 
@@ -153,7 +164,7 @@ impl Conversion {
         let mut counts = vec![("files", files)];
         counts.extend(["shaders", "modules", "translated", "unchanged"].map(|name| (name, 0)));
         counts.extend(self.destination.prune.then_some(("pruned", 0)));
-        let problems = problems.map(|(path, message)| Problem { path, offset: 0, message });
+        let problems = problems.map(|(path, message)| Problem::of_file(path, message));
         Summary { counts, problems: problems.collect(), ..Summary::default() }
     }
 
@@ -219,7 +230,9 @@ impl Run<'_> {
     /// The line in this shard's manifest. A shader that is seen for the first time adds a task.
     fn source<'a>(&'a self, sighting: &'a Sighting, tasks: &mut Vec<Task<'a>>) -> Option<Source> {
         let path = path_text(&sighting.input.path).into();
-        let source = Source { path, offset: sighting.offset, ..Source::default() };
+        let Place { inside, offset, name, is_listing } = sighting.place.clone();
+        let source =
+            Source { path, inside, offset, name, listing: is_listing, ..Source::default() };
         // What is no shader goes to the first shard, so that the merge has it once.
         let takes_the_rest = self.conversion.shard.is_none_or(|Shard(part, _)| part == 1);
         match &sighting.found {
@@ -235,6 +248,10 @@ impl Run<'_> {
                 takes_the_rest.then(|| Source { error: Some(message.into()), ..source })
             }
             _ if !takes_the_rest => None,
+            Ok(Found::Foreign(OutOfScope::NoShader)) => {
+                self.files_without_shader.fetch_add(1, Ordering::Relaxed);
+                None
+            }
             Ok(Found::Other(why, _) | Found::Foreign(why)) => Some(Source {
                 out_of_scope: Some(why.name().into()),
                 compression: why.compression().map(Into::into),
@@ -269,7 +286,8 @@ impl Run<'_> {
             tasks.push(Task { key, container, options, sighting });
         }
         let (checksum, shader) = (Some(checksum), Some(shader));
-        Some(Source { checksum, shader, settings, module: Some(key), ..source })
+        let stage = Container::parse(container).ok().map(|it| stage_name(&it).into());
+        Some(Source { stage, checksum, shader, settings, module: Some(key), ..source })
     }
 
     /// The earlier product, if its files are still there.
@@ -317,14 +335,40 @@ impl Run<'_> {
                 None => {}
             }
         });
-        Manifest::new(TRANSLATOR, self.settings, self.conversion.shard, sources)
+        let mut manifest = Manifest::new(TRANSLATOR, self.settings, self.conversion.shard, sources);
+        manifest.files_without_shader = *self.files_without_shader.get_mut();
+        manifest
     }
 }
 
 fn translate(task: &Task) -> Result<Translation, Box<str>> {
-    set_subject(place_text(&path_text(&task.sighting.input.path), task.sighting.offset));
+    let Sighting { input, place, .. } = task.sighting;
+    set_subject(place_text(&path_text(&input.path), &place.inside, place.offset));
     let result = with_translator(|translator| translator.translate(task.container, task.options))?;
     result.map_err(|error| explain(&error).into())
+}
+
+/// Copies the modules of a manifest into a tree, and returns what could not be written.
+fn fill_tree(tree: &Tree, manifest: &Manifest, cache: &Folder) -> Result<Vec<Problem>> {
+    let modules = manifest.sources.iter().filter_map(|source| {
+        let item = TreeItem {
+            file: &source.path,
+            name: source.name.as_deref(),
+            is_packed: !source.inside.is_empty(),
+            stage: source.stage.as_deref()?,
+            shader: source.shader?,
+        };
+        Some((item, (source.module?, source.module_hash?)))
+    });
+    let (items, modules): (Vec<_>, Vec<_>) = modules.unzip();
+    let files: BTreeMap<_, _> = tree.names(&items).into_iter().zip(modules).collect();
+    tree.make()?;
+    let problems = files.par_iter().filter_map(|(name, &(key, hash))| {
+        let module = cache::read_verified(cache.path(), &MODULES.path(key), hash);
+        let error = module.and_then(|module| tree.store(name, &module)).err()?;
+        Some(Problem::of_file(path_text(tree.path()), error.to_string()))
+    });
+    Ok(problems.collect())
 }
 
 fn summarize(manifest: &Manifest) -> Summary {
@@ -335,6 +379,7 @@ fn summarize(manifest: &Manifest) -> Summary {
         }
         summary.problems.extend(source.error.as_deref().map(|message| Problem {
             path: source.path.to_string(),
+            inside: source.inside.clone(),
             offset: source.offset,
             message: message.to_owned(),
         }));
@@ -342,5 +387,12 @@ fn summarize(manifest: &Manifest) -> Summary {
     let shaders = manifest.sources.iter().filter(|source| source.shader.is_some()).count();
     let modules: HashSet<_> = manifest.sources.iter().filter_map(|source| source.module).collect();
     summary.counts = vec![("shaders", shaders), ("modules", modules.len())];
+    let listings = manifest.sources.iter().filter(|it| it.listing && it.shader.is_some()).count();
+    summary.counts.extend((listings > 0).then_some(("listings", listings)));
+    if manifest.files_without_shader > 0 {
+        let count = summary.out_of_scope.entry(OutOfScope::NoShader.name().into()).or_default();
+        *count = count.saturating_add(manifest.files_without_shader);
+    }
+    summary.found_nothing = manifest.inputs.map_or(shaders == 0, |seen| seen.shaders == 0);
     summary
 }

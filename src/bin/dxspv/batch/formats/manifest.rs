@@ -2,10 +2,13 @@
 //!
 //! Names of outputs are read back as hashes, never as paths, so no manifest can point elsewhere.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 use std::mem;
+use std::ops::Not;
 use std::path::Path;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use dxspv::unstable::pack::Digest;
 use dxspv::unstable::{check_version, decode_text};
@@ -79,7 +82,18 @@ fn reflection_path<S: Serializer>(name: &Option<Digest>, to: S) -> Result<S::Ok,
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 pub struct Source {
     pub path: Box<str>,
+    /// The entries and compressed parts that lead to it, the outermost first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inside: Vec<Arc<str>>,
+    /// In the innermost of those.
     pub offset: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<Arc<str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stage: Option<Cow<'static, str>>,
+    /// Whether it was assembled from a listing.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub listing: bool,
     /// From the container's header.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub checksum: Option<Digest>,
@@ -130,6 +144,10 @@ pub struct Outputs {
 }
 
 impl Source {
+    pub fn place(&self) -> (&str, &[Arc<str>], u64) {
+        (&self.path, &self.inside, self.offset)
+    }
+
     pub fn outputs(&self) -> Option<Outputs> {
         let (size, module_hash) = (self.size?, self.module_hash?);
         Some(Outputs { size, module_hash, reflection: self.reflection? })
@@ -181,7 +199,10 @@ pub struct Manifest {
     pub shard: Option<Shard>,
     /// What a shard saw of the other shards' inputs too. Those of version 0.1.0 don't say.
     pub inputs: Option<Survey>,
-    /// Sorted by path and offset.
+    /// These have no line among the sources, except in a manifest of version 0.1.0.
+    #[serde(default)]
+    pub files_without_shader: usize,
+    /// Sorted by path and place.
     pub sources: Vec<Source>,
 }
 
@@ -192,7 +213,7 @@ impl Manifest {
         shard: Option<Shard>,
         mut sources: Vec<Source>,
     ) -> Self {
-        let order = |a: &Source, b: &Source| (&a.path, a.offset).cmp(&(&b.path, b.offset));
+        let order = |a: &Source, b: &Source| a.place().cmp(&b.place());
         if !sources.is_sorted_by(|a, b| order(a, b).is_le()) {
             sources.sort_by(order);
         }
@@ -202,6 +223,7 @@ impl Manifest {
             settings,
             shard,
             inputs: None,
+            files_without_shader: 0,
             sources,
         }
     }
@@ -235,6 +257,9 @@ impl Manifest {
         }
         if let Some(inputs) = &self.inputs {
             write!(output, ",\"inputs\":{}", json(inputs))?;
+        }
+        if self.files_without_shader > 0 {
+            write!(output, ",\"files_without_shader\":{}", self.files_without_shader)?;
         }
         output.write_all(b",\"sources\":[")?;
         let lines = |sources: &[Source]| {

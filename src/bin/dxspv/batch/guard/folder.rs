@@ -151,6 +151,16 @@ impl Folder {
         if is_there { Ok(()) } else { self.store(name, bytes) }
     }
 
+    /// As [`Self::store_if_different`], for a name that may be that of a stranger's file too.
+    pub fn store_as(&self, name: &str, format: &Format, bytes: &[u8]) -> Result<()> {
+        let path = self.path.join(name);
+        if path.symlink_metadata().is_ok_and(|it| it.len() > 0 && !format.is_of(&path)) {
+            let (name, kind) = (name_of(&path), format.name);
+            bail!(Io, "{name}: this file is not {kind}, so it is not replaced by one");
+        }
+        self.store_if_different(name, bytes)
+    }
+
     /// In one folder below this one, removes what killed runs left, and the files that are
     /// `unwanted` and no inputs. Returns the number of the latter. A folder that this empties goes too.
     pub fn sweep(&self, below: &str, unwanted: impl Fn(&str) -> bool) -> Result<usize> {

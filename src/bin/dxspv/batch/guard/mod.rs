@@ -10,10 +10,11 @@ mod folder;
 mod identity;
 mod ledger;
 mod output;
+mod scratch;
 mod unfinished;
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 use std::path::Path;
 
 use dxspv::Error;
@@ -22,16 +23,27 @@ use rayon::prelude::*;
 use super::error::{Result, error};
 use super::limits::FILE_BYTES;
 use super::printable::name_of;
+use super::scan::Seekable;
 pub use folder::{Folder, LOCK, is_bookkeeping};
 use identity::FileId;
 use ledger::{Origin, ledger};
 pub use output::{Format, Output};
+pub use scratch::{scratch_file, scratch_folder};
 
 /// All of a file that the user named. `-` is standard input.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     admit_named(path)?;
     let bytes = open_admitted(path).and_then(read_whole);
     bytes.map_err(|cause| error!(Io, "{}: cannot read it: {cause}", name_of(path)))
+}
+
+/// A file that the user named, to be read in any order. A pipe is read whole.
+pub fn open(path: &Path) -> Result<Box<dyn Seekable>> {
+    if !path.is_file() || path == Path::new("-") {
+        return Ok(Box::new(io::Cursor::new(read(path)?)));
+    }
+    admit_named(path)?;
+    open_admitted(path).map_err(|cause| error!(Io, "{}: cannot read it: {cause}", name_of(path)))
 }
 
 /// Whether `-` is an input already.
@@ -70,12 +82,27 @@ pub(super) fn admit_found<T: Sync>(files: Vec<T>, path: fn(&T) -> &Path) -> Resu
 }
 
 /// Opens an input that is on record.
-pub(super) fn open_admitted(path: &Path) -> io::Result<Box<dyn Read>> {
+pub(super) fn open_admitted(path: &Path) -> io::Result<Box<dyn Seekable>> {
     Ok(if path == Path::new("-") {
-        Box::new(io::stdin().lock())
+        Box::new(StandardInput(io::stdin().lock()))
     } else {
         Box::new(File::open(path)?)
     })
+}
+
+/// It refuses to seek, as a pipe that is opened by its name does.
+struct StandardInput(io::StdinLock<'static>);
+
+impl Read for StandardInput {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        self.0.read(into)
+    }
+}
+
+impl Seek for StandardInput {
+    fn seek(&mut self, _: io::SeekFrom) -> io::Result<u64> {
+        Err(io::ErrorKind::NotSeekable.into())
+    }
 }
 
 /// Has the disk fetch the start of an input, without waiting for it.
