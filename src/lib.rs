@@ -38,6 +38,7 @@ mod names;
 mod options;
 #[cfg(feature = "pack")]
 mod pack;
+mod pass_through;
 mod pipeline;
 mod reflect;
 mod root_signature;
@@ -119,3 +120,7 @@ struct EmbeddingGuide;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/fixed-function.md")]
 struct FixedFunctionGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/late-state.md")]
+struct LateStateGuide;

@@ -115,6 +115,9 @@ fn a_root_signatures_block_spans_what_the_options_push() {
     assert_eq!(block(Options::new()), Some((VERTEX, 0, 16)));
     let samples = Options::new().with_rasterizer_samples(HostValue::PushConstant(16));
     assert_eq!(block(samples), Some((ALL, 0, 20)));
+    let words = HostValue::PushConstant(16).consecutive();
+    assert_eq!(block(Options::new().with_sample_positions(Some(words))), Some((ALL, 0, 32)));
+    assert_eq!(block(Options::new().with_clip_planes(&[words])), Some((ALL, 0, 32)));
     let heap = BindingRule::new(register("t0"), 1, 0).with_pushed_offset(24);
     assert_eq!(block(Options::new().with_binding(heap)), Some((ALL, 0, 28)));
     let own = PushConstantRule::new(register("b9"), 32, 8).with_stage(dxspv::Stage::Pixel);

@@ -139,10 +139,10 @@ impl Chooser<'_> {
                 let instances: Vec<_> = (0..self.rng.u8(..6)).map(|_| self.instance()).collect();
                 options.with_class_instances(&instances)
             }
-            20 => options.with_rasterizer_samples(self.host_value()),
+            20 => self.sampling(options),
             21 => {
-                let swizzle =
-                    [(); 4].map(|()| self.one(&[Swizzle::X, Swizzle::Y, Swizzle::Z, Swizzle::W]));
+                use Swizzle::*;
+                let swizzle = [(); 4].map(|()| self.one(&[X, Y, Z, W, Zero, One]));
                 options.with_output_swizzle(self.number(2), swizzle)
             }
             22 => options.with_output_type(self.number(2), self.one(&TYPES)),
@@ -157,6 +157,7 @@ impl Chooser<'_> {
                 options
                     .with_tessellator(TessPartitioning::FractionalOdd, primitive)
                     .with_max_tess_factor(self.number(65))
+                    .with_max_tess_factor_value(self.rng.bool().then(|| self.host_value()))
             }
             27 => options.with_point_size(self.rng.bool()).with_flip_y(self.rng.bool()),
             28 => self.neighbour(shader.input_signature()).iter().fold(options, |options, it| {
@@ -203,6 +204,13 @@ impl Chooser<'_> {
         let forms =
             [HostValue::Constant, HostValue::Specialization, HostValue::PushConstant, in_buffer];
         self.one(&forms)(self.offset())
+    }
+
+    fn sampling(&mut self, options: Options) -> Options {
+        options
+            .with_rasterizer_samples(self.host_value())
+            .with_sample_positions(self.rng.bool().then(|| self.host_value().consecutive()))
+            .with_forced_sample_shading(self.rng.bool())
     }
 
     fn fixed_function(&mut self, options: Options) -> Options {

@@ -14,6 +14,7 @@ mod liveness;
 mod nesting;
 mod operands;
 mod ranges;
+mod sample_shading;
 mod sets;
 pub mod slot;
 mod storage;
@@ -236,6 +237,11 @@ impl Analysis {
     fn read_live_code(&mut self, context: Context) -> Result<()> {
         self.sweep_sections(context)?;
         self.ranges.assign_lone_uses();
+        if context.options.overrides.as_ref().is_some_and(|it| it.forces_sample_shading)
+            && context.stage == Stage::Pixel
+        {
+            self.force_sample_shading(context);
+        }
         if self.usage.has(Group::Discard) {
             self.follow_discards(context);
         }

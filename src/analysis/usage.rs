@@ -26,6 +26,7 @@ pub struct Usage {
     pub has_debug_instructions: bool,
     pub reads_instances: bool,
     pub reads_rasterizer_samples: bool,
+    pub reads_rasterizer_positions: bool,
     pub differentiates: bool,
     pub clamps_lod: bool,
     /// Whether a `gather4_c` takes a channel other than red.
@@ -186,6 +187,7 @@ impl Analysis {
             }
             OperandKind::Rasterizer if matches!(opcode, Opcode::SampleInfo | Opcode::SamplePos) => {
                 self.usage.reads_rasterizer_samples = true;
+                self.usage.reads_rasterizer_positions |= opcode == Opcode::SamplePos;
                 return Ok(None);
             }
             other => bail!(Malformed, "it needs a resource, not {}", other.name()),

@@ -12,7 +12,7 @@ pub enum PushConstantSource {
     DescriptorOffset,
     /// The rasterizer's sample count.
     RasterizerSamples,
-    /// A number of the fixed-function state, such as a component of a clip plane.
+    /// Another [`crate::HostValue`] of the options, such as a component of a clip plane.
     HostValue,
 }
 

@@ -5,6 +5,7 @@ mod fixed_function;
 mod options;
 mod reflection;
 mod relaxed;
+mod sample_positions;
 mod values;
 
 use serde::Deserialize;

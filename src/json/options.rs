@@ -7,6 +7,7 @@ use serde::de::{self, Deserializer, MapAccess, Visitor};
 
 use super::device::Described;
 use super::fixed_function::{AlphaTest, Float, Floats, FogKeys, FogOutput, Limits, Number};
+use super::sample_positions::SamplePositions;
 use super::values::{
     Below, BufferOrTexture, ConstantBuffer, Count, Entries, Mask, Named, Sampler, Semantic,
     StreamOrNone, Texture, Uav,
@@ -108,6 +109,9 @@ struct File {
     stream_output: Option<Captures>,
     tessellator: Option<Tessellator>,
     max_tess_factor: Option<TessFactor>,
+    max_tess_factor_value: Option<Float>,
+    forced_sample_shading: Option<bool>,
+    sample_positions: Option<SamplePositions>,
     point_size: Option<bool>,
     flip_y: Option<bool>,
     vertex_locations: Entries<Named<Semantic>, u32>,
@@ -180,6 +184,9 @@ impl File {
             factor in self.max_tess_factor => with_max_tess_factor(factor.0 as u32);
             factor in self.max_tess_factor.filter(|it| it.0.fract() != 0.0) =>
                 with_fractional_max_tess_factor(factor.0 as f32);
+            cap in self.max_tess_factor_value => with_max_tess_factor_value(Some(cap.value()));
+            on in self.forced_sample_shading => with_forced_sample_shading(on);
+            words in self.sample_positions => with_sample_positions(Some(words.0));
             write in self.point_size => with_point_size(write);
             flip in self.flip_y => with_flip_y(flip);
             (Named(semantic), location) in self.vertex_locations.0 =>

@@ -147,9 +147,15 @@ impl Word for [Swizzle; 4] {
     const WHAT: &str = "swizzle";
 
     fn parse(text: &str) -> Result<Self, String> {
-        let lanes = components(text).and_then(|all| <[u8; 4]>::try_from(all).ok());
-        let swizzle = lanes.map(|lanes| lanes.map(|lane| Swizzle::ALL[usize::from(lane)]));
-        swizzle.ok_or_else(|| format!("{text:?} is no swizzle; write four letters, as \"zyxw\""))
+        let channel = |sign: char| match sign {
+            '0' => Some(Swizzle::Zero),
+            '1' => Some(Swizzle::One),
+            _ => Some(Swizzle::ALL[usize::from(*components(&sign.to_string())?.first()?)]),
+        };
+        let channels: Option<Vec<_>> = text.chars().map(channel).collect();
+        channels.and_then(|all| all.try_into().ok()).ok_or_else(|| {
+            format!("{text:?} is no swizzle; write four letters, zeros or ones, as \"zyx1\"")
+        })
     }
 }
 

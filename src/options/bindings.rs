@@ -207,12 +207,12 @@ impl super::Options {
             self.push_constants.iter().map(move |it| (flags(it.stage), it.offset, it.size));
         let offsets =
             self.rules.iter().filter_map(move |it| Some((flags(it.stage), it.pushed_offset?, 4)));
-        let samples = match self.rasterizer_samples {
+        let values = self.host_values().filter_map(|value| match value {
             super::HostValue::PushConstant(offset) => Some((Stage::ALL_FLAGS, offset, 4)),
             _ => None,
-        };
+        });
         // No module reads a part that isn't whole words: such a shader is refused.
-        let parts = buffers.chain(offsets).chain(samples);
+        let parts = buffers.chain(offsets).chain(values);
         parts.filter(|(_, offset, size)| (offset | size).is_multiple_of(4))
     }
 }

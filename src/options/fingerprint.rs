@@ -21,8 +21,8 @@ use smol_str::SmolStr;
 
 use super::{
     BindingLayout, BindingRule, BindingShifts, BufferKind, ClassInstance, Comparison, Fog, FogMode,
-    FogSource, HostValue, Options, PixelState, PushConstantRule, StreamOutput, StreamOutputEntry,
-    Swizzle, VertexState, ViewKind,
+    FogSource, HostValue, Options, Overrides, PixelState, PushConstantRule, StreamOutput,
+    StreamOutputEntry, Swizzle, VertexState, ViewKind,
 };
 use crate::interface::{
     BindingSource, ComponentType, Dimension, Driver, Features, ImageFormat, Limit, Name, Register,
@@ -94,6 +94,7 @@ impl Encode for Options {
             vertex_state "vertex_state",
             pixel_state "pixel_state",
             links_by_semantic "links_by_semantic",
+            overrides "overrides",
         }
     }
 }
@@ -222,6 +223,7 @@ as_fields! {
     StreamOutputEntry { semantic stream buffer first_component components }
     VertexState { clip_planes point_size min_point_size max_point_size fog_source }
     PixelState { point_sprites alpha_test fog }
+    Overrides { max_tess_factor forces_sample_shading sample_positions }
     Fog { mode color scale end register }
     StreamOutput { entries strides rasterized_stream }
     SignatureElement {

@@ -86,7 +86,10 @@ pub(crate) struct PixelState {
 }
 
 /// State at its default is `None`, so that equal options stay equal, and cost other hosts one test.
-fn change<T: Clone + Default + PartialEq>(state: &mut Option<Arc<T>>, edit: impl FnOnce(&mut T)) {
+pub(super) fn change<T: Clone + Default + PartialEq>(
+    state: &mut Option<Arc<T>>,
+    edit: impl FnOnce(&mut T),
+) {
     edit(Arc::make_mut(state.get_or_insert_default()));
     state.take_if(|it| **it == T::default());
 }

@@ -3,6 +3,7 @@
 mod bindings;
 mod fingerprint;
 mod fixed_function;
+mod overrides;
 mod state;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -20,6 +21,7 @@ pub use bindings::{
 pub(crate) use fingerprint::Encode;
 pub use fixed_function::{Fog, FogMode, FogSource};
 pub(crate) use fixed_function::{PixelState, VertexState};
+pub(crate) use overrides::Overrides;
 use state::Workarounds;
 pub use state::{
     ClassInstance, Comparison, HostValue, StreamOutput, StreamOutputEntry, Swizzle, Workaround,
@@ -94,6 +96,7 @@ pub struct Options {
     pub(crate) vertex_state: Option<Arc<VertexState>>,
     pub(crate) pixel_state: Option<Arc<PixelState>>,
     pub(crate) links_by_semantic: bool,
+    pub(crate) overrides: Option<Arc<Overrides>>,
 }
 
 impl Default for Options {
@@ -140,6 +143,7 @@ impl Default for Options {
             vertex_state: None,
             pixel_state: None,
             links_by_semantic: false,
+            overrides: None,
         }
     }
 }
@@ -238,7 +242,7 @@ impl Options {
         /// The rasterizer's sample count. The default is specialization constant 0, preset to 1.
         with_rasterizer_samples(o, count: HostValue) => o.rasterizer_samples = count;
 
-        /// The components of `o#` that go to the four channels of render target `target`.
+        /// The components of `o#`, or the constants, that go to the four channels of render target `target`.
         with_output_swizzle(o, target: u32, swizzle: [Swizzle; 4]) => o.output_swizzles.insert(target, swizzle);
         /// The type of render target `target`, where it differs from the shader's. Bits are kept.
         with_output_type(o, target: u32, component: ComponentType) => o.output_types.insert(target, component);

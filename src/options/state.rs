@@ -64,12 +64,14 @@ named_enum! {
 }
 
 named_enum! {
-    /// A component of a pixel shader's output register.
+    /// A component of a pixel shader's output register, or a constant of the render target's type.
     Swizzle "component" as Display {
         0 X "x",
         1 Y "y",
         2 Z "z",
         3 W "w",
+        4 Zero "0",
+        5 One "1",
     }
 }
 

@@ -9,6 +9,7 @@ mod fixed_function;
 mod idle_rules;
 mod needs;
 mod output_limits;
+mod overrides;
 mod placement;
 mod plan;
 mod routes;
@@ -98,6 +99,9 @@ impl Reflector {
         self.list_varyings(analyzed)?;
         if let Some(state) = FixedFunction::new(context.options, &self.reflection) {
             self.add_state_values(state)?;
+        }
+        if let Some(overrides) = &context.options.overrides {
+            self.add_override_values(analyzed, overrides)?;
         }
         if self.descriptors.immediate_constants.is_some() {
             let words = &context.program.tokens[analysis.arrays.immediate_constants.clone()];

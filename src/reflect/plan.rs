@@ -62,7 +62,7 @@ impl<'a> Plan<'a> {
 
     /// Whether some output may take something else than its register.
     pub fn substitutes_outputs(&self) -> bool {
-        self.fixed_function.is_some() || !self.routes.is_empty()
+        self.fixed_function.is_some() || !self.routes.is_empty() || self.options.overrides.is_some()
     }
 
     /// Where a routed output comes from.
@@ -167,6 +167,16 @@ impl<'a> Plan<'a> {
 
     pub fn rasterizer_samples(&self) -> HostValue {
         self.options.rasterizer_samples
+    }
+
+    /// The host's own pattern for the rasterizer, as four packed words.
+    pub fn sample_positions(&self) -> Option<[HostValue; 4]> {
+        self.options.overrides.as_ref()?.sample_positions
+    }
+
+    /// The host's value that caps this output, if it is a tessellation factor.
+    pub fn late_cap(&self, output: &Varying) -> Option<HostValue> {
+        self.options.overrides.as_ref()?.max_tess_factor.filter(|_| output.is_tess_factor())
     }
 
     pub fn tessellator(&self) -> (Option<TessPartitioning>, Option<TessPrimitive>) {

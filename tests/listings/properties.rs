@@ -76,3 +76,28 @@ fn random_programs_give_valid_spirv() {
     }
     faults.assert_none();
 }
+
+#[cfg(feature = "exec")]
+#[test]
+#[ignore = "needs spirv-val; run tools/test"]
+fn random_outputs_pass_through_a_valid_geometry_shader() {
+    use dxspv::Primitive::*;
+    use dxspv::{Shader, Stage, Translator};
+
+    use crate::generate::options::random_options;
+
+    let primitives = [Point, Line, Triangle, LineAdjacency, TriangleAdjacency];
+    for (seed, primitive) in seeds(0..10).zip(primitives.into_iter().cycle()) {
+        let generated = generate(if seed % 2 == 0 { Stage::Vertex } else { Stage::Domain }, seed);
+        let before = decoded(&assembled(&generated.listing));
+        let shader = Shader::pass_through(before.output_signature(), primitive).unwrap();
+        let options = random_options(&generated, &shader, seed);
+        let module = Translator::new().translate_shader(&shader, &options);
+        let module = module.unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+        assert_eq!(
+            crate::common::validate(module.words(), options.target()),
+            Ok(()),
+            "seed {seed}"
+        );
+    }
+}

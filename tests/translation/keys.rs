@@ -26,7 +26,8 @@ fn a_later_setting_counts_only_where_it_is_set() {
     );
     let unset = r#"{"limits": {}, "with_features": ["shaderFloat64"], "driver": "unknown"}"#;
     assert_eq!(fingerprint(unset), Options::new().fingerprint());
-    let off = r#"{"clip_planes": [], "point_sprites": false, "fog_source": {"from": "output"},
+    let off = r#"{"clip_planes": [], "point_sprites": false, "forced_sample_shading": false,
+        "fog_source": {"from": "output"},
         "alpha_test": {"function": "always", "reference": 1}, "point_size_limits": {}}"#;
     assert_eq!(fingerprint(off), Options::new().fingerprint());
     let files = [
@@ -46,6 +47,13 @@ fn a_later_setting_counts_only_where_it_is_set() {
         r#"{"point_size_limits": {"min": 2}}"#,
         r#"{"point_size_limits": {"max": 2}}"#,
         r#"{"point_sprites": true}"#,
+        r#"{"forced_sample_shading": true}"#,
+        r#"{"max_tess_factor_value": 2}"#,
+        r#"{"max_tess_factor_value": {"specialization": 2}}"#,
+        r#"{"sample_positions": []}"#,
+        r#"{"sample_positions": [[0, 1]]}"#,
+        r#"{"output_swizzles": {"0": "xyz0"}}"#,
+        r#"{"output_swizzles": {"0": "xyz1"}}"#,
         r#"{"alpha_test": {"function": "less", "reference": 1}}"#,
         r#"{"fog": {"mode": "exp", "color": [0, 0, 0]}}"#,
         r#"{"fog_source": {"from": "position_z"}}"#,

@@ -12,6 +12,7 @@ mod economy;
 mod gpu_forms;
 mod interface;
 mod keys;
+mod late_state;
 mod limits;
 mod linking;
 mod module;

@@ -13,6 +13,9 @@ pub const TARGET: Target = Target {
 fn run(input: &[u8]) -> bool {
     let mut input = input.to_vec();
     mutator::sign(&mut input);
+    if let Some((words, target)) = exercise::pass_through(&input) {
+        validator::assert_valid(&words, target);
+    }
     let Some((words, target)) = exercise::translate(&input, &mut Translator::new()) else {
         return false;
     };

@@ -47,7 +47,7 @@ fn describe(reflection: &Reflection) -> String {
         let source = match range.source() {
             PushConstantSource::ConstantBuffer(register) => register.to_string(),
             PushConstantSource::RasterizerSamples => "rasterizer sample count".to_owned(),
-            PushConstantSource::HostValue => "fixed-function value".to_owned(),
+            PushConstantSource::HostValue => "host value".to_owned(),
             _ => "descriptor offset".to_owned(),
         };
         vec![source, format!("offset {}", range.offset()), format!("{} bytes", range.size())]

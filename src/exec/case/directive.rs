@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use super::fields::Fields;
 use super::{Executor, Listing, Source, list};
-use crate::error::Result;
+use crate::error::{Result, bail};
 use crate::exec::{
     Address, Buffer, Cover, Filter, Format, Job, Plane, Resource, Sampler, Targets, Texture,
     Vertices,
 };
 use crate::interface::{
-    ComponentType, Dimension, Features, Register, RegisterClass, Stage, Topology,
+    ComponentType, Dimension, Features, Primitive, Register, RegisterClass, Stage, Topology,
 };
 use crate::options::{ClassInstance, Options};
 use crate::shader::Shader;
@@ -65,6 +65,14 @@ impl State {
         let mut fields = Fields::new(source, rest);
         match name {
             "reset" => *self = Self::default(),
+            "pass-through" => {
+                let word = fields.word("the primitive")?;
+                let primitives = Primitive::ALL.iter().map(|&it| (it.name(), it));
+                let added = add_pass_through(job, fields.choose(word, primitives)?);
+                let (checksum, container) =
+                    added.map_err(|it| source.mistake(name, it.message()))?;
+                self.unused_listings.entry(checksum).or_default().push(container);
+            }
             "on" => {
                 let executors = Executor::ALL.map(|executor| (executor.name(), Some(executor)));
                 let word = fields.word("the executor")?;
@@ -149,7 +157,17 @@ fn add_shader(
     let lines =
         listing.lines().map(|line| if line.trim_start().starts_with('#') { "" } else { line });
     let text = lines.collect::<Vec<_>>().join("\n");
-    let container = crate::text::assemble_from_line(text.as_bytes(), first_line)?;
+    add_container(job, crate::text::assemble_from_line(text.as_bytes(), first_line)?)
+}
+
+fn add_pass_through(job: &mut Job, primitive: Primitive) -> Result<([u8; 16], Vec<u8>)> {
+    let Some(before) = job.shader(Stage::Domain).or(job.shader(Stage::Vertex)) else {
+        bail!(Syntax, "a pass-through shader needs a vertex or domain shader before it");
+    };
+    add_container(job, crate::pass_through::container(before.output_signature(), primitive)?)
+}
+
+fn add_container(job: &mut Job, container: Vec<u8>) -> Result<([u8; 16], Vec<u8>)> {
     let shader = Shader::decode(&container, &Options::new())?;
     let stage = shader.program().stage();
     job.shaders.retain(|other| {

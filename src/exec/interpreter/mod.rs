@@ -100,6 +100,7 @@ fn changes_the_interface(job: &Job) -> bool {
         || options.flip_y
         || options.vertex_state.is_some()
         || options.pixel_state.is_some()
+        || options.overrides.is_some()
         || options.flat_inputs != 0
         || options.stream_output.is_some()
         || options.previous_stage.is_some()

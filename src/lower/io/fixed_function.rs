@@ -16,6 +16,9 @@ impl Lowering<'_> {
     /// What an output takes in place of its register, if anything.
     #[cold]
     pub(super) fn substitute(&mut self, output: &Varying) -> Option<[Lane; 4]> {
+        if let Some(cap) = self.plan.late_cap(output) {
+            return Some(self.capped_factor(output, cap));
+        }
         if let Some(source) = self.plan.source_of(output) {
             let mut register = [Lane::ZERO; 4];
             if source.mask != 0 {
@@ -37,7 +40,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn host_float(&mut self, value: HostValue, preset: f32) -> Value {
+    pub(super) fn host_float(&mut self, value: HostValue, preset: f32) -> Value {
         let lane = self.resources.host_value(self.f, value, preset.to_bits());
         self.f.join_one(lane, Scalar::Float)
     }

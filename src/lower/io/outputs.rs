@@ -1,15 +1,19 @@
 //! Hands the output registers to their variables, at each return or emit.
 
-use spirv::{Op, StorageClass};
+use spirv::{GlslStd450Op, Op, StorageClass};
 
 use super::{Io, is_piecewise};
 use crate::analysis::slot;
-use crate::interface::Varying;
+use crate::interface::{ComponentType, Varying};
 use crate::lower::Lowering;
 use crate::lower::alu::{modify, saturate};
+use crate::options::{HostValue, Swizzle};
 use crate::reflect::Adjustment;
-use crate::spv::{Scalar, Type};
+use crate::spv::{Real, Scalar, Type};
 use crate::ssa::{Function, Lane, Lanes, Value};
+
+/// Direct3D's own limit.
+const MAX_TESS_FACTOR: f32 = 64.0;
 
 impl Lowering<'_> {
     /// Stores the outputs that `is_due` picks. A hull shader's go to one `vertex`.
@@ -27,6 +31,17 @@ impl Lowering<'_> {
             });
             self.io.store_output(self.f, index, vertex, register);
         }
+    }
+
+    /// The register of a tessellation factor, under a cap from the host.
+    pub(super) fn capped_factor(&mut self, output: &Varying, cap: HostValue) -> [Lane; 4] {
+        let slot = slot::PATCH_CONSTANTS + usize::from(output.register);
+        let factor = self.registers.read(self.f, slot)[usize::from(output.first_lane)];
+        // A cap of 0 would cull every patch.
+        let operands = [self.host_float(cap, MAX_TESS_FACTOR), self.f.real(Type::FLOAT, Real::ONE)];
+        let cap = self.f.pure(GlslStd450Op::NMax, Type::FLOAT, operands);
+        let factor = self.f.join_one(factor, Scalar::Float);
+        [capped(self.f, factor, cap); 4]
     }
 }
 
@@ -78,12 +93,16 @@ fn adjusted(
         }
         Adjustment::Cap(cap) => {
             let (factor, cap) = (f.join_one(*first, Scalar::Float), f.splat(Type::FLOAT, cap));
-            // Not a minimum, which would turn the NaN that culls a patch into the cap.
-            let is_over = f.op(Op::FOrdGreaterThan, Type::BOOL, [factor, cap]);
-            *first = f.op(Op::Select, Type::FLOAT, [is_over, cap, factor]).lane();
+            *first = capped(f, factor, cap);
         }
         Adjustment::RenderTarget { swizzle, zeroes_nan } => {
-            register = swizzle.map_or(register, |swizzle| swizzle.map(|it| register[it as usize]));
+            let is_float = output.component_type == ComponentType::Float;
+            let channel = |source| match source {
+                Swizzle::Zero => Lane::ZERO,
+                Swizzle::One => Lane::literal(if is_float { 1f32.to_bits() } else { 1 }),
+                component => register[component as usize],
+            };
+            register = swizzle.map_or(register, |swizzle| swizzle.map(channel));
             if zeroes_nan {
                 let lanes = Lanes::masked(&register, output.mask());
                 let colour = f.join(&lanes, Scalar::Float);
@@ -93,4 +112,10 @@ fn adjusted(
         }
     }
     Lanes::masked(&register, output.mask())
+}
+
+/// Not a minimum, which would turn the NaN that culls a patch into the cap.
+fn capped(f: &mut Function, factor: Value, cap: Value) -> Lane {
+    let is_over = f.op(Op::FOrdGreaterThan, Type::BOOL, [factor, cap]);
+    f.op(Op::Select, Type::FLOAT, [is_over, cap, factor]).lane()
 }

@@ -7,10 +7,11 @@ use super::image::Image;
 use crate::components::first_components;
 use crate::dxbc::OperandKind;
 use crate::interface::{Dimension, ImageDim};
-use crate::lower::alu::reciprocal;
+use crate::lower::alu::{convert_integers, reciprocal};
 use crate::lower::operands::Access;
 use crate::lower::{Lowering, Step};
-use crate::spv::{Scalar, Type};
+use crate::options::HostValue;
+use crate::spv::{Real, Scalar, Type};
 use crate::ssa::{Function, IntOp, Lane, Lanes, Value};
 
 /// The return types in the controls of `resinfo` and `sampleinfo`.
@@ -182,7 +183,13 @@ impl Lowering<'_> {
             return None;
         }
         let (count, [index]) = (self.sample_count(access)?, access.arguments());
-        let (index, f) = (self.integer(index), &mut *self.f);
+        let index = self.integer(index);
+        if let Some(words) = self.plan.sample_positions()
+            && access.resource.kind() == OperandKind::Rasterizer
+        {
+            return Some(self.host_sample_position(words, count, index));
+        }
+        let f = &mut *self.f;
         let exists = f.compare(Op::ULessThan, &index.into(), &count.into());
         let entry = f.int_lane(IntOp::Add, count, index);
         let entry = f.choose(&exists, &entry.into(), &Lane::ZERO.into()).first();
@@ -193,6 +200,30 @@ impl Lowering<'_> {
         let positions = SAMPLE_POSITIONS.into_iter().map(words);
         let ty = Scalar::Float.times(2);
         Some(self.resources.look_up(f, |it| &mut it.sample_positions, ty, positions, entry))
+    }
+
+    /// Each sample has a byte of the words, with x and then y as signed sixteenths.
+    #[cold]
+    fn host_sample_position(&mut self, words: [HostValue; 4], count: Lane, index: Lane) -> Lanes {
+        let words = words.map(|word| self.resources.host_value(self.f, word, 0));
+        let f = &mut *self.f;
+        let mut word = Lanes::from(Lane::ZERO);
+        for (end, candidate) in [4, 8, 12, 16].into_iter().zip(words).rev() {
+            let end = f.int_lane(IntOp::Min, count, end);
+            let is_before = f.compare(Op::ULessThan, &index.into(), &end.into());
+            word = f.choose(&is_before, &candidate.into(), &word);
+        }
+        let byte = f.int_lane(IntOp::And, index, 3);
+        let first_bit = f.int_lane(IntOp::Mul, byte, 8);
+        let bits = f.int_lane(IntOp::ShiftRight, word.first(), first_bit);
+        let sixteenths = [28, 24].map(|to_top| {
+            let at_top = f.int_lane(IntOp::ShiftLeft, bits, to_top);
+            f.int_lane(IntOp::ShiftRightSigned, at_top, 28)
+        });
+        let sixteenths = sixteenths.into_iter().collect();
+        let sixteenths = convert_integers(f, &sixteenths, Scalar::Int, Scalar::Float);
+        let step = f.real(sixteenths.ty(), const { Real::new(1.0 / 16.0) });
+        f.op(Op::FMul, sixteenths.ty(), [sixteenths, step]).lanes()
     }
 
     /// The clamped and the unclamped level (22.5.6).

@@ -123,7 +123,13 @@ fn choose_pipeline_state(chooser: &mut Chooser, shader: &Shader) {
         Stage::Pixel => {
             let counts = [HostValue::Constant(4), HostValue::PushConstant(16)];
             chooser.maybe(|options, rng| options.with_rasterizer_samples(any(rng, &counts)));
-            chooser.maybe(|options, _| options.with_output_swizzle(0, [Z, Y, X, W]));
+            chooser.maybe(|options, rng| {
+                options.with_output_swizzle(0, any(rng, &[[Z, Y, X, W], [W, Zero, X, One]]))
+            });
+            chooser.maybe(|options, _| options.with_forced_sample_shading(true));
+            chooser.maybe(|options, rng| {
+                options.with_sample_positions(Some(host_value(rng).consecutive()))
+            });
             chooser.maybe(|options, rng| options.with_output_type(rng.u32(..2), any(rng, &TYPES)));
             chooser.maybe(|options, _| options.with_dual_source_blending(true));
             chooser.maybe(|options, rng| options.with_flat_inputs(rng.u32(..)));
@@ -140,6 +146,7 @@ fn choose_pipeline_state(chooser: &mut Chooser, shader: &Shader) {
         }
         Stage::Hull => {
             chooser.maybe(|options, _| options.with_max_tess_factor(8));
+            chooser.maybe(|options, rng| options.with_max_tess_factor_value(Some(host_value(rng))));
             chooser.maybe(|options, rng| options.with_next_stage(&neighbour(outputs, rng)));
         }
         _ => {
