@@ -7,6 +7,7 @@
 
 mod barriers;
 mod calls;
+mod commuting;
 mod declarations;
 mod discards;
 mod float_range;
@@ -25,6 +26,7 @@ mod usage;
 use std::ops::Range;
 
 pub use calls::Linkage;
+pub use commuting::Accesses;
 pub use declarations::{Arrays, IoFile, IoRegisters};
 pub use float_range::{FloatRange, RangeFinder};
 pub use liveness::WantedOutputs;

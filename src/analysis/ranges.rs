@@ -1,7 +1,7 @@
 //! The declared ranges of constant buffers, samplers, resources and UAVs, and how each is used.
 
-use super::Context;
 use super::declarations::{check_stride, entry};
+use super::{Accesses, Context};
 use crate::dxbc::{Content, DataType, Instruction, Operand, Program, Range, SamplerMode, View};
 use crate::error::{Result, bail, error};
 use crate::interface::{Dimension, Register, RegisterClass, Use, Uses};
@@ -27,6 +27,8 @@ pub struct RangeInfo {
     pub float_majority: i32,
     /// Of a structured buffer, whether some access keeps it from being an array of vectors.
     pub needs_words: bool,
+    /// Of a UAV.
+    pub accesses: Accesses,
 }
 
 impl RangeInfo {
@@ -130,6 +132,7 @@ impl Ranges {
             last_vector: 0,
             float_majority: 0,
             needs_words: false,
+            accesses: Accesses::None,
         });
         Ok(self.all.len() - 1)
     }

@@ -1,7 +1,7 @@
 //! Notes what each live instruction asks of resources and of the device, and checks that its
 //! resource can do it.
 
-use super::{Analysis, Context, Facts};
+use super::{Accesses, Analysis, Context, Facts};
 use crate::dxbc::opcode_flags::{COMPARES, DIFFERENTIATES, FEEDBACK};
 use crate::dxbc::{
     Access, Group, Instruction, Opcode, Operand, OperandKind, Program, View, gather_offset,
@@ -38,6 +38,8 @@ pub struct Usage {
     emitted_vertices: u32,
     pub emits_in_loop: bool,
     pub writes_uavs: bool,
+    /// Whether any range may be [`Accesses::Commuting`].
+    pub may_commute: bool,
     /// Whether a `sync` lets one thread rely on what another wrote to a UAV.
     pub fences_uavs: bool,
     /// The first and last statement that accesses a rasterizer-ordered view.
@@ -202,6 +204,12 @@ impl Analysis {
         self.add_access_uses(&mut uses, context.stage, index, statement, view);
         if view.dimension == Dimension::StructuredBuffer {
             self.ranges.all[range].needs_words |= needs_words(opcode, &access);
+        }
+        if resource.kind == OperandKind::Uav {
+            let has_result = opcode.resource_position() > 0 && self.facts[index].live_mask(0) != 0;
+            let accesses = &mut self.ranges.all[range].accesses;
+            *accesses = accesses.join(Accesses::of(opcode, &access, has_result));
+            self.usage.may_commute |= matches!(accesses, Accesses::Commuting(_));
         }
 
         let mut sampler_register = None;

@@ -3,6 +3,7 @@
 //! It imports no other folder, so that each of them can use it.
 
 mod binding;
+mod commuting;
 mod device;
 mod device_limits;
 mod driver;
@@ -18,6 +19,7 @@ mod signature;
 mod varying;
 
 pub use binding::{Binding, BindingSource, DescriptorType, Use, Uses};
+pub use commuting::CommutingWrite;
 pub use device::Device;
 #[cfg(feature = "json")]
 pub use device::{NO_INDEPENDENCE, RADV_ID};

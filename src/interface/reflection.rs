@@ -1,8 +1,8 @@
 //! What a host learns about a shader.
 
 use super::{
-    Binding, BuiltIn, Features, Primitive, PushConstantRange, Stage, Target, TessDomain,
-    TessPartitioning, TessPrimitive, Topology, Varying, getters,
+    Binding, BuiltIn, CommutingWrite, Features, Primitive, PushConstantRange, Register, Stage,
+    Target, TessDomain, TessPartitioning, TessPrimitive, Topology, Varying, getters,
 };
 
 /// The declarations that concern a stage as a whole.
@@ -42,6 +42,7 @@ pub struct Reflection {
     /// The most bytes that a uniform buffer is declared with or read at by a literal.
     pub(crate) uniform_buffer_range: u32,
     pub(crate) immediate_constants: Vec<u32>,
+    pub(crate) commuting_writes: Vec<(Register, CommutingWrite)>,
     pub(crate) warnings: Vec<String>,
 }
 

@@ -4,6 +4,7 @@
 mod bindings;
 mod by_register;
 mod captures;
+mod commuting;
 mod device_limits;
 mod fixed_function;
 mod idle_rules;
@@ -55,6 +56,7 @@ impl Default for Reflector {
             gather_offset_range: None,
             uniform_buffer_range: 0,
             immediate_constants: Vec::new(),
+            commuting_writes: Vec::new(),
             warnings: Vec::new(),
         };
         Self {
@@ -94,6 +96,10 @@ impl Reflector {
         reflection.uniform_buffer_range = 0;
         reflection.immediate_constants.clear();
         reflection.warnings.clear();
+        reflection.commuting_writes.clear();
+        if analysis.usage.may_commute {
+            reflection.list_commuting_writes(analysis);
+        }
         self.routes.clear();
         self.list_bindings(analyzed)?;
         self.list_varyings(analyzed)?;
@@ -123,6 +129,7 @@ impl Reflector {
             push_constants: move_out(&mut kept.push_constants),
             varyings: move_out(&mut kept.varyings),
             immediate_constants: move_out(&mut kept.immediate_constants),
+            commuting_writes: move_out(&mut kept.commuting_writes),
             warnings: move_out(&mut kept.warnings),
             ..*kept
         }

@@ -105,7 +105,7 @@ static void test_later_options(void)
         "{\"ignore_checksum\": true}", "{\"debug_names\": true}", "{\"combined_samplers\": true}",
         "{\"raw_resources\": \"texel\"}", "{\"raw_uavs\": \"texel\"}", "{\"counters\": \"texel\"}",
         "{\"dual_source_blending\": true}", "{\"point_size\": true}", "{\"flip_y\": true}",
-        "{\"point_sprites\": true}", "{\"link_by_semantic\": true}",
+        "{\"point_sprites\": true}", "{\"link_by_semantic\": true}", "{\"forced_sample_shading\": true}",
     };
     const dxspv_host_value one = {DXSPV_VALUE_CONSTANT, 0x3f800000}, id = {DXSPV_VALUE_SPECIALIZATION, 3},
                            in_buffer = {DXSPV_VALUE_BUFFER, 8, 1, 2}, zero = {0};
@@ -218,6 +218,55 @@ static void test_reflection(void)
     dxspv_module_destroy(module);
 }
 
+static void test_late_state(void)
+{
+    dxspv_host_value values[4] = {{0}};
+    dxspv_module *module = translate("tally.dxbc", NULL);
+    uint32_t words[4], stored = 1;
+    dxspv_options *o;
+
+    OK(dxspv_pack_sample_positions((int8_t[]){1, 2, -1, -8}, 2, words));
+    CHECK(words[0] == 0x8f21 && !words[1] && !words[2] && !words[3]);
+    FAILS(dxspv_pack_sample_positions((int8_t[]){8, 0}, 1, words), DXSPV_INVALID_ARGUMENT, "-8 to 7");
+    values[0].value = words[0];
+    OK(dxspv_options_set_sample_positions(o = create(), values));
+    OK(dxspv_options_set_max_tess_factor_value(o, &(dxspv_host_value){DXSPV_VALUE_PUSH_CONSTANT, 16}));
+    OK(dxspv_options_set_output_swizzle(o, 0, (uint32_t[]){2, 4, 0, 5}));
+    check_same(o, "{\"sample_positions\": [[1, 2], [-1, -8]], \"output_swizzles\": {\"0\": \"z0x1\"},"
+                  " \"max_tess_factor_value\": {\"push_constant\": 16}}");
+    OK(dxspv_options_set_sample_positions(o = create(), values));
+    OK(dxspv_options_set_sample_positions(o, NULL));
+    check_same(o, "{}");
+
+    CHECK(dxspv_module_commuting_write(module, REGISTER(U, 0), &stored) == DXSPV_COMMUTING_ADD && !stored);
+    CHECK(dxspv_module_commuting_write(module, REGISTER(U, 1), &stored) == DXSPV_COMMUTING_STORE && stored == 7);
+    CHECK(dxspv_module_commuting_write(module, REGISTER(U, 2), NULL) == DXSPV_COMMUTING_NONE);
+    CHECK(dxspv_module_commuting_write(NULL, REGISTER(U, 0), NULL) == DXSPV_COMMUTING_NONE);
+    dxspv_module_destroy(module);
+}
+
+static void test_pass_through(void)
+{
+    enum { LINE_ADJACENCY = 6, PATCH = 8 };
+    const dxspv_signature_element position = {"SV_Position", .mask = 0xf, .component_type = DXSPV_TYPE_FLOAT, .system_value = 1};
+    struct file file = read_file("points-vs.dxbc");
+    dxspv_shader *shaders[2];
+    dxspv_module *module;
+
+    FAILS(dxspv_shader_create_pass_through(&position, 1, PATCH, shaders), DXSPV_INVALID_ARGUMENT, "primitive 8");
+    OK(dxspv_shader_create_pass_through(&position, 1, LINE_ADJACENCY, &shaders[0]));
+    OK(dxspv_shader_decode_pass_through(file.bytes, file.size, LINE_ADJACENCY, NULL, &shaders[1]));
+    for (size_t i = 0; i < 2; ++i) {
+        OK(dxspv_shader_translate(shaders[i], NULL, &module));
+        CHECK(dxspv_module_stage(module) == VK_SHADER_STAGE_GEOMETRY_BIT);
+        CHECK(dxspv_module_stage_info(module)->max_output_vertices == 2);
+        CHECK(!strcmp(dxspv_module_output(module, 0)->semantic, "SV_Position"));
+        dxspv_module_destroy(module);
+        dxspv_shader_destroy(shaders[i]);
+    }
+    free(file.bytes);
+}
+
 static void test_idle_rules(void)
 {
     dxspv_options *o = create();
@@ -282,6 +331,8 @@ int main(int argc, char **argv)
     test_later_options();
     test_lists();
     test_reflection();
+    test_late_state();
+    test_pass_through();
     test_idle_rules();
     test_packs();
     return 0;

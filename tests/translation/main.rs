@@ -5,6 +5,7 @@
 mod barriers;
 #[path = "../common/mod.rs"]
 mod common;
+mod commuting;
 mod demotion;
 mod devices;
 mod discards;

@@ -67,6 +67,31 @@ typedef uint32_t dxspv_status;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// The one way in which a shader changes a UAV. Take any number that you don't know as the first.
+enum dxspv_commuting_write
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    DXSPV_COMMUTING_NONE = 0,
+    DXSPV_COMMUTING_ADD = 1,
+    DXSPV_COMMUTING_AND = 2,
+    DXSPV_COMMUTING_OR = 3,
+    DXSPV_COMMUTING_XOR = 4,
+    DXSPV_COMMUTING_SIGNED_MIN = 5,
+    DXSPV_COMMUTING_SIGNED_MAX = 6,
+    DXSPV_COMMUTING_UNSIGNED_MIN = 7,
+    DXSPV_COMMUTING_UNSIGNED_MAX = 8,
+    DXSPV_COMMUTING_STORE = 9,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum dxspv_commuting_write dxspv_commuting_write;
+#else
+typedef uint32_t dxspv_commuting_write;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 enum dxspv_source_kind
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
@@ -165,6 +190,7 @@ enum dxspv_flag
     DXSPV_FLAG_FLIP_Y = 8,
     DXSPV_FLAG_POINT_SPRITES = 9,
     DXSPV_FLAG_LINK_BY_SEMANTIC = 10,
+    DXSPV_FLAG_FORCED_SAMPLE_SHADING = 11,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -349,6 +375,39 @@ typedef struct dxspv_pack dxspv_pack;
 
 typedef struct dxspv_root_signature dxspv_root_signature;
 
+// How a number reaches the shader.
+typedef struct dxspv_host_value {
+    // A `dxspv_host_value_kind`.
+    uint32_t kind;
+    // A constant's bits, a specialization constant's id, or an offset in bytes.
+    uint32_t value;
+    // For `DXSPV_VALUE_BUFFER`.
+    uint32_t set;
+    uint32_t binding;
+} dxspv_host_value;
+
+// An element of a neighbouring stage's signature.
+typedef struct dxspv_signature_element {
+    const char *semantic;
+    uint32_t semantic_index;
+    // `DXSPV_NONE` if it has a register of its own.
+    uint32_t register_index;
+    // Bit 0 is x.
+    uint32_t mask;
+    // A `dxspv_component_type`.
+    uint32_t component_type;
+    // A D3D_NAME, or 0.
+    uint32_t system_value;
+    uint32_t stream;
+} dxspv_signature_element;
+
+// t3 in space 1 is `{DXSPV_CLASS_T, 1, 3}`.
+typedef struct dxspv_register {
+    uint32_t register_class;
+    uint32_t space;
+    uint32_t index;
+} dxspv_register;
+
 // What concerns a stage as a whole. A member that doesn't apply is 0.
 typedef struct dxspv_stage_info {
     uint32_t shader_model_major;
@@ -379,13 +438,6 @@ typedef struct dxspv_stage_info {
     // Whether the pipeline must turn sample shading on.
     bool runs_per_sample;
 } dxspv_stage_info;
-
-// t3 in space 1 is `{DXSPV_CLASS_T, 1, 3}`.
-typedef struct dxspv_register {
-    uint32_t register_class;
-    uint32_t space;
-    uint32_t index;
-} dxspv_register;
 
 // The members of a VkSamplerCreateInfo, with Vulkan's numbers.
 typedef struct dxspv_sampler {
@@ -565,17 +617,6 @@ typedef struct dxspv_class_instance {
     uint32_t first_sampler;
 } dxspv_class_instance;
 
-// How a number reaches the shader.
-typedef struct dxspv_host_value {
-    // A `dxspv_host_value_kind`.
-    uint32_t kind;
-    // A constant's bits, a specialization constant's id, or an offset in bytes.
-    uint32_t value;
-    // For `DXSPV_VALUE_BUFFER`.
-    uint32_t set;
-    uint32_t binding;
-} dxspv_host_value;
-
 // Some components of an output that go to a stream output buffer.
 typedef struct dxspv_stream_output_entry {
     // NULL is a gap.
@@ -586,21 +627,6 @@ typedef struct dxspv_stream_output_entry {
     uint32_t first_component;
     uint32_t components;
 } dxspv_stream_output_entry;
-
-// An element of a neighbouring stage's signature.
-typedef struct dxspv_signature_element {
-    const char *semantic;
-    uint32_t semantic_index;
-    // `DXSPV_NONE` if it has a register of its own.
-    uint32_t register_index;
-    // Bit 0 is x.
-    uint32_t mask;
-    // A `dxspv_component_type`.
-    uint32_t component_type;
-    // A D3D_NAME, or 0.
-    uint32_t system_value;
-    uint32_t stream;
-} dxspv_signature_element;
 
 // docs/fixed-function.md has the formulas.
 typedef struct dxspv_fog {
@@ -641,6 +667,42 @@ void dxspv_device_destroy(dxspv_device *device);
 // Sets a feature, property or limit by its name in Vulkan, such as "shaderFloat16", "driverID" or
 // "maxComputeWorkGroupSize[0]". An extension takes 1. A name that dxspv has no use for is no error.
 dxspv_status dxspv_device_set(dxspv_device *device, const char *name, int64_t value);
+
+// Caps a hull shader's tessellation factors at a float, which may be one that the host gives later.
+// NULL removes that cap.
+dxspv_status dxspv_options_set_max_tess_factor_value(dxspv_options *options,
+                                                     const struct dxspv_host_value *cap);
+
+// Four values that hold the rasterizer's sample positions, or NULL for the standard patterns.
+dxspv_status dxspv_options_set_sample_positions(dxspv_options *options,
+                                                const struct dxspv_host_value *words);
+
+// Makes the content of those four values. `positions` has x and y for each of up to 16 samples, from
+// -8 to 7, so it may be an array of D3D12_SAMPLE_POSITION.
+dxspv_status dxspv_pack_sample_positions(const int8_t *positions,
+                                         size_t sample_count,
+                                         uint32_t words[4]);
+
+// A geometry shader that only hands on the outputs of a vertex or domain shader, for stream output.
+// The container may hold just the output signature. `input_primitive` is a D3D_PRIMITIVE, but no patch.
+dxspv_status dxspv_shader_decode_pass_through(const void *dxbc,
+                                              size_t size,
+                                              uint32_t input_primitive,
+                                              const dxspv_options *options,
+                                              dxspv_shader **shader);
+
+// The same for a host that has the outputs as a list.
+dxspv_status dxspv_shader_create_pass_through(const struct dxspv_signature_element *elements,
+                                              size_t count,
+                                              uint32_t input_primitive,
+                                              dxspv_shader **shader);
+
+// Two shaders need no barrier between them for a UAV if both give the same answer, other than
+// `DXSPV_COMMUTING_NONE`, and their views have the same format. `stored` may be NULL. It gets the bits
+// of a `DXSPV_COMMUTING_STORE`, which must be the same too, and otherwise 0.
+dxspv_commuting_write dxspv_module_commuting_write(const struct dxspv_module *module,
+                                                   struct dxspv_register uav,
+                                                   uint32_t *stored);
 
 // Every feature that a module can need, by its name in Vulkan.
 const char *dxspv_feature_name(size_t index);
@@ -911,6 +973,7 @@ dxspv_status dxspv_options_set_rasterizer_samples(dxspv_options *options,
                                                   struct dxspv_host_value count);
 
 // The component of the output, from 0 for x, that goes to each channel of a render target.
+// 4 stands for the constant 0, and 5 for 1.
 dxspv_status dxspv_options_set_output_swizzle(dxspv_options *options,
                                               uint32_t target,
                                               const uint32_t components[4]);

@@ -4,6 +4,7 @@
 
 mod device;
 mod inputs;
+mod late_state;
 mod lists;
 mod module;
 mod numbers;

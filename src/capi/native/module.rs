@@ -15,7 +15,7 @@ use crate::{Binding, Limit, Options, Reflection, Shader, Translation, Varying};
 
 pub struct Module {
     words: Vec<u32>,
-    reflection: Reflection,
+    pub(super) reflection: Reflection,
     lists: Lazy<Lists>,
     limits: Lazy<Vec<(LimitRecord, CString)>>,
     json: Lazy<CString>,

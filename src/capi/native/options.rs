@@ -154,6 +154,7 @@ extern "C" fn dxspv_options_set_flag(options: Option<&mut Options>, flag: u32, o
         (DXSPV_FLAG_FLIP_Y, Options::with_flip_y),
         (DXSPV_FLAG_POINT_SPRITES, Options::with_point_sprites),
         (DXSPV_FLAG_LINK_BY_SEMANTIC, Options::with_link_by_semantic),
+        (DXSPV_FLAG_FORCED_SAMPLE_SHADING, Options::with_forced_sample_shading),
     ];
     let find = |flag| setters.iter().find(|it| it.0 as u32 == flag).map(|it| it.1);
     change(options, || numbered("flag", flag, find), |options, set| set(options, on))

@@ -80,6 +80,7 @@ extern "C" fn dxspv_options_set_rasterizer_samples(
 }
 
 /// The component of the output, from 0 for x, that goes to each channel of a render target.
+/// 4 stands for the constant 0, and 5 for 1.
 /// cbindgen:ptrs-as-arrays=[[components; 4]]
 #[unsafe(no_mangle)]
 unsafe extern "C" fn dxspv_options_set_output_swizzle(
@@ -159,7 +160,7 @@ extern "C" fn dxspv_options_set_max_tess_factor(
     change(options, || Ok(factor), Options::with_max_tess_factor)
 }
 
-unsafe fn signature(
+pub(super) unsafe fn signature(
     elements: *const ElementRecord,
     count: usize,
 ) -> Outcome<Vec<SignatureElement>> {

@@ -9,9 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use super::values::{Mask, Named};
 use crate::interface::{
-    Binding, BindingSource, BuiltIn, ComponentType, DescriptorType, Dimension, Feature, ImageDim,
-    ImageFormat, ImageType, Primitive, PushConstantRange, PushConstantSource, Reflection, Stage,
-    Target, TessDomain, TessPartitioning, TessPrimitive, Topology, Use, Varying,
+    Binding, BindingSource, BuiltIn, CommutingWrite, ComponentType, DescriptorType, Dimension,
+    Feature, ImageDim, ImageFormat, ImageType, Primitive, PushConstantRange, PushConstantSource,
+    Reflection, Register, Stage, Target, TessDomain, TessPartitioning, TessPrimitive, Topology,
+    Use, Varying,
 };
 
 const VERSION: u32 = 1;
@@ -83,6 +84,7 @@ records! {
             rasterizer_samples_id: u32,
             gather_offset_range: (i32, i32),
             immediate_constants: Vec<u32>,
+            commuting_writes: Vec<CommutingRecord>,
         }
     }
 
@@ -123,6 +125,14 @@ records! {
         writable: bool,
         @optional {
             format: Named<ImageFormat>,
+        }
+    }
+
+    struct CommutingRecord {
+        source: String,
+        operation: String,
+        @optional {
+            value: u32,
         }
     }
 
@@ -208,6 +218,8 @@ impl From<&Reflection> for ReflectionFile {
             rasterizer_samples_id: reflection.rasterizer_samples_id,
             gather_offset_range: reflection.gather_offset_range,
             immediate_constants: unless_default(reflection.immediate_constants.clone()),
+            commuting_writes: (!reflection.commuting_writes.is_empty())
+                .then(|| reflection.commuting_writes.iter().map(Into::into).collect()),
         }
     }
 }
@@ -254,6 +266,13 @@ impl From<ImageType> for ImageRecord {
             writable: image.writable,
             format: image.format.map(Named),
         }
+    }
+}
+
+impl From<&(Register, CommutingWrite)> for CommutingRecord {
+    fn from(&(uav, write): &(Register, CommutingWrite)) -> Self {
+        let value = if let CommutingWrite::Store(bits) = write { Some(bits) } else { None };
+        Self { source: uav.to_string(), operation: write.name().into(), value }
     }
 }
 

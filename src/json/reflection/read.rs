@@ -1,13 +1,13 @@
 //! Turns the JSON that a pack stores back into a [`Reflection`].
 
 use super::{
-    BindingRecord, DESCRIPTOR_OFFSET, HOST_VALUE, ImageRecord, PushConstantRecord,
+    BindingRecord, CommutingRecord, DESCRIPTOR_OFFSET, HOST_VALUE, ImageRecord, PushConstantRecord,
     RASTERIZER_SAMPLES, ReflectionFile, VERSION, VaryingRecord,
 };
 use crate::error::{Error, Result};
 use crate::interface::{
-    Binding, BuiltIn, Capture, ImageType, Limit, PushConstantRange, PushConstantSource, Reflection,
-    StageInfo, Uses, Varying, special_register,
+    Binding, BuiltIn, Capture, CommutingWrite, ImageType, Limit, PushConstantRange,
+    PushConstantSource, Reflection, Register, StageInfo, Uses, Varying, special_register,
 };
 use crate::json::check_version;
 
@@ -52,6 +52,9 @@ impl TryFrom<ReflectionFile> for Reflection {
             gather_offset_range: file.gather_offset_range,
             uniform_buffer_range: uniform_buffer_range.unwrap_or_default(),
             immediate_constants: file.immediate_constants.unwrap_or_default(),
+            commuting_writes: (file.commuting_writes.iter().flatten())
+                .filter_map(CommutingRecord::read)
+                .collect(),
             warnings: file.warnings,
         })
     }
@@ -79,6 +82,16 @@ impl From<BindingRecord> for Binding {
             uses,
             name: record.name.map(Into::into),
         }
+    }
+}
+
+impl CommutingRecord {
+    /// An operation of a later release is left out, which only costs the host a barrier.
+    fn read(&self) -> Option<(Register, CommutingWrite)> {
+        use CommutingWrite::*;
+        let atomics = [Add, And, Or, Xor, SignedMin, SignedMax, UnsignedMin, UnsignedMax];
+        let mut writes = atomics.into_iter().chain(self.value.map(Store));
+        Some((self.source.parse().ok()?, writes.find(|it| it.name() == self.operation)?))
     }
 }
 
