@@ -58,3 +58,25 @@ fn both_executors_show_and_save_their_targets() {
         assert_eq!(pixels, [0, 51, 255, 255, 255, 51, 0, 255]);
     }
 }
+
+#[test]
+fn a_case_after_png_is_no_folder() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("b.case"), GRADIENT).unwrap();
+    let (status, _, errors) =
+        run(folder.path(), GRADIENT, &["--only", "interpreter", "--png", "b.case"]);
+    assert_eq!((status, errors.as_str()), (Some(0), ""));
+    for name in ["a-9-interpreter-rt0.png", "b-9-interpreter-rt0.png"] {
+        assert!(folder.path().join(name).is_file(), "{name}");
+    }
+}
+
+#[test]
+#[ignore = "needs Vulkan; run tools/test"]
+fn a_case_warns_once_for_all_its_runs() {
+    let case = GRADIENT.replace("    mov", "    debug_break\n    mov");
+    let case = format!("{case}target 1x1\nexpect rt0 = _ _ _ _\n");
+    let (status, _, errors) = run(tempfile::tempdir().unwrap().path(), &case, &[]);
+    assert_eq!(status, Some(0), "{errors}");
+    assert_eq!(errors, "warning: a.case: abort, debug_break, printf and errorf do nothing\n");
+}

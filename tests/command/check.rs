@@ -92,28 +92,6 @@ fn new_and_fixed_shaders_are_reported_and_pass() {
 }
 
 #[test]
-fn baselines_are_version_1_and_newer_ones_refused() {
-    let sandbox = Sandbox::new();
-    sandbox.write("in/z/a b.pak", [vec![0; 16], shader(0)].concat());
-    sandbox.write("in/bad.dxbc", untranslatable());
-    let module = module(&shader(0), &dxspv::Options::new());
-    let (size, hash) = (module.len(), &blake3::hash(&module).to_hex()[..32]);
-    let expected = format!(
-        "# dxspv baseline 1\nbad.dxbc\trefused\t-\t-\nz/a b.pak@0x10\tok\t{size}\t{hash}\n"
-    );
-    sandbox.run(1, AGAINST_BASELINE).says("base.txt").says("--bless");
-    sandbox.run(0, &format!("{AGAINST_BASELINE} --bless"));
-    assert_eq!(sandbox.text("base.txt"), expected);
-
-    sandbox.write("base.txt", format!("\u{feff}{}", expected.replace('\n', " \r\n\r\n")));
-    sandbox.run(0, AGAINST_BASELINE);
-    sandbox.write("base.txt", expected.replace("refused", "refuted"));
-    sandbox.run(1, AGAINST_BASELINE).says("base.txt:2:1");
-    sandbox.write("base.txt", expected.replace("baseline 1", "baseline 2"));
-    sandbox.run(1, AGAINST_BASELINE).says("version 2");
-}
-
-#[test]
 #[cfg(unix)]
 fn names_stay_text_in_every_report() {
     let sandbox = blessed();
@@ -126,8 +104,9 @@ fn names_stay_text_in_every_report() {
     assert!(!ended.stderr.contains('\x1b'));
     let (html, junit) = (sandbox.text("r.html"), sandbox.text("r.xml"));
     for report in [&html, &junit] {
-        assert!(report.contains("&lt;script&gt;&amp;&quot;") && !report.contains("<script"));
+        assert!(report.contains("&lt;script&gt;&amp;&quot;") && !report.contains("<script>&"));
     }
+    assert_eq!([&html, &junit].map(|it| it.matches("<script").count()), [1, 0]);
     assert!(junit.contains(r#"tests="6" failures="1" errors="0" skipped="1""#), "{junit}");
     for part in ["Opcode coverage", "sample <b>3</b>", "// Output signature", "OpImageSample"] {
         assert!(html.contains(part), "no {part}");
@@ -135,7 +114,7 @@ fn names_stay_text_in_every_report() {
     sandbox.run(0, "check in/named.asm --no-validate --names --html r.html");
     let html = sandbox.text("r.html");
     let names = html.lines().filter(|line| line.starts_with("OpName")).collect::<String>();
-    assert!(names.contains("script") && !html.contains("<script"), "{names}");
+    assert!(names.contains("script") && html.matches("<script").count() == 1, "{names}");
 }
 
 #[test]
@@ -153,16 +132,6 @@ fn reduce_keeps_only_what_the_failure_needs() {
     assert!(code.len() <= 8 && !reduced.contains("mul") && !reduced.contains("loop"), "{reduced}");
     let second = sandbox.run(1, "check short --no-validate --json").json();
     assert_eq!(first["groups"][0]["cause"], second["groups"][0]["cause"]);
-}
-
-#[test]
-#[cfg(unix)]
-fn a_validator_that_objects_or_is_missing_fails_the_check() {
-    let sandbox = Sandbox::with_shaders(2);
-    let with =
-        |program: &str| finish(sandbox.command("check in").env("DXSPV_SPIRV_VAL", program), b"", 1);
-    with("false").says("2 invalid");
-    with("./absent").says("spirv-val didn't run");
 }
 
 #[test]
@@ -185,4 +154,26 @@ fn a_shader_that_its_case_expects_to_be_refused_is_no_failure() {
     sandbox.run(0, "check in --no-validate --json").counts(&[("shaders", 1), ("failed", 0)]);
     sandbox.write("in/a.case", format!("{case}u0 = 0\nexpect u0 = 7\n"));
     sandbox.run(1, "check in --no-validate --json").counts(&[("shaders", 2), ("failed", 1)]);
+}
+
+#[test]
+fn overrides_give_the_modules_that_convert_ships() {
+    let sandbox = Sandbox::with_shaders(2);
+    let checksum: String = shader(1)[4..20].iter().map(|byte| format!("{byte:02x}")).collect();
+    sandbox.write(format!("fixes/{checksum}.json"), r#"{"target": "vulkan1.0"}"#);
+    sandbox.run(0, "convert in -o cache --overrides fixes");
+    sandbox.run(
+        0,
+        "check in --no-validate --baseline base.txt --bless --modules kept --overrides fixes",
+    );
+    assert_eq!(sandbox.contents("kept", "spv"), sandbox.contents("cache", "spv"));
+    sandbox.run(0, &format!("{AGAINST_BASELINE} --override {checksum}=fixes/{checksum}.json"));
+    let ended = sandbox.run(1, AGAINST_BASELINE);
+    ended.counts(&[("changed", 1)]).says("changed: in/1.dxbc").says("`--overrides fixes`");
+}
+
+#[test]
+fn a_folder_of_modules_that_is_missing_is_named() {
+    let ended = blessed().run(0, &format!("{AGAINST_BASELINE} --modules typo"));
+    ended.says("warning: typo: there is no such folder");
 }

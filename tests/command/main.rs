@@ -3,6 +3,7 @@
 #![cfg(feature = "cli")]
 
 mod archives;
+mod baselines;
 #[path = "../common/batch.rs"]
 mod batch;
 #[path = "../common/archives.rs"]
@@ -21,11 +22,16 @@ mod names;
 mod options_file;
 mod output_folders;
 mod pack;
+mod page;
 mod pruning;
 mod sandbox;
 mod saved_text;
+mod shards;
 mod single;
 mod source_code;
+mod statistics;
 mod stored;
 mod streams;
 mod trees;
+mod validator;
+mod workers;

@@ -24,7 +24,8 @@ fn no_cell_of_a_table_is_a_formula() {
     sandbox.run(0, &format!("check --no-validate --baseline base --bless -- {inputs}"));
     for (table, column) in [("out/sources.tsv", 2), ("base", 0)] {
         let table = sandbox.text(table);
-        let cells = table.lines().skip(1).map(|row| row.split('\t').nth(column).unwrap());
+        let cells = table.lines().skip(1).filter(|row| !row.starts_with('#'));
+        let cells = cells.map(|row| row.split('\t').nth(column).unwrap());
         assert!(cells.eq(names.map(|name| format!("./{name}"))), "{table}");
     }
     let ended = sandbox.run(0, &format!("check --no-validate --baseline base --json -- {inputs}"));

@@ -77,10 +77,24 @@ fn the_cache_merges_with_all_that_its_manifest_says_however_that_was_saved() {
 
 #[test]
 fn the_baseline_keeps_every_record_however_it_was_saved() {
-    let stored = String::from_utf8(read("baseline-1.txt")).unwrap();
-    for (how, bytes) in saved_forms(&stored) {
-        let now = Baseline::parse(&bytes).unwrap().to_string();
-        assert!(now.lines().skip(1).eq(stored.lines().skip(1)), "{how}:\n{now}");
+    for name in ["baseline-1.txt", "baseline-2.txt"] {
+        let stored = String::from_utf8(read(name)).unwrap();
+        for (how, bytes) in saved_forms(&stored) {
+            let now = Baseline::parse(&bytes).unwrap().to_string();
+            assert!(now.lines().eq(stored.lines()), "{name}, {how}:\n{now}");
+        }
+    }
+}
+
+#[test]
+fn saved_results_keep_all_that_they_hold_however_they_were_saved() {
+    let (sandbox, stored) = (Sandbox::new(), read("results-1.json"));
+    for (how, bytes) in saved_forms(str::from_utf8(&stored).unwrap()) {
+        sandbox.write("old.json", bytes);
+        sandbox.run(1, "check --merge old.json --save new.json").says("helped: ");
+        let [old, new] = [&stored, &sandbox.read("new.json")]
+            .map(|file| serde_json::from_slice::<serde_json::Value>(file).unwrap());
+        assert_eq!(old["report"], new["report"], "{how}");
     }
 }
 

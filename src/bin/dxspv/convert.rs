@@ -1,16 +1,12 @@
 //! `dxspv convert`: a folder of modules from all the shaders under some paths.
 
-use std::collections::BTreeMap;
-use std::fs;
-use std::path::{Path, PathBuf};
-
-use dxspv::unstable::pack::Digest;
+use std::path::PathBuf;
 
 use crate::batch::guard::scratch_folder;
 use crate::batch::{Conversion, Destination, Shard};
-use crate::failure::{Failure, Outcome, name_of, tell};
+use crate::failure::{Failure, Outcome};
 use crate::flags::{BatchFlags, OptionFlags, SelectionFlags};
-use crate::io;
+use crate::overrides::OverrideFlags;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -56,12 +52,8 @@ pub struct Arguments {
     /// Do only part K of N, counted from 1
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
-    /// Apply an options file over the rest, for the shader with this checksum
-    #[arg(long = "override", value_name = "CHECKSUM=FILE", value_parser = parse_override)]
-    single_overrides: Vec<(Digest, PathBuf)>,
-    /// The same for each CHECKSUM.json in a folder
-    #[arg(long, value_name = "DIR")]
-    overrides: Option<PathBuf>,
+    #[command(flatten)]
+    overrides: OverrideFlags,
     #[command(flatten)]
     batch: BatchFlags,
     #[command(flatten)]
@@ -69,14 +61,9 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let Arguments { paths, destination, shard, single_overrides, batch, flags, .. } = arguments;
+    let Arguments { paths, destination, shard, overrides, batch, flags, .. } = arguments;
     let options = flags.options()?;
-    let from_folder = arguments.overrides.as_deref().map(overrides_in).transpose()?;
-    let mut overrides = BTreeMap::new();
-    for (checksum, path) in from_folder.into_iter().flatten().chain(single_overrides) {
-        let base = overrides.remove(&checksum).unwrap_or_else(|| options.clone());
-        overrides.insert(checksum, io::parse(&path, |text| base.with_json(text))?);
-    }
+    let overrides = overrides.over(&options)?;
     let scratch;
     let folder = match arguments.output {
         Some(folder) => folder,
@@ -97,26 +84,4 @@ pub fn run(arguments: Arguments) -> Outcome {
         tree: arguments.tree,
     };
     batch.run(|| conversion.run())
-}
-
-fn parse_override(text: &str) -> Result<(Digest, PathBuf), String> {
-    let (checksum, path) = text.split_once('=').ok_or("write it as CHECKSUM=FILE")?;
-    Ok((checksum.parse()?, path.into()))
-}
-
-fn overrides_in(folder: &Path) -> Outcome<Vec<(Digest, PathBuf)>> {
-    let mut overrides = Vec::new();
-    for entry in fs::read_dir(folder).map_err(|error| Failure::about(folder, error))? {
-        let path = entry.map_err(|error| Failure::about(folder, error))?.path();
-        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
-            let checksum = path.file_stem().unwrap_or_default().to_string_lossy().parse();
-            let misnamed = |_| Failure::about(&path, "an override is named after a checksum");
-            overrides.push((checksum.map_err(misnamed)?, path));
-        }
-    }
-    if overrides.is_empty() {
-        tell(format_args!("warning: {}: it holds no CHECKSUM.json", name_of(folder)));
-    }
-    overrides.sort();
-    Ok(overrides)
 }

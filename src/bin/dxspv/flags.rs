@@ -43,7 +43,7 @@ impl ThreadFlag {
 }
 
 /// For the commands that search folders.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct SelectionFlags {
     /// Search only the files that match a pattern, such as '*.assets' or 'Content/Shaders'
     #[arg(long, value_name = "GLOB")]

@@ -1,5 +1,6 @@
 //! Reads the inputs and writes the outputs of a command. `-` is standard input or output.
 
+use std::cell::RefCell;
 use std::path::Path;
 
 use dxspv::Error;
@@ -15,7 +16,36 @@ pub fn read(path: &Path) -> Outcome<Vec<u8>> {
     if path == Path::new("-") && guard::standard_input_is_taken() {
         return Err(Failure::Usage("only one input can be `-`".into()));
     }
-    guard::read(path).map_err(Failure::new)
+    TAPE.with_borrow_mut(|tape| match tape {
+        Tape::Off => guard::read(path).map_err(Failure::new),
+        Tape::Recording(files) => {
+            guard::read(path).map_err(Failure::new).inspect(|bytes| files.push(bytes.clone()))
+        }
+        Tape::Replaying(files) => files.next().ok_or(Failure::Reported),
+    })
+}
+
+/// Lets a worker process read what its parent has read, which may have come from a pipe.
+enum Tape {
+    Off,
+    Recording(Vec<Vec<u8>>),
+    Replaying(std::vec::IntoIter<Vec<u8>>),
+}
+
+thread_local!(static TAPE: RefCell<Tape> = const { RefCell::new(Tape::Off) });
+
+/// What `work` gives, and each file that it reads.
+pub fn record<T>(work: impl FnOnce() -> T) -> (T, Vec<Vec<u8>>) {
+    TAPE.set(Tape::Recording(Vec::new()));
+    match (work(), TAPE.replace(Tape::Off)) {
+        (result, Tape::Recording(files)) => (result, files),
+        (result, _) => (result, Vec::new()),
+    }
+}
+
+/// From now on, reading gives these in turn.
+pub fn replay(files: Vec<Vec<u8>>) {
+    TAPE.set(Tape::Replaying(files.into_iter()));
 }
 
 /// What `parse` makes of all of a file.

@@ -13,11 +13,14 @@ mod flags;
 mod io;
 mod list;
 mod merge;
+mod overrides;
 mod pictures;
 mod reflect;
 mod rootsig;
 mod run;
+mod run_worker;
 mod shader_file;
+mod timeout;
 mod translate;
 
 use std::io::{IsTerminal, Write};
@@ -137,6 +140,9 @@ fn start_logging(is_batch: bool) {
             };
             let file = batch::current_subject().map(|name| name + ": ");
             let message = record.args().to_string();
+            if batch::is_repeated(&message) {
+                return Ok(());
+            }
             writeln!(out, "{level}: {}{}", file.unwrap_or_default(), printable_lines(&message))
         })
         .init();

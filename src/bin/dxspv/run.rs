@@ -5,12 +5,15 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use dxspv::unstable::decode_text;
-use dxspv::unstable::exec::{self, Executor, Judgement, Report, Run, Script, Vulkan};
+use dxspv::unstable::exec::{Executor, Judgement, Report, Run, Script};
 
-use crate::batch::{files_with_extension, printable_lines, set_subject};
+use crate::batch::worker::{HOW_TO_GET_VULKAN, Parent};
+use crate::batch::{files_with_extension, printable_lines};
 use crate::failure::{Failure, Outcome, name_of, tell};
 use crate::io::{self, OutputFile};
 use crate::pictures::Pictures;
+use crate::run_worker::{self, Executors};
+use crate::timeout::TimeoutFlag;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -32,7 +35,7 @@ enum Only {
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// Cases, or folders to search for *.case
-    #[arg(value_name = "FILE", required = true)]
+    #[arg(value_name = "FILE", required_unless_present = "png")]
     paths: Vec<PathBuf>,
     /// Use one executor alone
     #[arg(long, value_name = "EXECUTOR")]
@@ -46,6 +49,26 @@ pub struct Arguments {
     /// Show every row of long outputs
     #[arg(long)]
     all_rows: bool,
+    #[command(flatten)]
+    limit: TimeoutFlag,
+}
+
+impl Arguments {
+    /// In `--png a.case`, the flag has no folder.
+    fn with_cases_in_place(mut self) -> Outcome<Self> {
+        let is_case = |path: &mut PathBuf| {
+            path.extension().is_some_and(|it| it.eq_ignore_ascii_case("case")) && !path.is_dir()
+        };
+        if let Some(case) = self.png.take_if(is_case) {
+            self.paths.insert(0, case);
+            self.png = Some(".".into());
+        }
+        if self.paths.is_empty() {
+            let advice = "name the cases too; what follows --png is the folder for the pictures";
+            return Err(Failure::Usage(advice.into()));
+        }
+        Ok(self)
+    }
 }
 
 #[derive(Default)]
@@ -60,16 +83,23 @@ struct Runner<'a> {
     arguments: &'a Arguments,
     output: OutputFile,
     pictures: Option<Pictures<'a>>,
-    vulkan: Option<Vulkan>,
+    executors: Executors,
     tallies: BTreeMap<Executor, Tally>,
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
+    if Parent::exists() {
+        return Parent::serve(run_worker::serve).map_err(Failure::new);
+    }
+    let arguments = arguments.with_cases_in_place()?;
     let files = case_files(&arguments.paths)?;
     let output = OutputFile::standard_output()?;
     let mut pictures = arguments.png.as_deref().map(Pictures::new).transpose()?;
-    let mut cases =
-        files.iter().map(|path| (path, io::parse(path, |text| Script::parse(&decode_text(text)))));
+    let parse = |bytes: &[u8]| {
+        let text = decode_text(bytes).into_owned();
+        Ok((Script::parse(&text)?, text))
+    };
+    let mut cases = files.iter().map(|path| (path, io::parse(path, parse)));
     let mut read_early = Vec::new();
     if let Some(pictures) = &mut pictures {
         // Only the cases tell which pictures there will be.
@@ -80,12 +110,14 @@ pub fn run(arguments: Arguments) -> Outcome {
             Some(Only::Vulkan) => &[Executor::Vulkan],
         };
         for (path, case) in &read_early {
-            case.iter().try_for_each(|case| pictures.claim(path, case, executors))?;
+            case.iter().try_for_each(|(case, _)| pictures.claim(path, case, executors))?;
         }
         pictures.make_folder()?;
     }
+    let uses_vulkan = arguments.only != Some(Only::Interpreter);
+    let (executors, greeting) = Executors::start(uses_vulkan, arguments.limit.timeout)?;
     let mut runner =
-        Runner { arguments: &arguments, output, pictures, vulkan: None, tallies: BTreeMap::new() };
+        Runner { arguments: &arguments, output, pictures, executors, tallies: BTreeMap::new() };
     let mut is_clean = true;
     let mut report = |failure: Failure| {
         failure.report();
@@ -94,19 +126,23 @@ pub fn run(arguments: Arguments) -> Outcome {
     if arguments.only != Some(Only::Vulkan) {
         runner.tallies.insert(Executor::Interpreter, Tally::default());
     }
-    if arguments.only != Some(Only::Interpreter) {
-        match Vulkan::new() {
-            Ok(vulkan) => runner.add_vulkan(vulkan)?,
-            Err(reason) => report(Failure::new(format_args!(
-                "{reason}; `. tools/env.sh` provides lavapipe, and --only interpreter does without"
-            ))),
-        }
+    match greeting {
+        Some(Ok((device, is_validating))) => runner.add_vulkan(&device, is_validating)?,
+        Some(Err(reason)) => report(Failure::new(format_args!(
+            "{reason}; {HOW_TO_GET_VULKAN}; --only interpreter does without"
+        ))),
+        None => {}
     }
     for (path, case) in read_early.into_iter().chain(cases) {
-        set_subject(name_of(path));
         // A bad case leaves the others to run, but a failure to write ends it all.
         match case {
-            Ok(case) => case.try_for_each_run(|run| runner.run_once(path, run))?,
+            Ok((case, text)) => {
+                runner.executors.begin_case(name_of(path), text);
+                let mut numbers = 0..;
+                case.try_for_each_run(|run| {
+                    runner.run_once(path, numbers.next().unwrap_or(0), run)
+                })?;
+            }
             Err(failure) => report(failure),
         }
     }
@@ -136,24 +172,19 @@ impl<'a> Runner<'a> {
         self.output.write(&*printable_lines(text))
     }
 
-    fn add_vulkan(&mut self, vulkan: Vulkan) -> Outcome {
-        let validation = if vulkan.is_validating() { "on" } else { "off" };
-        self.print(&format!("Vulkan device: {}; validation {validation}\n", vulkan.name()))?;
+    fn add_vulkan(&mut self, device: &str, is_validating: bool) -> Outcome {
+        let validation = if is_validating { "on" } else { "off" };
         self.tallies.insert(Executor::Vulkan, Tally::default());
-        self.vulkan = Some(vulkan);
-        Ok(())
+        self.print(&format!("Vulkan device: {device}; validation {validation}\n"))
     }
 
-    fn run_once(&mut self, path: &'a Path, run: &Run) -> Outcome {
+    fn run_once(&mut self, path: &'a Path, number: usize, run: &Run) -> Outcome {
         let place = format!("{}:{}", name_of(path), run.line);
         let (mut results, mut words, mut has_failed) = (Vec::new(), Vec::new(), false);
         for (&executor, tally) in self.tallies.iter_mut().filter(|(it, _)| run.is_for(**it)) {
-            let result = match self.vulkan.as_mut().filter(|_| executor == Executor::Vulkan) {
-                Some(vulkan) => vulkan.run(&run.job),
-                None => exec::interpret(&run.job),
-            };
+            let (judgement, result) = self.executors.execute((number, run), executor)?;
             let name = executor.name();
-            match run.judge(&result) {
+            match judgement {
                 Judgement::Passed => {
                     tally.passed += 1;
                     words.push(format!("{name} passed"));

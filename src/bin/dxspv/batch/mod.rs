@@ -19,8 +19,9 @@ mod subject;
 mod summary;
 mod tally;
 mod tree;
+pub mod worker;
 
-pub use check::{Check, ReportFiles};
+pub use check::{Check, OptionSet, Report, ReportFiles, Steps, Threshold, serve_check};
 pub use convert::{Conversion, Destination, merge};
 pub use extract::extract;
 pub use formats::baseline::Baseline;
@@ -32,6 +33,6 @@ pub use panics::explain;
 pub use printable::{name_of, path_text, printable, printable_json, printable_lines};
 pub use selection::{Pattern, Selection};
 pub use single::only_shader;
-pub use subject::{current_subject, set_subject};
+pub use subject::{current_subject, is_repeated, set_subject};
 pub use summary::Summary;
 pub use tree::{Tree, TreeItem};

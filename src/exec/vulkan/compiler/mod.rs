@@ -80,6 +80,10 @@ impl Compiler {
         self.gpu.support.features
     }
 
+    pub fn has_statistics(&self) -> bool {
+        self.executables.is_some()
+    }
+
     /// Skips a stage that can't be compiled alone, and a driver that reports nothing.
     pub fn statistics(&self, words: &[u32]) -> Result<Statistics> {
         let Some(api) = &self.executables else {

@@ -3,13 +3,29 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
+use dxspv::unstable::pack::Digest;
 use dxspv::unstable::spirv_text;
+use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag, capture_diff_slices, group_diff_ops};
 
 const CONTEXT_LINES: usize = 3;
 
+#[derive(Serialize, Deserialize)]
+pub struct Diff {
+    pub text: String,
+    /// The same for diffs that add and remove the same lines, whatever their ids and places.
+    pub pattern: Digest,
+}
+
+impl Diff {
+    pub fn impossible(reason: &str) -> Self {
+        let text = format!("no diff: {reason}\n");
+        Self { pattern: Digest::of(text.as_bytes()), text }
+    }
+}
+
 /// A unified diff of two modules' readable text.
-pub fn modules(old: &[u8], new: &[u8]) -> Result<String, String> {
+pub fn modules(old: &[u8], new: &[u8]) -> Result<Diff, String> {
     let words = |bytes: &[u8]| -> Vec<u32> {
         bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
     };
@@ -20,16 +36,21 @@ pub fn modules(old: &[u8], new: &[u8]) -> Result<String, String> {
         true => capture_diff_slices(Algorithm::Myers, &old, &new),
         false => capture_diff_slices(Algorithm::Myers, &old_shapes, &new_shapes),
     };
-    let mut diff = String::new();
+    let (mut diff, mut pattern) = (String::new(), String::new());
     for hunk in group_diff_ops(operations, CONTEXT_LINES) {
         let _ = writeln!(diff, "{}", similar::udiff::UnifiedHunkHeader::new(&hunk));
         for (tag, in_old, in_new) in hunk.iter().map(|operation| operation.as_tag_tuple()) {
+            if tag != DiffTag::Equal {
+                let (removed, added) = (&old_shapes[in_old.clone()], &new_shapes[in_new.clone()]);
+                pattern.extend(removed.iter().map(|line| format!("-{line}\n")));
+                pattern.extend(added.iter().map(|line| format!("+{line}\n")));
+            }
             let (removed, sign) = if tag == DiffTag::Equal { (0..0, ' ') } else { (in_old, '+') };
             diff.extend(old[removed].iter().map(|line| format!("-{line}\n")));
             diff.extend(new[in_new].iter().map(|line| format!("{sign}{line}\n")));
         }
     }
-    Ok(diff)
+    Ok(Diff { text: diff, pattern: Digest::of(pattern.as_bytes()) })
 }
 
 /// A module's text in which types and constants have names, as `%v4float` or `%uint_1`.

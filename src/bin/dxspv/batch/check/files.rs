@@ -5,7 +5,7 @@ use std::path::Path;
 use dxspv::unstable::decode_text;
 use dxspv::unstable::pack::Digest;
 
-use super::{Report, html, report};
+use super::{Report, html, junit, saved};
 use crate::batch::error::Result;
 use crate::batch::formats::baseline::HEADING;
 use crate::batch::guard::{Folder, Format, Output};
@@ -26,7 +26,12 @@ static HTML: Format = Format {
 };
 static JUNIT: Format = Format {
     name: "a report",
-    starts: |start| decode_text(start).contains(report::SUITE),
+    starts: |start| decode_text(start).contains(junit::SUITE),
+    replaces_others: true,
+};
+static SAVED: Format = Format {
+    name: "saved results",
+    starts: |start| decode_text(start).contains(saved::MARK),
     replaces_others: true,
 };
 static REDUCED: Format = Format {
@@ -42,8 +47,8 @@ pub struct ReportFiles {
     reduced: Option<Folder>,
     baseline: Option<Output>,
     junit: Option<Output>,
-    /// With the number of shaders to show.
-    html: Option<(Output, usize)>,
+    html: Option<Output>,
+    saved: Option<Output>,
     json: Option<Output>,
 }
 
@@ -68,8 +73,13 @@ impl ReportFiles {
         Ok(())
     }
 
-    pub fn claim_html(&mut self, path: &Path, shaders_shown: usize) -> Result<()> {
-        self.html = Some((Output::claim_as(path, &HTML)?, shaders_shown));
+    pub fn claim_html(&mut self, path: &Path) -> Result<()> {
+        self.html = Some(Output::claim_as(path, &HTML)?);
+        Ok(())
+    }
+
+    pub fn claim_saved(&mut self, path: &Path) -> Result<()> {
+        self.saved = Some(Output::claim_as(path, &SAVED)?);
         Ok(())
     }
 
@@ -98,11 +108,12 @@ impl ReportFiles {
     }
 
     /// Writes all but the modules, which the check has kept as it went.
-    pub fn write(&self, report: &Report) -> Result<()> {
+    pub fn write(&self, report: &Report, shaders_shown: usize) -> Result<()> {
         self.reduced.iter().try_for_each(|folder| write_reduced(folder, report))?;
         self.baseline.iter().try_for_each(|file| file.write(report.baseline().to_string()))?;
         self.junit.iter().try_for_each(|file| file.write(report.junit()))?;
-        self.html.iter().try_for_each(|(file, shown)| file.write(report.html(*shown)))?;
+        self.html.iter().try_for_each(|file| file.write(report.html(shaders_shown)))?;
+        self.saved.iter().try_for_each(|file| file.write(report.saved()))?;
         self.json.iter().try_for_each(|file| file.write(report.json()))
     }
 }

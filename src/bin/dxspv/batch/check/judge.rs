@@ -1,183 +1,122 @@
-//! The verdict on one shader: does it translate, is the module valid, and does it compute the same.
+//! The verdict on shaders: do they translate, are the modules valid, and what does a driver find.
 
-use std::cell::Cell;
-use std::collections::{BTreeSet, HashSet};
-use std::sync::Mutex;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::sync::{Mutex, PoisonError};
 
-use dxspv::unstable::exec::{self, Vulkan};
 use dxspv::unstable::pack::Digest;
-use dxspv::unstable::validate;
-use dxspv::{Error, ErrorKind, Opcode, Options, Shader, Target, Translation};
+use dxspv::unstable::{Complaint, Validator};
+use dxspv::{Error, Shader, Target, Translation};
+use rayon::prelude::*;
 
+use super::driver::{Driver, Findings};
+use super::fault::Fault;
+use super::sample::Sample;
 use crate::batch::error::{Result, error};
 use crate::batch::formats::baseline::Outcome;
-use crate::batch::panics::{explain, guarded, with_translator};
-
-const DISAGREEMENT: &str = "Vulkan and the interpreter disagree";
-
-pub struct Fault {
-    pub outcome: Outcome,
-    /// The message, less what differs between shaders that fail for one reason.
-    pub cause: String,
-    pub message: String,
-}
-
-impl Fault {
-    pub fn new(outcome: Outcome, message: String) -> Self {
-        let cause = match outcome {
-            Outcome::Crashed => message.split(": ").next().unwrap_or_default().to_owned(),
-            _ => {
-                let line = message.lines().next().unwrap_or_default();
-                // spirv-val starts with "error: line 12: ".
-                let rest = line.strip_prefix("error: ").unwrap_or(line);
-                let rest = rest.strip_prefix("line ").and_then(|rest| rest.split_once(": "));
-                generalize(rest.map_or(line, |(_, rest)| rest))
-            }
-        };
-        Self { outcome, cause, message }
-    }
-
-    /// The first line names the inputs; then come wrong words, or why the run failed.
-    fn mismatch(message: String) -> Self {
-        let line = message.lines().nth(1).unwrap_or(&message);
-        let cause =
-            if line.contains(": expected ") { DISAGREEMENT.into() } else { generalize(line) };
-        Self { outcome: Outcome::Mismatched, cause, message }
-    }
-
-    pub fn refusal(error: &Error) -> Self {
-        let cause = match error.kind() {
-            ErrorKind::Checksum => "the checksum is wrong".to_owned(),
-            _ => generalize(error.message()),
-        };
-        Self { outcome: Outcome::Refused, cause, message: explain(error) }
-    }
-}
-
-/// Replaces numbers with `#`, and drops the names that spirv-val gives ids, as in `12[%color]`.
-fn generalize(message: &str) -> String {
-    let mut general = String::new();
-    let mut rest = message;
-    while let Some(start) = rest.find(|letter: char| letter.is_ascii_digit()) {
-        let (before, number) = rest.split_at(start);
-        rest = match number.strip_prefix("0x") {
-            Some(digits) => digits.trim_start_matches(|letter: char| letter.is_ascii_hexdigit()),
-            None => number.trim_start_matches(|letter: char| letter.is_ascii_digit()),
-        };
-        // The digits of Float64 or VUID-Foo-04680 name something; those of t3 or cb0 only count.
-        let word = before.rsplit(|letter: char| !letter.is_alphabetic() && letter != '-').next();
-        let is_name = word.is_some_and(|word| word.len() > 2 && word != "space");
-        general += before;
-        general += if is_name { &number[..number.len() - rest.len()] } else { "#" };
-        rest =
-            rest.strip_prefix("[%").and_then(|name| name.split_once(']')).map_or(rest, |at| at.1);
-    }
-    general + rest
-}
-
-pub enum Execution {
-    Compared,
-    NotCompared(String),
-}
+use crate::batch::panics::with_translator;
 
 #[derive(Default)]
 pub struct Verdict {
-    pub translation: Option<Translation>,
-    pub fault: Option<Fault>,
-    pub execution: Option<Execution>,
-    pub opcodes: BTreeSet<Opcode>,
+    /// With its hash.
+    pub module: Option<(Translation, Digest)>,
+    /// By Direct3D's numbers.
+    pub opcodes: BTreeSet<u16>,
+    pub findings: Findings,
 }
 
 impl From<Fault> for Verdict {
     fn from(fault: Fault) -> Self {
-        Self { fault: Some(fault), ..Self::default() }
+        Self { findings: Findings { fault: Some(fault), ..Findings::default() }, ..Self::default() }
     }
 }
 
 pub struct Judge {
-    /// The modules that passed already, if modules are validated. Validating takes the most time.
-    valid: Option<Mutex<HashSet<(Digest, Target)>>>,
-    execute: bool,
+    validator: Option<Validator>,
+    driver: Option<Driver>,
+    /// The modules that passed already.
+    valid: Mutex<HashSet<(Digest, Target)>>,
 }
 
 impl Judge {
-    pub fn new(validate: bool, execute: bool) -> Self {
-        Self { valid: validate.then(Mutex::default), execute }
+    pub fn new(validator: Option<Validator>, driver: Option<Driver>) -> Self {
+        Self { validator, driver, valid: Mutex::default() }
     }
 
     /// An error is a tool that doesn't run.
-    pub fn judge(&self, container: &[u8], options: &Options) -> Result<Verdict> {
-        let mut verdict = Verdict::default();
-        let translated = with_translator(|translator| {
-            let shader = Shader::decode(container, options)?;
-            let statements = shader.program().declarations().chain(shader.program().instructions());
-            verdict.opcodes.extend(statements.map(|one| one.opcode()));
-            Ok((translator.translate(container, options)?, shader))
-        });
-        match translated {
-            Err(panic) => verdict.fault = Some(Fault::new(Outcome::Crashed, panic)),
-            Ok(Err(error)) => verdict.fault = Some(Fault::refusal(&error)),
-            Ok(Ok((translation, shader))) => {
-                verdict.fault = self.validate(&translation, options.target())?;
-                verdict.translation = Some(translation);
-                // An invalid module may crash the driver.
-                if self.execute && verdict.fault.is_none() {
-                    execute(&shader, options, &mut verdict)?;
+    pub fn judge(&self, samples: &[&Sample]) -> Result<Vec<Verdict>> {
+        let mut verdicts: Vec<_> = samples.iter().map(|sample| translate(sample)).collect();
+        if let Some(validator) = &self.validator {
+            self.validate(validator, samples, &mut verdicts)?;
+        }
+        if let Some(driver) = &self.driver {
+            let pairs = verdicts.par_iter_mut().zip(samples).with_max_len(1);
+            // What a driver does with an invalid module says nothing more.
+            pairs.filter(|(verdict, _)| verdict.findings.fault.is_none()).try_for_each(
+                |(verdict, sample)| driver.examine(sample).map(|found| verdict.findings = found),
+            )?;
+        }
+        Ok(verdicts)
+    }
+
+    fn validate(
+        &self,
+        validator: &Validator,
+        samples: &[&Sample],
+        verdicts: &mut [Verdict],
+    ) -> Result<()> {
+        let valid = || self.valid.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut unknown = BTreeMap::<Target, BTreeMap<Digest, &[u32]>>::new();
+        for (verdict, sample) in verdicts.iter().zip(samples) {
+            let target = sample.options.target();
+            if let Some((module, hash)) = &verdict.module
+                && !valid().contains(&(*hash, target))
+            {
+                unknown.entry(target).or_default().insert(*hash, module.words());
+            }
+        }
+        let mut complaints = HashMap::new();
+        for (target, modules) in unknown {
+            let words = Vec::from_iter(modules.values().copied());
+            let found = validator.validate_all(&words, target).map_err(no_validator)?;
+            for (hash, result) in modules.into_keys().zip(found) {
+                match result {
+                    Ok(()) => drop(valid().insert((hash, target))),
+                    Err(complaint) => drop(complaints.insert((hash, target), complaint)),
                 }
             }
         }
-        Ok(verdict)
-    }
-
-    fn validate(&self, translation: &Translation, target: Target) -> Result<Option<Fault>> {
-        let Some(valid) = &self.valid else { return Ok(None) };
-        let key = (Digest::of(&translation.to_bytes()), target);
-        if valid.lock().unwrap().contains(&key) {
-            return Ok(None);
+        for (verdict, sample) in verdicts.iter_mut().zip(samples) {
+            let key = verdict.module.as_ref().map(|(_, hash)| (*hash, sample.options.target()));
+            if let Some(complaint) = key.and_then(|key| complaints.get(&key)) {
+                verdict.findings.fault = Some(match complaint {
+                    Complaint::Invalid(text) => Fault::new(Outcome::Invalid, text.clone()),
+                    Complaint::TimedOut(_) => {
+                        Fault::verbatim(Outcome::Timeout, complaint.to_string())
+                    }
+                });
+            }
         }
-        let verdict = validate(translation.words(), target).map_err(|cause| {
-            let advice = "install SPIRV-Tools, name it in DXSPV_SPIRV_VAL, or pass --no-validate";
-            error!(Io, "spirv-val didn't run: {cause}; {advice}")
-        })?;
-        if verdict.is_ok() {
-            valid.lock().unwrap().insert(key);
-        }
-        Ok(verdict.err().map(|complaint| Fault::new(Outcome::Invalid, complaint)))
+        Ok(())
     }
 }
 
-fn execute(shader: &Shader, options: &Options, verdict: &mut Verdict) -> Result<()> {
-    thread_local! {
-        static DEVICE: Cell<Option<Vulkan>> = const { Cell::new(None) };
-    }
-    let opened = DEVICE.take().map_or_else(Vulkan::new, Ok);
-    let mut device = opened.map_err(|failure| error!(Io, "--execute needs Vulkan: {failure}"))?;
-    match guarded(|| exec::compare(&mut device, shader, options)) {
-        Ok(exec::Verdict::Compared { .. }) => verdict.execution = Some(Execution::Compared),
-        Ok(exec::Verdict::NotCompared(reason)) => {
-            verdict.execution = Some(Execution::NotCompared(reason));
-        }
-        Ok(exec::Verdict::Mismatched(how)) => {
-            verdict.execution = Some(Execution::Compared);
-            verdict.fault = Some(Fault::mismatch(how));
-        }
-        Err(panic) => verdict.fault = Some(Fault::new(Outcome::Crashed, panic)),
-    }
-    // A device that failed may be lost, and mustn't take the next shaders with it.
-    let is_sound = verdict.fault.as_ref().is_none_or(|fault| fault.cause == DISAGREEMENT);
-    DEVICE.set(is_sound.then_some(device));
-    Ok(())
+pub fn no_validator(obstacle: std::io::Error) -> Error {
+    error!(Io, "{obstacle}; --no-validate does without")
 }
 
-#[cfg(test)]
-mod tests {
-    use super::generalize;
-
-    #[test]
-    fn causes_lose_counts_and_keep_names() {
-        assert_eq!(generalize("t12:space3 is not declared"), "t#:space# is not declared");
-        assert_eq!(generalize("ID '41[%uv0]' at 0x1f is bad"), "ID '#' at # is bad");
-        let named = "[VUID-StandaloneSpirv-None-04633] needs Float64";
-        assert_eq!(generalize(named), named);
+fn translate(Sample { container, options, .. }: &Sample) -> Verdict {
+    let translated = with_translator(|translator| {
+        let shader = Shader::decode(container, options)?;
+        let statements = shader.program().declarations().chain(shader.program().instructions());
+        let opcodes = statements.map(|one| one.opcode() as u16).collect();
+        Ok((translator.translate(container, options)?, opcodes))
+    });
+    match translated {
+        Err(panic) => Fault::new(Outcome::Crashed, panic).into(),
+        Ok(Err(error)) => Fault::refusal(&error).into(),
+        Ok(Ok((module, opcodes))) => {
+            let hash = Digest::of(&module.to_bytes());
+            Verdict { module: Some((module, hash)), opcodes, findings: Findings::default() }
+        }
     }
 }

@@ -1,283 +1,305 @@
 //! A regression run over a corpus: judge every shader, compare with a baseline, and report.
 
 mod diff;
+mod driver;
+mod examples;
+mod fault;
 mod files;
+mod history;
 mod html;
+mod json;
 mod judge;
+mod junit;
+mod markup;
+mod names;
 mod reduce;
 mod report;
+mod sample;
+mod saved;
 mod specimens;
+mod statistics;
+mod text;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::mem::take;
+use std::path::PathBuf;
+use std::sync::{Mutex, OnceLock, PoisonError};
+use std::time::Duration;
 
+use dxspv::unstable::Validator;
 use dxspv::unstable::pack::Digest;
-use dxspv::{Opcode, Options, Shader};
 use rayon::prelude::*;
 
 use super::error::{Result, bail};
-use super::formats::baseline::{self, Baseline, Change, Outcome, Record};
-use super::guard;
+use super::formats::baseline::{Baseline, Notes, Outcome, Record};
+use super::formats::manifest::Shard;
 use super::inputs::{self, Input};
-use super::panics::guarded;
-use super::printable::{name_of, path_text};
+use super::printable::{name_of, path_text, printable};
 use super::scan::OutOfScope;
+use super::tally::compression_advice;
+use super::{guard, set_subject};
+use driver::Driver;
+pub use driver::{OptionFiles, serve as serve_check};
+use fault::Fault;
 pub use files::ReportFiles;
-use judge::{Execution, Fault, Judge};
-use specimens::{Content, Specimen};
+pub use history::Steps;
+use judge::{Judge, Verdict, no_validator};
+use names::Namer;
+pub use report::Report;
+use report::{Checked, PassedOver, Setup};
+pub use sample::OptionSet;
+use sample::Sample;
+use specimens::Content;
+pub use statistics::Threshold;
+
+/// A batch of large shaders is full before it has [`Validator::BATCH`] of them.
+const BATCH_BYTES: usize = 4 << 20;
 
 /// What to check, and how far.
-pub struct Check {
+pub struct Check<'a> {
     pub paths: Vec<PathBuf>,
     pub selection: super::Selection,
-    pub options: Options,
-    pub validate: bool,
-    pub execute: bool,
+    pub options: OptionSet,
+    pub option_files: OptionFiles,
+    /// The flags that made the options.
+    pub flags: String,
+    pub steps: Steps,
+    pub timeout: Duration,
+    pub shard: Option<Shard>,
     pub reduce: bool,
     /// What to compare with.
-    pub baseline: Option<Baseline>,
+    pub baseline: Option<&'a Baseline>,
     /// Where the baseline's modules are.
     pub earlier_modules: Option<PathBuf>,
-    pub files: ReportFiles,
-    /// Whether [`Report::html`] is to show shaders that are fine, too.
-    pub keep_shaders: bool,
+    pub files: &'a ReportFiles,
+    /// For how many shaders the report is to have the code.
+    pub shaders_shown: usize,
 }
 
-/// One shader's result.
-struct Checked {
-    /// The name in baselines.
+/// A shader that is yet to be judged.
+struct Waiting {
     name: String,
-    /// The name in messages, which leads to the file.
     place: String,
-    container_bytes: usize,
-    record: Record,
-    fault: Option<Fault>,
-    execution: Option<Execution>,
-    opcodes: BTreeSet<Opcode>,
-    earlier: Option<Record>,
-    change: Option<Change>,
-    diff: Option<String>,
-    /// The container and its options, if a report may show them.
-    shader: Option<(Vec<u8>, Box<Options>)>,
-}
-
-/// The failures that have one cause.
-struct Group {
-    outcome: Outcome,
-    cause: String,
-    /// Indices of shaders, the smallest first.
-    members: Vec<usize>,
-    /// The smallest one as a short listing, or why there is none.
-    reduced: Option<Result<String, String>>,
-}
-
-/// The result of a [`Check`].
-pub struct Report {
-    /// Sorted by name.
-    shaders: Vec<Checked>,
-    out_of_scope: Vec<(String, OutOfScope)>,
-    /// The largest first.
-    groups: Vec<Group>,
-    /// The names that only the baseline has; `None` without a baseline.
-    missing: Option<Vec<String>>,
-    validated: bool,
-    executed: bool,
+    sample: Box<Sample>,
 }
 
 enum Visited {
     Shader(Box<Checked>),
+    /// The name and content of another shard's, which may have a place in the baseline.
+    Elsewhere(String, Option<Digest>),
     OutOfScope(String, OutOfScope),
 }
 
-impl Check {
+impl Check<'_> {
     /// An error is a check that could not be made. Failing shaders are in the report.
     pub fn run(&self) -> Result<Report> {
         let listed = inputs::list(&self.paths, &|path| self.files.has_made(path, &self.paths))?;
         let inputs = self.selection.of(listed.files);
-        if let (Some(folder), Some(baseline)) = (&self.earlier_modules, &self.baseline) {
-            baseline
-                .modules()
-                .try_for_each(|hash| guard::admit_named(&module_path(folder, hash)))?;
-        }
-        let judge = Judge::new(self.validate, self.execute);
+        let earlier_modules = self.admit_earlier_modules()?;
+        let (judge, setup) = self.open_tools()?;
         self.files.make_module_folder()?;
-        let ambiguous = ambiguous_names(&inputs);
-        let obstacle = OnceLock::new();
-        let visited = inputs::visit_all(&inputs, |input| {
-            let path = path_text(&input.path);
-            let name = Some(short_name(input)).filter(|name| !ambiguous.contains(name));
-            let name = name.as_deref().unwrap_or(&path);
+        let mut visited = self.visit_all(&judge, &inputs)?;
+        let is_shader =
+            |it: &Visited| !matches!(it, Visited::OutOfScope(_, why) if !why.is_shader());
+        if !visited.iter().any(is_shader) && self.baseline.is_none_or(|it| it.records().is_empty())
+        {
+            let paths: Vec<_> = self.paths.iter().map(|path| name_of(path)).collect();
+            bail!(Io, "{}: there is no shader to check", paths.join(", "));
+        }
+        visited.sort_by(|a, b| a.identity().cmp(&b.identity()));
+        names::tell_apart(visited.iter_mut().filter_map(Visited::name_mut));
+        let mut report = self.sum_up(setup, visited);
+        if let Some(folder) = earlier_modules {
+            examples::add_diffs(&mut report, folder);
+        }
+        if self.reduce {
+            examples::add_reductions(&mut report, &judge);
+        }
+        examples::add_code(&mut report, self.shaders_shown);
+        Ok(report)
+    }
+
+    fn admit_earlier_modules(&self) -> Result<Option<&PathBuf>> {
+        let (Some(folder), Some(baseline)) = (&self.earlier_modules, self.baseline) else {
+            return Ok(None);
+        };
+        if !folder.is_dir() {
+            set_subject(name_of(folder));
+            log::warn!("there is no such folder, and so no diff; --bless keeps the modules in it");
+            return Ok(None);
+        }
+        let mut paths = baseline.modules().map(|hash| folder.join(files::module_name(hash)));
+        paths.try_for_each(|path| guard::admit_named(&path)).map(|()| Some(folder))
+    }
+
+    fn open_tools(&self) -> Result<(Judge, Setup)> {
+        let Self { steps, timeout, ref options, .. } = *self;
+        let validator = steps.validates.then(|| Validator::default().with_timeout(timeout));
+        let validator_name = validator.as_ref().map(|validator| {
+            let needs =
+                options.all().map(|it| ((it.target(), Vec::from_iter(it.features().iter())), it));
+            std::collections::BTreeMap::from_iter(needs)
+                .values()
+                .try_for_each(|it| validator.require(it))?;
+            validator.name().map(|name| printable(&name).into_owned())
+        });
+        let validator_name = validator_name.transpose().map_err(no_validator)?;
+        let open = || Driver::open(self.option_files.clone(), options, steps, timeout);
+        let driver = (steps.executes || steps.measures).then(open).transpose()?;
+        let device = driver.as_ref().map(|driver| driver.device.clone());
+        let notes = Notes {
+            dxspv: env!("CARGO_PKG_VERSION").into(),
+            flags: printable(self.flags.trim()).into_owned(),
+            options: options.hash().to_string(),
+            device: device.clone().filter(|_| steps.measures).unwrap_or_default(),
+            shard: self
+                .shard
+                .map(|Shard(part, parts)| format!("{part}/{parts}"))
+                .unwrap_or_default(),
+        };
+        let (validators, devices) =
+            (validator_name.into_iter().collect(), device.into_iter().collect());
+        Ok((Judge::new(validator, driver), Setup { notes, steps, validators, devices }))
+    }
+
+    /// The threads that read files fill one batch, and whichever makes it full judges it.
+    fn visit_all(&self, judge: &Judge, inputs: &[Input]) -> Result<Vec<Visited>> {
+        let (namer, batch, obstacle) =
+            (Namer::new(inputs), Mutex::new((Vec::new(), 0)), OnceLock::new());
+        let enqueue = |waiting: Waiting| {
+            let (batch, bytes) = &mut *batch.lock().unwrap_or_else(PoisonError::into_inner);
+            *bytes += waiting.sample.container.len();
+            batch.push(waiting);
+            let is_full = batch.len() >= Validator::BATCH || *bytes >= BATCH_BYTES;
+            is_full.then(|| (take(batch), take(bytes)).0)
+        };
+        let visited = inputs::visit_all(inputs, |input| {
+            let (path, file_name) = (path_text(&input.path), namer.file_name(input));
+            set_subject(name_of(&input.path));
             specimens::read(input, &self.options, |specimen| {
-                if obstacle.get().is_some() {
-                    return None;
-                }
-                self.visit(&judge, name, &path, specimen).map_err(|error| obstacle.set(error)).ok()
+                let place = printable(&format!("{path}{}", specimen.suffix)).into_owned();
+                let name = Namer::name(&file_name, &specimen.suffix);
+                let content = match &specimen.content {
+                    Content::Shader(sample) => Some(sample.content),
+                    _ => None,
+                };
+                let is_ours = self
+                    .shard
+                    .is_none_or(|it| it.has(content.unwrap_or(Digest::of(name.as_bytes()))));
+                Some(match specimen.content {
+                    _ if obstacle.get().is_some() => return None,
+                    Content::OutOfScope(why) => vec![Visited::OutOfScope(place, why)],
+                    _ if !is_ours => vec![Visited::Elsewhere(name, content)],
+                    Content::Unusable(fault) => vec![self.checked(name, place, None, fault.into())],
+                    Content::Shader(sample) => {
+                        let full = enqueue(Waiting { name, place, sample })?;
+                        self.judge_batch(judge, full).map_err(|error| obstacle.set(error)).ok()?
+                    }
+                })
             })
         });
         if let Some(error) = obstacle.into_inner() {
             return Err(error);
         }
-        let report = self.sum_up(&judge, visited);
-        let saw_shaders = report.out_of_scope.iter().any(|(_, why)| why.is_shader());
-        if report.shaders.is_empty() && report.missing().is_empty() && !saw_shaders {
-            let paths: Vec<_> = self.paths.iter().map(|path| name_of(path)).collect();
-            bail!(Io, "{}: there is no shader to check", paths.join(", "));
-        }
-        Ok(report)
+        let (rest, _) = batch.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let share = rest.len().div_ceil(rayon::current_num_threads()).max(1);
+        let rest = rest.into_par_iter().chunks(share).map(|batch| self.judge_batch(judge, batch));
+        Ok(visited.into_iter().chain(rest.collect::<Result<Vec<_>>>()?).flatten().collect())
     }
 
-    fn visit(&self, judge: &Judge, name: &str, path: &str, specimen: Specimen) -> Result<Visited> {
-        let place = super::printable(&format!("{path}{}", specimen.suffix)).into_owned();
-        let name = baseline::storable_name(&format!("{name}{}", specimen.suffix));
-        super::set_subject(place.clone());
-        let (verdict, shader) = match specimen.content {
-            Content::OutOfScope(why) => return Ok(Visited::OutOfScope(place, why)),
-            Content::Unusable(fault) => (fault.into(), None),
-            Content::Shader(container, options) => {
-                (judge.judge(&container, &options)?, Some((container, options)))
+    fn judge_batch(&self, judge: &Judge, batch: Vec<Waiting>) -> Result<Vec<Visited>> {
+        let verdicts = judge.judge(&Vec::from_iter(batch.iter().map(|it| &*it.sample)))?;
+        let finish = |(Waiting { name, place, sample }, verdict): (Waiting, Verdict)| {
+            if let Some((module, hash)) = &verdict.module {
+                self.files.keep_module(*hash, &module.to_bytes())?;
             }
+            Ok(self.checked(name, place, Some(sample), verdict))
         };
-        let module: Option<Vec<u8>> = verdict.translation.as_ref().map(|found| found.to_bytes());
-        let record = Record {
-            outcome: verdict.fault.as_ref().map_or(Outcome::Ok, |fault| fault.outcome),
-            module: module.as_ref().map(|bytes| (bytes.len(), Digest::of(bytes))),
+        batch.into_iter().zip(verdicts).map(finish).collect()
+    }
+
+    fn checked(
+        &self,
+        name: String,
+        place: String,
+        sample: Option<Box<Sample>>,
+        verdict: Verdict,
+    ) -> Visited {
+        let Verdict { module, opcodes, findings } = verdict;
+        let (statistics, not_measured) = match findings.statistics.transpose() {
+            Ok(statistics) => (statistics.unwrap_or_default(), None),
+            Err(reason) => (Default::default(), Some(reason)),
         };
-        if let (Some(bytes), Some((_, hash))) = (&module, record.module) {
-            self.files.keep_module(hash, bytes)?;
-        }
-        let earlier = self.baseline.as_ref().and_then(|baseline| baseline.get(&name));
-        let change = self.baseline.as_ref().and_then(|_| record.since(earlier, self.execute));
-        let diff = match (&self.earlier_modules, earlier.and_then(|old| old.module), &module) {
-            (Some(folder), Some((size, hash)), Some(new))
-                if record.module != Some((size, hash)) =>
-            {
-                let old = guard::read(&module_path(folder, hash)).map_err(|it| it.to_string());
-                let diff = old.and_then(|old| diff::modules(&old, new));
-                Some(diff.unwrap_or_else(|reason| format!("no diff: {reason}\n")))
-            }
-            _ => None,
-        };
-        Ok(Visited::Shader(Box::new(Checked {
+        let is_needed_later = self.shaders_shown > 0
+            || self.earlier_modules.is_some()
+            || self.reduce && findings.fault.is_some();
+        Visited::Shader(Box::new(Checked {
             name,
             place,
-            container_bytes: shader.as_ref().map_or(usize::MAX, |shader| shader.0.len()),
-            record,
-            shader: shader.filter(|_| self.keep_shaders || self.reduce && verdict.fault.is_some()),
-            fault: verdict.fault,
-            execution: verdict.execution,
-            opcodes: verdict.opcodes,
-            earlier,
-            change,
-            diff,
-        })))
+            container_bytes: sample.as_ref().map(|sample| sample.container.len()),
+            record: Record {
+                outcome: findings.fault.as_ref().map_or(Outcome::Ok, |fault: &Fault| fault.outcome),
+                module: module.map(|(module, hash)| (size_of_val(module.words()), hash)),
+                content: sample.as_ref().map(|sample| sample.content),
+                statistics,
+            },
+            fault: findings.fault,
+            comparison: findings.comparison,
+            not_measured,
+            opcodes,
+            earlier: None,
+            change: None,
+            diff: None,
+            reduced: None,
+            code: None,
+            sample: sample.filter(|_| is_needed_later),
+        }))
     }
 
-    fn sum_up(&self, judge: &Judge, visited: Vec<Visited>) -> Report {
-        let (mut shaders, mut out_of_scope) = (Vec::new(), Vec::new());
+    fn sum_up(&self, setup: Setup, visited: Vec<Visited>) -> Report {
+        let is_ours = |text: &str| self.shard.is_none_or(|it| it.has(Digest::of(text.as_bytes())));
+        let identities: Vec<_> = visited.iter().filter_map(Visited::identity).collect();
+        let inputs = Digest::of(&serde_json::to_vec(&identities).unwrap_or_default());
+        let looked_up = self.baseline.map(|baseline| history::look_up(baseline, &identities));
+        let (earlier, mut missing) = looked_up.unwrap_or_default();
+        missing.retain(|name| is_ours(name));
+        let (mut earlier, mut report) = (earlier.into_iter(), Report::new(setup, inputs));
         for item in visited {
             match item {
-                Visited::Shader(checked) => shaders.push(*checked),
-                Visited::OutOfScope(place, why) => out_of_scope.push((place, why)),
+                Visited::Shader(mut checked) => {
+                    checked.earlier = earlier.next().flatten();
+                    report.shaders.push(*checked);
+                }
+                Visited::Elsewhere(..) => drop(earlier.next()),
+                // Every shard sees these, and the first tells of them.
+                Visited::OutOfScope(..) if self.shard.is_some_and(|it| it.0 != 1) => {}
+                Visited::OutOfScope(place, why) => report.out_of_scope.push(PassedOver {
+                    place,
+                    reason: why.name().into(),
+                    advice: why.compression().map(compression_advice),
+                }),
             }
         }
-        shaders.sort_by(|a, b| a.name.cmp(&b.name));
-        let mut groups = group_by_cause(&shaders);
-        if self.reduce {
-            groups.par_iter_mut().for_each(|group| {
-                let smallest = &shaders[group.members[0]];
-                group.reduced = smallest.shader.as_ref().map(|(container, options)| {
-                    reduced_listing(container, options, |candidate| {
-                        let fault = judge.judge(candidate, options).ok().and_then(|new| new.fault);
-                        fault.is_some_and(|fault| fault.cause == group.cause)
-                    })
-                });
-            });
+        if let Some(baseline) = self.baseline {
+            report.note_changes(baseline, missing);
         }
-        let names = || shaders.iter().map(|shader| &*shader.name);
-        let missing = self.baseline.as_ref().map(|baseline| baseline.names_besides(names()));
-        let (validated, executed) = (self.validate, self.execute);
-        Report { shaders, out_of_scope, groups, missing, validated, executed }
+        report
     }
 }
 
-/// A short listing for whose container `still_fails` holds, or why there is none.
-fn reduced_listing(
-    container: &[u8],
-    options: &Options,
-    still_fails: impl Fn(&[u8]) -> bool,
-) -> Result<String, String> {
-    let listing =
-        guarded(|| Shader::decode(container, options).map(|one| dxspv::disassemble(&one)))?
-            .map_err(|_| "it has no listing, because it doesn't decode")?;
-    let fails = |listing: &str| {
-        let assembled = guarded(|| dxspv::assemble(listing));
-        assembled.is_ok_and(|container| container.is_ok_and(|container| still_fails(&container)))
-    };
-    if !fails(&listing) {
-        return Err("its listing doesn't fail in the same way".into());
-    }
-    Ok(reduce::reduce(&listing, fails))
-}
-
-fn module_path(folder: &Path, hash: Digest) -> PathBuf {
-    folder.join(files::module_name(hash))
-}
-
-/// The path below the folder that the user named, so that a baseline holds wherever that lies.
-fn short_name(input: &Input) -> String {
-    let above = input.path.components().count().saturating_sub(input.depth.max(1));
-    path_text(&input.path.components().skip(above).collect::<PathBuf>())
-}
-
-/// The short names that several of the named folders have.
-fn ambiguous_names(inputs: &[Input]) -> BTreeSet<String> {
-    let mut seen = BTreeSet::new();
-    inputs.iter().map(short_name).filter(|name| !seen.insert(name.clone())).collect()
-}
-
-fn group_by_cause(shaders: &[Checked]) -> Vec<Group> {
-    let mut causes = BTreeMap::<_, Vec<usize>>::new();
-    for (index, shader) in shaders.iter().enumerate() {
-        if let Some(fault) = &shader.fault {
-            causes.entry((fault.outcome, &fault.cause)).or_default().push(index);
-        }
-    }
-    let group = |((outcome, cause), mut members): ((Outcome, &String), Vec<usize>)| {
-        members.sort_by_key(|&index| shaders[index].container_bytes);
-        Group { outcome, cause: cause.clone(), members, reduced: None }
-    };
-    let mut groups: Vec<_> = causes.into_iter().map(group).collect();
-    groups.sort_by_key(|group| std::cmp::Reverse(group.members.len()));
-    groups
-}
-
-impl Report {
-    /// Whether nothing failed or, with a baseline, nothing is broken, changed or missing.
-    pub fn passed(&self) -> bool {
-        self.missing().is_empty() && !self.shaders.iter().any(|shader| self.counts_against(shader))
-    }
-
-    /// This run as a baseline for later ones.
-    pub fn baseline(&self) -> Baseline {
-        self.shaders.iter().map(|shader| (shader.name.clone(), shader.record)).collect()
-    }
-
-    /// The listings that `reduce` made, each with the place of the shader that it came from.
-    pub fn reduced(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.groups.iter().filter_map(|group| {
-            Some((&*self.shaders[group.members[0]].place, group.reduced.as_ref()?.as_deref().ok()?))
-        })
-    }
-
-    fn counts_against(&self, shader: &Checked) -> bool {
-        match self.missing {
-            Some(_) => matches!(shader.change, Some(Change::Broken | Change::Changed)),
-            None => shader.fault.is_some(),
+impl Visited {
+    fn identity(&self) -> Option<history::Identity<'_>> {
+        match self {
+            Self::Shader(checked) => Some((&checked.name, checked.record.content)),
+            Self::Elsewhere(name, content) => Some((name, *content)),
+            Self::OutOfScope(..) => None,
         }
     }
 
-    fn missing(&self) -> &[String] {
-        self.missing.as_deref().unwrap_or_default()
+    fn name_mut(&mut self) -> Option<&mut String> {
+        match self {
+            Self::Shader(checked) => Some(&mut checked.name),
+            Self::Elsewhere(name, _) => Some(name),
+            Self::OutOfScope(..) => None,
+        }
     }
 }

@@ -1,248 +1,330 @@
-//! A check's result as text, JSON and JUnit XML.
+//! The result of a check, and what follows from it.
 
-use std::collections::BTreeMap;
-use std::fmt::{self, Write};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use serde_json::{Value, json};
+use dxspv::unstable::pack::Digest;
+use serde::{Deserialize, Serialize};
 
-use super::judge::Execution;
-use super::{Checked, Group, Report};
-use crate::batch::formats::baseline::{Change, Outcome};
-use crate::batch::printable::{is_hidden, printable, printable_json};
-use crate::batch::scan::OutOfScope;
-use crate::batch::tally::{compression_advice, counted, tally_text};
+use super::diff::Diff;
+use super::fault::Fault;
+use super::history::{self, Change, Earlier, Steps};
+use super::sample::Sample;
+use super::statistics::Limit;
+use crate::batch::formats::baseline::{Baseline, Notes, Outcome, Record};
+use crate::batch::tally::counted;
 
-/// Marks a JUnit file as such a report.
-pub const SUITE: &str = "<testsuite name=\"dxspv check\"";
-const JSON_VERSION: u32 = 1;
-/// The text names this many shaders of each kind, unless it is asked for all.
-const NAMES_SHOWN: usize = 20;
-const DIFFS_SHOWN: usize = 3;
+/// `--save` stores this, so a change to any field here is a change of that format.
+#[derive(Serialize, Deserialize)]
+pub struct Report {
+    pub(super) setup: Setup,
+    /// The hash of the names and contents of all shaders, those of other shards too.
+    pub(super) inputs: Digest,
+    /// Sorted by name.
+    pub(super) shaders: Vec<Checked>,
+    pub(super) out_of_scope: Vec<PassedOver>,
+    pub(super) compared_with: Option<ComparedWith>,
+    /// With any, they take the place of the rule that a changed module fails the check.
+    #[serde(skip)]
+    pub(super) limits: Vec<Limit>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Setup {
+    pub notes: Notes,
+    pub steps: Steps,
+    /// Shards may have had several of each.
+    pub validators: BTreeSet<String>,
+    pub devices: BTreeSet<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ComparedWith {
+    pub hash: Digest,
+    pub notes: Option<Notes>,
+    /// The names that only the baseline has.
+    pub missing: Vec<String>,
+}
+
+/// One shader's result.
+#[derive(Serialize, Deserialize)]
+pub struct Checked {
+    /// The name in baselines.
+    pub name: String,
+    /// The name in messages, which leads to the file.
+    pub place: String,
+    pub container_bytes: Option<usize>,
+    pub record: Record,
+    pub fault: Option<Fault>,
+    /// With the interpreter; an error is the reason why there was none.
+    pub comparison: Option<Result<(), String>>,
+    pub not_measured: Option<String>,
+    /// By Direct3D's numbers.
+    pub opcodes: BTreeSet<u16>,
+    pub earlier: Option<Earlier>,
+    pub change: Option<Change>,
+    pub diff: Option<Diff>,
+    /// A short listing that fails alike, or why there is none.
+    pub reduced: Option<Result<String, String>>,
+    pub code: Option<Code>,
+    #[serde(skip)]
+    pub sample: Option<Box<Sample>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Code {
+    pub listing: Option<String>,
+    pub module: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct PassedOver {
+    pub place: String,
+    pub reason: String,
+    pub advice: Option<String>,
+}
+
+/// The failures that have one cause.
+pub struct Group<'a> {
+    /// That of the smallest.
+    pub fault: &'a Fault,
+    /// Indices of shaders, the smallest first.
+    pub members: Vec<usize>,
+    /// Whether the baseline has all of them.
+    pub is_known: bool,
+}
 
 impl Report {
+    pub(super) fn new(setup: Setup, inputs: Digest) -> Self {
+        let (shaders, out_of_scope, limits) = Default::default();
+        Self { setup, inputs, shaders, out_of_scope, compared_with: None, limits }
+    }
+
+    /// For merged shards. A diff stays if it is still against the right module.
+    pub fn compare_with(&mut self, baseline: &Baseline) {
+        let identities =
+            Vec::from_iter(self.shaders.iter().map(|it| (&*it.name, it.record.content)));
+        let (earlier, missing) = history::look_up(baseline, &identities);
+        for (shader, earlier) in self.shaders.iter_mut().zip(earlier) {
+            let module = |it: &Option<Earlier>| it.as_ref().and_then(|it| it.record.module);
+            shader.diff.take_if(|_| module(&shader.earlier) != module(&earlier));
+            shader.earlier = earlier;
+        }
+        self.note_changes(baseline, missing);
+    }
+
+    /// Once each shader has its earlier record.
+    pub(super) fn note_changes(&mut self, baseline: &Baseline, missing: Vec<String>) {
+        for shader in &mut self.shaders {
+            shader.change =
+                Change::between(shader.earlier.as_ref(), &shader.record, self.setup.steps);
+        }
+        let (hash, notes) = (Digest::of(baseline.to_string().as_bytes()), baseline.notes.clone());
+        self.compared_with = Some(ComparedWith { hash, notes, missing });
+    }
+
+    /// Whether nothing failed or, with a baseline, nothing is broken, changed or missing.
+    pub fn passed(&self) -> bool {
+        self.missing().is_empty()
+            && !self.shaders.iter().any(|shader| self.counts_against(shader))
+            && self.limits.iter().all(|limit| limit.holds)
+    }
+
+    /// This run as a baseline for later ones.
+    pub fn baseline(&self) -> Baseline {
+        let records = self.shaders.iter().map(|shader| (&*shader.name, shader.record.clone()));
+        Baseline::new(self.setup.notes.clone(), records)
+    }
+
+    /// The reduced listings, each with the place of the shader that it came from.
+    pub fn reduced(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.groups().into_iter().filter_map(|group| {
+            let smallest = &self.shaders[group.members[0]];
+            Some((&*smallest.place, smallest.reduced.as_ref()?.as_deref().ok()?))
+        })
+    }
+
+    pub(super) fn counts_against(&self, shader: &Checked) -> bool {
+        match (&self.compared_with, shader.change) {
+            (None, _) => shader.fault.is_some(),
+            (_, Some(Change::Changed)) => self.limits.is_empty() || shader.fault.is_some(),
+            (_, change) => change == Some(Change::Broken),
+        }
+    }
+
+    pub(super) fn missing(&self) -> &[String] {
+        self.compared_with.as_ref().map_or(&[], |baseline| &baseline.missing)
+    }
+
+    /// The largest first, and those that the baseline knows last.
+    pub(super) fn groups(&self) -> Vec<Group<'_>> {
+        let mut causes = BTreeMap::<_, Vec<_>>::new();
+        for (index, shader) in self.shaders.iter().enumerate() {
+            if let Some(fault) = &shader.fault {
+                causes.entry((fault.outcome, &fault.cause)).or_default().push((index, fault));
+            }
+        }
+        let mut groups = Vec::from_iter(causes.into_values().map(|mut members| {
+            members.sort_by_key(|it| self.shaders[it.0].container_bytes.unwrap_or(usize::MAX));
+            let is_known = !members.iter().any(|it| self.counts_against(&self.shaders[it.0]));
+            Group {
+                fault: members[0].1,
+                members: members.iter().map(|it| it.0).collect(),
+                is_known,
+            }
+        }));
+        groups.sort_by_key(|group| (group.is_known, Reverse(group.members.len())));
+        groups
+    }
+
+    /// Indices of all shaders: new failures, the largest changes, known failures, and the rest.
+    pub(super) fn ranking(&self) -> Vec<usize> {
+        let lead = self.lead_statistic();
+        let mut indices: Vec<_> = (0..self.shaders.len()).collect();
+        indices.sort_by_cached_key(|&index| {
+            let shader = &self.shaders[index];
+            let distance = |pair: [Option<u64>; 2]| Some(pair[0]?.abs_diff(pair[1]?));
+            let in_driver = lead.and_then(|name| distance(shader.figures(name))).unwrap_or(0);
+            (
+                !(shader.fault.is_some() && self.counts_against(shader)),
+                Reverse(in_driver),
+                shader.change.filter(|&it| it != Change::Moved).map_or(u8::MAX, |it| it as u8),
+                Reverse(distance(shader.sizes())),
+                (shader.fault.is_none(), shader.change.is_none()),
+            )
+        });
+        indices
+    }
+
+    /// The ranking, after the smallest example of each failure.
+    pub(super) fn worth_showing(&self) -> Vec<usize> {
+        let examples: HashSet<_> = self.groups().iter().map(|group| group.members[0]).collect();
+        let mut indices = self.ranking();
+        indices.sort_by_key(|index| !examples.contains(index));
+        indices
+    }
+
     pub(super) fn count(&self, is_counted: impl Fn(&Checked) -> bool) -> usize {
         self.shaders.iter().filter(|shader| is_counted(shader)).count()
     }
 
-    /// Every count, by its name in the JSON.
-    pub(super) fn totals(&self) -> Vec<(&'static str, usize)> {
+    /// Every count, by its name in the JSON, and whether people need to see it.
+    pub(super) fn totals(&self) -> Vec<(&'static str, usize, bool)> {
+        let Steps { executes, measures, .. } = self.setup.steps;
         let mut totals = vec![
-            ("shaders", self.shaders.len()),
-            ("passed", self.count(|shader| shader.fault.is_none())),
-            ("failed", self.count(|shader| shader.fault.is_some())),
-            (
-                "compared",
-                self.count(|shader| matches!(shader.execution, Some(Execution::Compared))),
-            ),
-            ("mismatched", self.count(|shader| shader.record.outcome == Outcome::Mismatched)),
+            ("shaders", self.shaders.len(), true),
+            ("passed", self.count(|it| it.fault.is_none()), true),
+            ("failed", self.count(|it| it.fault.is_some()), true),
+            ("compared", self.count(|it| it.comparison == Some(Ok(()))), executes),
+            ("mismatched", self.count(|it| it.record.outcome == Outcome::Mismatched), executes),
+            ("measured", self.count(|it| !it.record.statistics.is_empty()), measures),
         ];
-        if self.missing.is_some() {
-            let count = |change| self.count(|shader| shader.change == Some(change));
-            totals.extend(Change::ALL.map(|change| (change.name(), count(change))));
-            totals.push(("missing", self.missing().len()));
+        if self.compared_with.is_some() {
+            totals.extend(Change::ALL.map(|change| {
+                let count = self.count(|shader| shader.change == Some(change));
+                (change.name(), count, change != Change::Moved || count > 0)
+            }));
+            totals.push(("missing", self.missing().len(), true));
         }
         totals
     }
 
-    pub(super) fn out_of_scope(&self) -> BTreeMap<&str, usize> {
-        counted(self.out_of_scope.iter().map(|(_, why)| why.name()))
+    /// What the run left out, by its title, and then by reason.
+    pub(super) fn gaps(&self) -> [(&'static str, BTreeMap<&str, usize>); 3] {
+        let not_compared =
+            self.shaders.iter().filter_map(|it| it.comparison.as_ref()?.as_ref().err());
+        [
+            ("out of scope", counted(self.out_of_scope.iter().map(|it| &*it.reason))),
+            ("not compared", counted(not_compared.map(String::as_str))),
+            (
+                "not measured",
+                counted(self.shaders.iter().filter_map(|it| it.not_measured.as_deref())),
+            ),
+        ]
     }
 
-    pub(super) fn not_compared(&self) -> BTreeMap<&str, usize> {
-        counted(self.shaders.iter().filter_map(|shader| match &shader.execution {
-            Some(Execution::NotCompared(reason)) => Some(&**reason),
-            _ => None,
-        }))
+    /// The program and tools of the run, as pairs of a label and a name.
+    pub(super) fn tools(&self) -> Vec<(&'static str, String)> {
+        let Setup { notes, validators, devices, .. } = &self.setup;
+        let joined = |names: &BTreeSet<String>| Vec::from_iter(names.iter().cloned()).join("; ");
+        let all = [
+            ("dxspv", notes.dxspv.clone()),
+            ("flags", notes.flags.clone()),
+            ("validator", joined(validators)),
+            ("device", joined(devices)),
+            ("shard", notes.shard.clone()),
+        ];
+        all.into_iter().filter(|(_, name)| !name.is_empty()).collect()
     }
 
-    pub(super) fn smallest(&self, group: &Group) -> (&Checked, &str) {
-        let shader = &self.shaders[group.members[0]];
-        (shader, shader.fault.as_ref().map_or("", |fault| &fault.message))
-    }
-
-    /// The failures and changes, for people. `verbose` names every shader.
-    pub fn details(&self, verbose: bool) -> String {
-        let mut text = String::new();
-        let _ = self.write_details(&mut text, verbose);
-        text
-    }
-
-    fn write_details(&self, out: &mut String, verbose: bool) -> fmt::Result {
-        let indented = |text: &str| -> String {
-            text.lines().map(|line| format!("    {}\n", printable(line))).collect()
+    /// How this run differs from the baseline's in other things than the shaders.
+    pub(super) fn hints(&self) -> Vec<String> {
+        let Some(baseline) = &self.compared_with else { return Vec::new() };
+        let changed = self.count(|it| matches!(it.change, Some(Change::Changed | Change::Broken)));
+        let (Some(then), now) = (&baseline.notes, &self.setup.notes) else {
+            let hint =
+                "a baseline of version 1 doesn't record its flags, which may have been others";
+            return Vec::from_iter((changed * 2 > self.shaders.len()).then(|| hint.into()));
         };
-        for (place, why) in &self.out_of_scope {
-            if let OutOfScope::Compressed(format) = why {
-                writeln!(out, "warning: {place}: {}", compression_advice(format))?;
-            }
-        }
-        for group in &self.groups {
-            let (count, cause) = (group.members.len(), printable(&group.cause));
-            let (smallest, message) = self.smallest(group);
-            writeln!(out, "{count} {}: {cause}", group.outcome.name())?;
-            write!(out, "  smallest: {}\n{}", smallest.place, indented(message))?;
-            match &group.reduced {
-                Some(Ok(listing)) => write!(out, "  reduced:\n{}", indented(listing))?,
-                Some(Err(reason)) => writeln!(out, "  not reduced: {reason}")?,
-                None => {}
-            }
-            for &index in group.members[1..].iter().filter(|_| verbose) {
-                writeln!(out, "  also: {}", self.shaders[index].place)?;
-            }
-            writeln!(out)?;
-        }
-        let shown = |limit| if verbose { usize::MAX } else { limit };
-        let mut list = |kind: &str, lines: Vec<String>| {
-            let hidden = lines.len().saturating_sub(shown(NAMES_SHOWN));
-            out.extend(lines.iter().take(shown(NAMES_SHOWN)).map(|line| format!("{kind}: {line}")));
-            out.extend(
-                (hidden > 0).then(|| format!("{kind}: {hidden} more; --verbose lists all\n")),
-            );
+        let mut hints = Vec::new();
+        let typed = |notes: &Notes| match &*notes.flags {
+            "" => "no translation flags".to_owned(),
+            flags => format!("`{flags}`"),
         };
-        for change in Change::ALL {
-            let shaders = self.shaders.iter().filter(|shader| shader.change == Some(change));
-            let describe = |(index, shader): (usize, &Checked)| {
-                let diff = shader.diff.as_deref().filter(|_| index < shown(DIFFS_SHOWN));
-                format!("{} ({})\n{}", shader.place, shader.history(), indented(diff.unwrap_or("")))
-            };
-            list(change.name(), shaders.enumerate().map(describe).collect());
+        if !then.options.is_empty() && then.options != now.options {
+            hints.push(match then.flags == now.flags {
+                true => format!("the options differ from the baseline's, though both runs have {}: a file or device that they name has changed", typed(now)),
+                false => format!("the baseline was made with {}, and this run with {}", typed(then), typed(now)),
+            });
         }
-        list(
-            "missing",
-            self.missing().iter().map(|name| format!("{}\n", printable(name))).collect(),
-        );
-        Ok(())
-    }
-
-    /// The totals, for people.
-    pub fn summary(&self) -> String {
-        let is_shown = |name: &str| self.executed || !matches!(name, "compared" | "mismatched");
-        let totals = self.totals().into_iter().filter(|(name, _)| is_shown(name));
-        let totals: Vec<_> = totals.map(|(name, count)| format!("{count} {name}")).collect();
-        format!(
-            "{}{}{}{}",
-            tally_text("out of scope", &self.out_of_scope()),
-            tally_text("not compared", &self.not_compared()),
-            totals.join(", "),
-            if self.validated { "" } else { " (not validated)" },
-        )
-    }
-
-    /// One object for scripts.
-    pub fn json(&self) -> String {
-        let names = |group: &Group| -> Vec<_> {
-            group.members.iter().map(|&index| &self.shaders[index].name).collect()
-        };
-        let groups = self.groups.iter().map(|group| {
-            let (smallest, message) = self.smallest(group);
-            json!({
-                "outcome": group.outcome.name(),
-                "cause": group.cause,
-                "count": group.members.len(),
-                "smallest": smallest.place,
-                "message": message,
-                "reduced": group.reduced.as_ref().and_then(|listing| listing.as_ref().ok()),
-                "names": names(group),
-            })
-        });
-        let changed = self.shaders.iter().filter_map(|shader| {
-            Some(json!({
-                "name": shader.name,
-                "change": shader.change?.name(),
-                "outcome": shader.record.outcome.name(),
-                "size": shader.record.module.map(|module| module.0),
-                "earlier_size": shader.earlier.and_then(|old| old.module).map(|module| module.0),
-                "diff": shader.diff,
-            }))
-        });
-        let missing = self.missing().iter().map(|name| json!({"name": name, "change": "missing"}));
-        let mut object = json!({
-            "version": JSON_VERSION,
-            "ok": self.passed(),
-            "validated": self.validated,
-            "out_of_scope": self.out_of_scope(),
-            "not_compared": self.not_compared(),
-            "groups": groups.collect::<Value>(),
-            "changes": changed.chain(missing).collect::<Value>(),
-        });
-        for (name, count) in self.totals() {
-            object[name] = count.into();
+        if changed > 0 && !then.dxspv.is_empty() && then.dxspv != now.dxspv {
+            hints.push(format!(
+                "the baseline is from dxspv {}, and this is {}",
+                then.dxspv, now.dxspv
+            ));
         }
-        printable_json(&format!("{object:#}\n")).into_owned()
-    }
-
-    /// A test case for each shader. A failure that the baseline knows is a skipped one.
-    pub fn junit(&self) -> String {
-        let (mut cases, mut failures, mut skipped) = (String::new(), self.missing().len(), 0);
-        let mut case = |name: &str, body: &str| {
-            let name = Markup(name);
-            let _ =
-                writeln!(cases, r#"<testcase classname="dxspv" name="{name}">{body}</testcase>"#);
-        };
-        let element = |tag: &str, kind: &str, message: &str, text: &str| {
-            let (message, text) = (Markup(message), Markup(text));
-            format!(r#"<{tag} type="{kind}" message="{message}">{text}</{tag}>"#)
-        };
-        for shader in &self.shaders {
-            let counts = self.counts_against(shader);
-            let body = match &shader.fault {
-                Some(fault) if counts => {
-                    element("failure", fault.outcome.name(), &fault.cause, &fault.message)
-                }
-                Some(fault) => format!(r#"<skipped message="known: {}"/>"#, Markup(&fault.cause)),
-                None if counts => {
-                    let diff = shader.diff.as_deref().unwrap_or_default();
-                    element("failure", "changed", &shader.history(), diff)
-                }
-                None => String::new(),
-            };
-            failures += usize::from(counts);
-            skipped += usize::from(!counts && shader.fault.is_some());
-            case(&shader.name, &body);
+        if self.setup.steps.measures && then.device != now.device {
+            hints.push(match &*then.device {
+                "" => "the baseline has no statistics; --bless --stats records them".into(),
+                device => format!("the baseline's statistics are from another driver: {device}"),
+            });
         }
-        for name in self.missing() {
-            case(name, &element("failure", "missing", "only the baseline has it", ""));
+        if !then.shard.is_empty() && then.shard != now.shard {
+            hints.push(format!("the baseline holds only shard {}", then.shard));
         }
-        let tests = self.shaders.len() + self.missing().len();
-        let counts = format!(r#"tests="{tests}" failures="{failures}" errors="0""#);
-        format!(
-            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {counts}>\n\
-             {SUITE} {counts} skipped=\"{skipped}\">\n\
-             {cases}</testsuite>\n</testsuites>\n"
-        )
+        hints
     }
 }
 
 impl Checked {
+    /// The module's bytes in the baseline, and now.
+    pub(super) fn sizes(&self) -> [Option<u64>; 2] {
+        self.then_and_now(|record| Some(record.module?.0 as u64))
+    }
+
+    /// A statistic in the baseline, and now.
+    pub(super) fn figures(&self, name: &str) -> [Option<u64>; 2] {
+        self.then_and_now(|record| record.statistics.get(name).copied())
+    }
+
+    fn then_and_now(&self, read: impl Fn(&Record) -> Option<u64>) -> [Option<u64>; 2] {
+        [self.earlier.as_ref().and_then(|earlier| read(&earlier.record)), read(&self.record)]
+    }
+
     /// What it was in the baseline, and what it is now.
     pub(super) fn history(&self) -> String {
-        let state = |record: super::Record| match (record.outcome, record.module) {
+        let state = |record: &Record| match (record.outcome, record.module) {
             (Outcome::Ok, Some((size, _))) => format!("{size} bytes"),
             (outcome, _) => outcome.name().to_owned(),
         };
-        match self.earlier {
-            Some(earlier) => format!("was {}, now {}", state(earlier), state(self.record)),
-            None => state(self.record),
+        let (Some(Earlier { record, other_name }), now) = (&self.earlier, state(&self.record))
+        else {
+            return state(&self.record);
+        };
+        match other_name {
+            Some(name) if self.change == Some(Change::Moved) => format!("was {name}"),
+            Some(name) => format!("was {} as {name}, now {now}", state(record)),
+            None => format!("was {}, now {now}", state(record)),
         }
-    }
-}
-
-/// Prints text so that it stays text in XML and HTML, in an element or a quoted attribute.
-pub struct Markup<'a>(pub &'a str);
-
-impl fmt::Display for Markup<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.chars().try_for_each(|letter| match letter {
-            '&' => f.write_str("&amp;"),
-            '<' => f.write_str("&lt;"),
-            '>' => f.write_str("&gt;"),
-            '"' => f.write_str("&quot;"),
-            '\'' => f.write_str("&#39;"),
-            '\n' | '\t' => f.write_char(letter),
-            // XML has no way at all to hold these two.
-            '\u{fffe}' | '\u{ffff}' => write!(f, "{}", letter.escape_default()),
-            _ if is_hidden(letter) => write!(f, "{}", letter.escape_default()),
-            _ => f.write_char(letter),
-        })
     }
 }

@@ -1,11 +1,12 @@
 //! The shaders that a check takes from a file: containers, a listing, or a test case's listings.
 
+use dxspv::ErrorKind;
 use dxspv::unstable::exec::{Listing, Script};
 use dxspv::unstable::{Container, decode_text};
-use dxspv::{ErrorKind, Options};
 use rayon::prelude::*;
 
-use super::judge::Fault;
+use super::fault::Fault;
+use super::sample::{OptionSet, Sample};
 use crate::batch::formats::baseline::Outcome;
 use crate::batch::header::container_of_text;
 use crate::batch::inputs::Input;
@@ -19,21 +20,21 @@ pub struct Specimen {
 }
 
 pub enum Content {
-    Shader(Vec<u8>, Box<Options>),
+    Shader(Box<Sample>),
     Unusable(Fault),
     OutOfScope(OutOfScope),
 }
 
 impl Content {
-    fn of(found: Found, options: &Options) -> Self {
+    fn of(found: Found, options: &OptionSet) -> Self {
         match found {
-            Found::Shader(container) => Self::Shader(container, Box::new(options.clone())),
+            Found::Shader(container) => Self::Shader(Box::new(Sample::new(container, options))),
             Found::Other(why, _) | Found::Foreign(why) => Self::OutOfScope(why),
             Found::Damaged(error) => Self::Unusable(Fault::refusal(&error)),
         }
     }
 
-    fn of_listing(listing: &[u8], options: &Options) -> Self {
+    fn of_listing(listing: &[u8], options: &OptionSet) -> Self {
         match guarded(|| container_of_text(listing)) {
             Ok(Ok(container)) => Self::of_container(&container, options),
             Ok(Err(error)) if error.kind() == ErrorKind::LegacyBytecode => {
@@ -44,7 +45,7 @@ impl Content {
         }
     }
 
-    fn of_container(bytes: &[u8], options: &Options) -> Self {
+    fn of_container(bytes: &[u8], options: &OptionSet) -> Self {
         let found = Container::parse(bytes).map(|container| classify(&container));
         let found = found.unwrap_or_else(|error| Some(Found::Damaged(error)));
         Self::of(found.unwrap_or(Found::Foreign(OutOfScope::NoShader)), options)
@@ -58,7 +59,7 @@ impl Content {
 /// What `visit` makes of each specimen in a file.
 pub fn read<T: Send>(
     input: &Input,
-    options: &Options,
+    options: &OptionSet,
     visit: impl Fn(Specimen) -> Option<T> + Sync,
 ) -> Vec<T> {
     let whole = |content| visit(Specimen { suffix: String::new(), content });
@@ -68,21 +69,30 @@ pub fn read<T: Send>(
         return whole(content.unwrap_or_else(Content::refused)).into_iter().collect();
     }
     if extension == "case" {
-        let listings =
-            match input.bytes().map(|text| guarded(|| Script::parse(&decode_text(&text)))) {
-                Ok(Ok(Ok(case))) => Ok(case.listings),
-                Ok(Ok(Err(error))) => Err(Content::Unusable(Fault::refusal(&error))),
-                Ok(Err(panic)) => Err(Content::Unusable(Fault::new(Outcome::Crashed, panic))),
-                Err(message) => Err(Content::refused(message)),
-            };
+        let text = input.bytes().map(|bytes| std::sync::Arc::<str>::from(decode_text(&bytes)));
+        let case = text.map_err(Content::refused).and_then(|text| {
+            match guarded(|| Script::parse(&text)) {
+                Ok(Ok(case)) => Ok((text, case.listings)),
+                Ok(Err(error)) => Err(Content::Unusable(Fault::refusal(&error))),
+                Err(panic) => Err(Content::Unusable(Fault::new(Outcome::Crashed, panic))),
+            }
+        });
+        let (text, listings) = match case {
+            Ok(case) => case,
+            Err(content) => return whole(content).into_iter().collect(),
+        };
         let specimen = |(index, listing): (usize, Listing)| Specimen {
             suffix: format!("#{}-{}", index + 1, listing.stage),
-            content: Content::of_container(&listing.container, &listing.options_under(options)),
+            content: match Content::of_container(&listing.container, options) {
+                Content::Shader(sample) => Content::Shader(Box::new(sample.in_case(
+                    (text.clone(), index),
+                    &listing,
+                    options,
+                ))),
+                other => other,
+            },
         };
-        return match listings {
-            Ok(all) => all.into_par_iter().enumerate().map(specimen).filter_map(&visit).collect(),
-            Err(content) => whole(content).into_iter().collect(),
-        };
+        return listings.into_par_iter().enumerate().map(specimen).filter_map(&visit).collect();
     }
     let (mut results, ending) = input.search(|place, found| {
         let content = match found {
