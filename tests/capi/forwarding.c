@@ -2,7 +2,7 @@
  * Tests what the drop-in leaves to the original library.
  *
  * Usage: forwarding [--alone], in a folder with shade.dxbc. Without the flag, stand_in.c must lie
- * beside the drop-in as the original.
+ * where the drop-in looks for the original.
  */
 
 #include <string.h>

@@ -98,6 +98,10 @@ int main(int argc, char **argv)
     long left;
 
     CHECK(argc == 2 && !sem_init(&go, 0, 0) && !sem_init(&done, 0, 0));
+#ifdef _WIN32
+    /* An unoptimized build imports these, and Wine leaks each time that it loads them. */
+    CHECK(load("userenv.dll") && load("ws2_32.dll"));
+#endif
     shader = read_file("shade.dxbc");
     CHECK(!pthread_create(&worker, NULL, serve, NULL));
     for (int i = 0; i < 5; ++i)

@@ -46,23 +46,24 @@ pub fn library() -> Result<&'static Original, String> {
     }
     // Outside the lock, since the file may turn out to be this library, and be asked its version.
     // SAFETY: the user vouches that the file is a libvkd3d-shader.
-    let original = unsafe { load(path()?)? };
+    let original = unsafe { find()? };
     let original = LOADED.get_or_init(|| original);
     original.share_log_callback();
     Ok(original)
 }
 
 /// Never a bare name of ours, which the loader would look for in folders that others can write to.
-fn path() -> Result<PathBuf, String> {
+unsafe fn find() -> Result<Original, String> {
     if let Some(path) = std::env::var_os(VARIABLE).filter(|path| !path.is_empty()) {
-        return Ok(path.into());
+        return load(path.into());
     }
-    let own = platform::own_path().unwrap_or_default();
-    let path = own.with_file_name(platform::ORIGINAL_NAME);
-    if path.is_absolute() && path.exists() {
-        return Ok(path);
+    let beside = platform::own_path().unwrap_or_default().with_file_name(platform::ORIGINAL_NAME);
+    if beside.is_absolute() && beside.exists() {
+        return load(beside);
     }
-    Err(format!("{} is missing, and {VARIABLE} names no libvkd3d-shader", path.display()))
+    platform::system_path().and_then(|path| load(path).ok()).ok_or_else(|| {
+        format!("{} is missing, and {VARIABLE} names no libvkd3d-shader", beside.display())
+    })
 }
 
 unsafe fn load(path: PathBuf) -> Result<Original, String> {

@@ -1,4 +1,4 @@
-//! Calls every function of `dxspv.h`.
+//! Calls the functions of `dxspv.h` that read a caller's bytes, texts or structures.
 
 use std::ffi::{CStr, c_char, c_void};
 use std::hint::black_box;
@@ -13,6 +13,9 @@ use crate::{settings, validator};
 type Handle = *mut c_void;
 type Status = u32;
 type Entry = unsafe extern "C" fn(Handle, usize) -> *const c_char;
+
+/// Room for any of the structures that hold only numbers.
+type Words = [u32; 32];
 
 const OK: Status = 0;
 const INTERNAL_ERROR: Status = 2;
@@ -42,6 +45,13 @@ unsafe extern "C" {
     -> Status;
     fn dxspv_options_set_previous_stage(options: Handle, shader: Handle) -> Status;
     fn dxspv_options_set_next_stage(options: Handle, shader: Handle) -> Status;
+    fn dxspv_options_set_flag(options: Handle, flag: u32, on: bool) -> Status;
+    fn dxspv_options_set_layout(options: Handle, kind: u32, shifts: &Words) -> Status;
+    fn dxspv_options_add_rule(options: Handle, rule: &Words) -> Status;
+    fn dxspv_options_set_class_instances(options: Handle, all: &Words, count: usize) -> Status;
+    fn dxspv_options_set_output_swizzle(options: Handle, target: u32, order: &Words) -> Status;
+    fn dxspv_options_set_clip_planes(options: Handle, planes: &Words, count: usize) -> Status;
+    fn dxspv_options_set_fog(options: Handle, fog: &Words) -> Status;
     fn dxspv_options_fingerprint(options: Handle, out: &mut [u8; 16]) -> Status;
     fn dxspv_shader_decode(dxbc: *const u8, size: usize, o: Handle, out: &mut Handle) -> Status;
     fn dxspv_shader_destroy(shader: Handle);
@@ -164,7 +174,10 @@ unsafe fn apply(script: &[u8], text: &CStr, options: Handle, shader: Handle) {
         let name = names[rng.usize(..names.len())].as_ptr();
         let [class, space, index, a, b] = [4, 1, 2, 4, 4].map(|it| usually_below(it, &mut rng));
         let (register, before) = (Register([class, space, index]), fingerprint());
-        let status = match setting % 9 {
+        let mut words: Words = std::array::from_fn(|_| usually_below(2, &mut rng));
+        // These are the bools of a rule.
+        [14, 16].into_iter().for_each(|at| words[at] &= 1);
+        let status = match setting % 16 {
             0 => dxspv_options_set_vulkan_minor_version(options, a),
             1 => dxspv_options_set_feature(options, name, rng.bool()),
             2 => dxspv_options_add_binding(options, register, a, b),
@@ -173,6 +186,13 @@ unsafe fn apply(script: &[u8], text: &CStr, options: Handle, shader: Handle) {
             5 => dxspv_options_set_vertex_location(options, name, index, a),
             6 => dxspv_options_set_previous_stage(options, shader),
             7 => dxspv_options_set_next_stage(options, shader),
+            9 => dxspv_options_set_flag(options, usually_below(11, &mut rng), true),
+            10 => dxspv_options_set_layout(options, a, &words),
+            11 => dxspv_options_add_rule(options, &words),
+            12 => dxspv_options_set_class_instances(options, &words, rng.usize(..6)),
+            13 => dxspv_options_set_output_swizzle(options, a, &words),
+            14 => dxspv_options_set_clip_planes(options, &words, rng.usize(..3)),
+            15 => dxspv_options_set_fog(options, &words),
             _ => {
                 let device = made(|out| match class {
                     0 => dxspv_device_create(1 << 22 | a << 12, out),

@@ -94,7 +94,14 @@ pub unsafe fn run(container: &[u8], text: &CStr, script: &[u8]) -> bool {
 }
 
 /// The structures that a scan fills.
-struct Scanned(ScanDescriptors, ScanPairs, ScanSignatures, ScanTessellator);
+struct Scanned(
+    ScanDescriptors,
+    ScanPairs,
+    ScanSignatures,
+    ScanTessellator,
+    ScanThreadGroup,
+    ScanDenormals,
+);
 
 impl Scanned {
     unsafe fn hang_in(&mut self, info: &mut CompileInfo) {
@@ -102,6 +109,8 @@ impl Scanned {
         chain(info, &mut self.1);
         chain(info, &mut self.2);
         chain(info, &mut self.3);
+        chain(info, &mut self.4);
+        chain(info, &mut self.5);
     }
 
     unsafe fn free(&mut self) {
@@ -172,6 +181,7 @@ struct Lists {
     offsets: Vec<Offset>,
     extensions: Vec<u32>,
     parameters: Vec<Parameter>,
+    wide_parameters: Vec<WideParameter>,
     swizzles: Vec<u32>,
     captures: Vec<FeedbackElement>,
     strides: Vec<u32>,
@@ -242,7 +252,7 @@ unsafe fn translate(mut info: CompileInfo, scanned: &Scanned, text: &CStr, scrip
     let (mut target, mut domain, mut offsets): (SpirvTarget, DomainTarget, Offsets) = zeroed();
     for (setting, mut rng) in settings::each(script) {
         let [a, b, c] = [12, 3, 4].map(|usual| usually_below(usual, &mut rng));
-        match setting % 16 {
+        match setting % 20 {
             0 | 1 => lists.options.push(CompileOption { name: a, value: b }),
             2 => lists.options.push(CompileOption { name: 4, value: a }),
             3 | 4 => lists.bind(scanned, rng.bool(), &mut rng),
@@ -262,6 +272,13 @@ unsafe fn translate(mut info: CompileInfo, scanned: &Scanned, text: &CStr, scrip
             12 => (target.environment, target.dual_source_blending) = (c, b as u8),
             13 => (domain.primitive, domain.partitioning) = (b, c),
             14 => (target.entry_point, info.source_name) = (text.as_ptr(), text.as_ptr()),
+            16 => lists.options.push(CompileOption { name: 14 + b.min(2), value: c }),
+            17..=19 => lists.wide_parameters.extend((0..4).map(|_| WideParameter {
+                name: usually_below(23, &mut rng),
+                source: 1 + usually_below(1, &mut rng) % 4,
+                data_type: 1,
+                value: WideValue { words: [c, b, a << 2, 0] },
+            })),
             _ => (info.target_type, info.log_level) = (c, b),
         }
     }
@@ -279,6 +296,8 @@ unsafe fn translate(mut info: CompileInfo, scanned: &Scanned, text: &CStr, scrip
     let mut feedback =
         Feedback { elements: list(&lists.captures), strides: list(&lists.strides), ..zeroed() };
     let mut map = VaryingMap { links: list(&lists.links), ..zeroed() };
+    let mut parameters = Parameters { list: list(&lists.wide_parameters), ..zeroed() };
+    (parameters.list.count != 0).then(|| chain(&mut info, &mut parameters));
     chain(&mut info, &mut interface);
     chain(&mut info, &mut target);
     chain(&mut info, &mut domain);

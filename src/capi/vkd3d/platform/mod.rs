@@ -7,7 +7,7 @@ mod system;
 
 use std::ffi::c_void;
 
-pub use system::{ORIGINAL_NAME, heap, open, own_path};
+pub use system::{ORIGINAL_NAME, heap, open, own_path, system_path};
 
 /// The functions of a C runtime.
 #[derive(Clone, Copy)]

@@ -26,6 +26,11 @@ pub fn own_path() -> Option<PathBuf> {
     std::path::absolute(OsStr::from_bytes(name.to_bytes())).ok()
 }
 
+/// Only the loader knows where a distribution keeps the original.
+pub fn system_path() -> Option<PathBuf> {
+    None
+}
+
 /// A process has only one.
 #[inline]
 pub fn heap() -> Heap {

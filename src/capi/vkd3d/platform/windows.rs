@@ -9,6 +9,7 @@ use windows_sys::Win32::System::LibraryLoader::{
     GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT,
     GetModuleFileNameW, GetModuleHandleA, GetModuleHandleExW,
 };
+use windows_sys::Win32::System::SystemInformation::GetSystemDirectoryW;
 
 use super::{Heap, OWN_HEAP};
 
@@ -18,18 +19,31 @@ pub unsafe fn open(path: &OsStr) -> Result<libloading::Library, libloading::Erro
     Library::load_with_flags(path, LOAD_WITH_ALTERED_SEARCH_PATH).map(Into::into)
 }
 
+/// The path that `write` puts into a buffer. It returns the length, or 0.
+fn read_path(write: impl FnOnce(*mut u16, u32) -> u32) -> Option<PathBuf> {
+    const LONGEST_PATH: u32 = 1 << 15;
+    let mut path = vec![0; LONGEST_PATH as usize];
+    let length = write(path.as_mut_ptr(), LONGEST_PATH);
+    Some(OsString::from_wide(path.get(..length as usize).filter(|it| !it.is_empty())?).into())
+}
+
 /// The file that holds this code.
 pub fn own_path() -> Option<PathBuf> {
-    const LONGEST_PATH: usize = 1 << 15;
     let flags =
         GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT;
-    let (mut module, mut path) = (null_mut(), vec![0; LONGEST_PATH]);
+    let mut module = null_mut();
     // SAFETY: both calls write only to the places that they are given.
-    let length = unsafe {
+    unsafe {
         (GetModuleHandleExW(flags, own_path as *const _, &mut module) != 0)
-            .then(|| GetModuleFileNameW(module, path.as_mut_ptr(), LONGEST_PATH as u32))?
-    };
-    Some(OsString::from_wide(&path[..length as usize]).into())
+            .then(|| read_path(|path, room| GetModuleFileNameW(module, path, room)))?
+    }
+}
+
+/// Where Proton keeps the original. A drop-in in a game's folder hides it without replacing it.
+pub fn system_path() -> Option<PathBuf> {
+    // SAFETY: the call writes only within the room that it is given.
+    let folder = read_path(|path, room| unsafe { GetSystemDirectoryW(path, room) })?;
+    Some(folder.join("libvkd3d-shader-1.dll"))
 }
 
 /// Each C runtime of a process may have a heap of its own, and vkd3d releases some of our results
