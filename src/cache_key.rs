@@ -27,6 +27,9 @@ impl Shader {
         self.program.tokens.encode(&mut hasher);
         self.signatures.iter().for_each(|signature| signature.encode(&mut hasher));
         (&self.names, self.feature_flags).encode(&mut hasher);
+        if options.debug_names {
+            hasher.update(Sha256::digest(self.definitions()));
+        }
         options.encode(&mut hasher);
         hasher.finalize().into()
     }

@@ -58,11 +58,11 @@ pub use cache_key::VERSION;
 pub use dxbc::{Instruction, Opcode, Operand, OperandKind, Program};
 pub use error::{Error, ErrorKind, TextPosition};
 pub use interface::{
-    Binding, BindingSource, BuiltIn, Capture, CommutingWrite, ComponentType, DescriptorType,
-    Device, Dimension, Driver, Feature, Features, ImageDim, ImageFormat, ImageType, Limit,
-    Primitive, PushConstantBlock, PushConstantRange, PushConstantSource, Reflection, Register,
-    RegisterClass, SignatureElement, Stage, Target, TessDomain, TessPartitioning, TessPrimitive,
-    Topology, Use, Varying,
+    Binding, BindingSource, BuiltIn, Capture, CommutingWrite, ComponentType, ConstantBuffer,
+    ConstantBufferKind, DescriptorType, Device, Dimension, Driver, Feature, Features, ImageDim,
+    ImageFormat, ImageType, Limit, Member, MemberClass, Primitive, PushConstantBlock,
+    PushConstantRange, PushConstantSource, Reflection, Register, RegisterClass, SignatureElement,
+    Stage, Statistic, Target, TessDomain, TessPartitioning, TessPrimitive, Topology, Use, Varying,
 };
 pub use options::{
     BindingLayout, BindingRule, BindingShifts, BufferKind, ClassInstance, Comparison, Fog, FogMode,

@@ -60,6 +60,13 @@ pub const SHARED_MEMORY_BYTES: u32 = 1 << 20;
 pub const STRUCTURE_STRIDE: u32 = 1 << 20;
 /// The number that names a range, a label or a function table. Ours: tables are indexed by it.
 pub const IDENTIFIER: u32 = 0xffff;
+/// Structures within structures in a constant buffer. Ours: they are read by recursion.
+pub const STRUCTURE_DEPTH: u32 = 32;
+/// Memory for the layouts of constant buffers, besides [`LAYOUT_EXPANSION`] times the size of their
+/// chunk. Ours: each use of a structure is a copy of its members.
+pub const LAYOUT_BYTES: usize = 4 << 20;
+/// Ours: with no structure used twice, layouts take at most about ten times their chunk.
+pub const LAYOUT_EXPANSION: usize = 16;
 /// Ranges declared in one shader. Ours: SPIR-V lists them all in one instruction.
 pub const RESOURCES: usize = 8192;
 /// Kinds of resource that class instances index, by dimension, type and stride. Ours.

@@ -5,10 +5,10 @@ use std::sync::OnceLock;
 use smol_str::SmolStr;
 
 use crate::container::signature::{self, SignatureKind};
-use crate::container::{self, Container, Part, rdef};
+use crate::container::{self, Container, Part, layouts, rdef};
 use crate::dxbc::Program;
 use crate::error::Result;
-use crate::interface::{Register, SignatureElement};
+use crate::interface::{ConstantBuffer, Register, SignatureElement, Statistic};
 use crate::lists::kept_words_before;
 use crate::options::Options;
 
@@ -42,6 +42,9 @@ pub struct Shader {
     pub(crate) linked_signatures: OnceLock<[Vec<SignatureElement>; 2]>,
     /// From `RDEF`.
     pub(crate) names: Vec<(Register, SmolStr)>,
+    /// `RDEF` and then `STAT` as they are. They are read only on request.
+    descriptions: Vec<u8>,
+    statistics_start: usize,
     /// From `SFI0`.
     pub(crate) feature_flags: u64,
     pub(crate) code_tag: container::Tag,
@@ -87,8 +90,9 @@ impl Shader {
         self.feature_flags =
             container.part(Part::FeatureFlags).as_ref().map_or(0, container::feature_flags);
         self.names.clear();
-        if names && let Some(chunk) = container.part(Part::Resources) {
-            rdef::read_names(&chunk, &mut self.names);
+        self.descriptions.clear();
+        if names {
+            self.keep_descriptions(&container);
         }
         self.program.decode(code.data, code.offset)?;
         self.code_tag = code.tag;
@@ -97,6 +101,58 @@ impl Shader {
             self.code_tail.extend_from_slice(tail);
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn keep_descriptions(&mut self, container: &Container) {
+        let chunks = [Part::Resources, Part::Statistics].map(|part| container.part(part));
+        chunks[0].iter().for_each(|chunk| rdef::read_names(chunk, &mut self.names));
+        let [definitions, statistics] = chunks.map(|chunk| chunk.map_or(&[][..], |it| it.data));
+        self.descriptions.reserve(definitions.len() + statistics.len());
+        self.descriptions.extend_from_slice(definitions);
+        self.descriptions.extend_from_slice(statistics);
+        self.statistics_start = definitions.len();
+    }
+
+    /// The `RDEF` chunk, or no bytes.
+    pub(crate) fn definitions(&self) -> &[u8] {
+        self.descriptions.get(..self.statistics_start).unwrap_or_default()
+    }
+
+    /// The layouts that the HLSL compiler recorded, as `D3DReflect` gives them. A shader whose
+    /// reflection data was stripped has none. Each call reads them anew.
+    ///
+    /// ```
+    /// let listing = "// Buffer Definitions:
+    ///     // cbuffer Scene
+    ///     // {
+    ///     //   float4x4 view;  // Offset: 0 Size: 64
+    ///     //   float time;     // Offset: 64 Size: 4
+    ///     // }
+    ///     vs_5_0
+    ///     ret";
+    /// let shader = dxspv::Shader::decode(&dxspv::assemble(listing)?, &dxspv::Options::new())?;
+    /// let scene = &shader.constant_buffers()?[0];
+    /// assert_eq!((scene.name(), scene.size()), ("Scene", 80));
+    /// assert_eq!((scene.members()[1].name(), scene.members()[1].offset()), ("time", 64));
+    /// # Ok::<(), dxspv::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Malformed`](crate::ErrorKind::Malformed) or
+    /// [`LimitExceeded`](crate::ErrorKind::LimitExceeded). The shader translates all the same.
+    pub fn constant_buffers(&self) -> Result<Vec<ConstantBuffer>> {
+        layouts::read(self.definitions(), &self.names)
+    }
+
+    /// The HLSL compiler's counts, as `D3DReflect` gives them. Shader Model 4 has fewer, and a
+    /// stripped shader has none.
+    pub fn statistics(&self) -> impl Iterator<Item = (Statistic, u32)> {
+        let chunk = self.descriptions.get(self.statistics_start..).unwrap_or_default();
+        let count = |what: Statistic| chunk.as_chunks().0.get(what as usize).copied();
+        let counts = Statistic::ALL.iter().map_while(move |&what| Some((what, count(what)?)));
+        counts.map(|(what, word)| (what, u32::from_le_bytes(word)))
     }
 
     /// The declarations and instructions.

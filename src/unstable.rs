@@ -8,7 +8,7 @@ pub use crate::capi::vkd3d::{abi as vkd3d_abi, client::Client as Vkd3dClient};
 pub use crate::container::{Container, checksum, write as write_container};
 pub use crate::dxbc::LIBRARY_PROGRAM_TYPE;
 #[cfg(feature = "json")]
-pub use crate::json::{check_version, parse as parse_json};
+pub use crate::json::{check_version, json_with_layouts, parse as parse_json};
 pub use crate::limits::{CHUNKS, CONTAINER_BYTES, LISTING_CHARACTERS, at_most};
 #[cfg(any(feature = "exec", feature = "capi"))]
 pub use crate::spirv_text::{ParsedModule, spirv_text};

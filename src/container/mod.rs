@@ -2,6 +2,7 @@
 
 mod checksum;
 mod foreign;
+pub mod layouts;
 mod md5;
 pub mod rdef;
 pub mod signature;
@@ -69,10 +70,11 @@ pub enum Part {
     Code,
     FeatureFlags,
     Resources,
+    Statistics,
 }
 
 impl Part {
-    const COUNT: usize = Self::Resources as usize + 1;
+    const COUNT: usize = Self::Statistics as usize + 1;
 
     #[inline(always)]
     fn of(tag: &Tag) -> Option<Self> {
@@ -83,6 +85,7 @@ impl Part {
             b"SHDR" | b"SHEX" => Self::Code,
             b"SFI0" => Self::FeatureFlags,
             b"RDEF" => Self::Resources,
+            b"STAT" => Self::Statistics,
             _ => return None,
         })
     }

@@ -31,7 +31,7 @@ pub fn read_names(chunk: &Chunk, names: &mut Vec<(Register, SmolStr)>) {
     names.extend(entries);
 }
 
-/// Builds a chunk that has these names, and describes no type and no constant buffer.
+/// Builds a chunk that has these names, and as yet no layouts.
 pub fn write_names(
     names: &[(Register, SmolStr)],
     stage: Option<Stage>,
@@ -65,7 +65,7 @@ pub fn write_names(
     words.into_iter().flat_map(u32::to_le_bytes).chain(strings).collect()
 }
 
-fn words_at<const N: usize>(chunk: &Chunk, offset: usize) -> Option<[u32; N]> {
+pub(super) fn words_at<const N: usize>(chunk: &Chunk, offset: usize) -> Option<[u32; N]> {
     let mut words = [0; N];
     let parsed: Parsed<_> = fill(le_u32, &mut words).parse(chunk.data.get(offset..)?);
     parsed.ok().map(|_| words)

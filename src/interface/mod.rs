@@ -4,6 +4,7 @@
 
 mod binding;
 mod commuting;
+mod constant_buffer;
 mod device;
 mod device_limits;
 mod driver;
@@ -16,10 +17,15 @@ mod push_constants;
 mod reflection;
 mod register;
 mod signature;
+mod statistic;
 mod varying;
 
 pub use binding::{Binding, BindingSource, DescriptorType, Use, Uses};
 pub use commuting::CommutingWrite;
+pub use constant_buffer::{
+    BASE_TYPES, ConstantBuffer, ConstantBufferKind, INTERFACE_POINTER, Member, MemberClass,
+    VECTOR_BYTES,
+};
 pub use device::Device;
 #[cfg(feature = "json")]
 pub use device::{NO_INDEPENDENCE, RADV_ID};
@@ -37,6 +43,7 @@ pub use push_constants::{PushConstantBlock, PushConstantRange, PushConstantSourc
 pub use reflection::{Reflection, StageInfo};
 pub use register::{Register, RegisterClass};
 pub use signature::{NO_REGISTER, SignatureElement};
+pub use statistic::Statistic;
 pub use varying::{BuiltIn, Capture, Varying, special_register};
 
 /// Declares methods that return a copy of the field of the same name.

@@ -16,6 +16,7 @@ use crate::limits;
 use crate::text::decode_within;
 #[cfg(feature = "pack")]
 pub use reflection::ReflectionFile;
+pub use reflection::json_with_layouts;
 
 /// Reads a file that people write, of a format whose newest version is `newest`. No version is 1.
 pub fn parse<T: DeserializeOwned>(file: &[u8], what: &str, newest: u32) -> Result<T> {

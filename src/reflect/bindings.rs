@@ -10,12 +10,11 @@ use crate::error::{Result, bail};
 use crate::interface::{
     Binding, BindingSource, ComponentType, DescriptorType, Dimension, Feature, ImageDim,
     ImageFormat, ImageType, PushConstantRange, PushConstantSource, RegisterClass, Use, Uses,
+    VECTOR_BYTES,
 };
 use crate::limits;
 use crate::lists::{push_with, refill};
 use crate::options::{BufferKind, HostValue, PushConstantRule};
-
-const VECTOR_BYTES: u32 = 16;
 
 /// Where a range of constant buffers, samplers, resources or UAVs lives.
 #[derive(Clone, Copy, Default)]
@@ -43,6 +42,8 @@ pub struct Descriptors {
     pub first_pair: usize,
     pub class_instances: Option<usize>,
     pub immediate_constants: Option<usize>,
+    /// Of this shader only if debug names are on.
+    pub constant_names: Option<super::constant_names::ConstantNames>,
     /// By binding: how far past its first register a literal goes.
     reaches: Vec<u32>,
 }
@@ -187,6 +188,8 @@ impl Reflector {
     /// Gives the bindings the names that `RDEF` has for their ranges.
     #[cold]
     fn name_bindings(&mut self, analyzed: Analyzed) {
+        self.descriptors.constant_names =
+            Some(super::constant_names::ConstantNames::of(analyzed.shader));
         let (ranges, bindings) = (&analyzed.analysis.ranges, &mut self.reflection.bindings);
         let names = analyzed.shader.names.iter().map(|(register, name)| (*register, name));
         let names = ByRegister::new(names, bindings.len());

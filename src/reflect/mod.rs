@@ -5,6 +5,7 @@ mod bindings;
 mod by_register;
 mod captures;
 mod commuting;
+mod constant_names;
 mod device_limits;
 mod fixed_function;
 mod idle_rules;

@@ -7,7 +7,7 @@ use super::statement::{self, StatementReader, Version};
 use super::tables::{Tables, check_element_count, has_signature};
 use super::{custom_data, decode_text, decode_within, derive, looked_up};
 use crate::container::signature::{self, SignatureKind};
-use crate::container::{self, Container, Tag, rdef};
+use crate::container::{self, Container, Tag, layouts, rdef};
 use crate::dxbc::{Opcode, Program, global_flags};
 use crate::error::{Error, Result};
 use crate::interface::Stage;
@@ -79,11 +79,10 @@ fn build(mut cursor: Cursor) -> Parsed<(Vec<u8>, Code)> {
     bytes.extend(&code.tail);
 
     let mut chunks = Vec::new();
-    if !tables.names.is_empty() {
-        chunks.push((
-            *b"RDEF",
-            rdef::write_names(&tables.names, program.stage(), program.shader_model()),
-        ));
+    if !tables.names.is_empty() || !tables.layouts.buffers.is_empty() {
+        let mut chunk = rdef::write_names(&tables.names, program.stage(), program.shader_model());
+        layouts::append(&mut chunk, &tables.layouts.buffers, program.shader_model().0 >= 5);
+        chunks.push((*b"RDEF", chunk));
     }
     let kinds = [SignatureKind::Input, SignatureKind::Output, SignatureKind::PatchConstant];
     for ((kind, listed), derived) in

@@ -4,6 +4,7 @@ use super::assemble::usual_code_tag;
 use super::statement::{self, StatementReader, Version};
 use super::{put, tables};
 use crate::dxbc::{Group, Instruction, Opcode, Program};
+use crate::interface::Statistic;
 use crate::shader::Shader;
 
 /// Deeper blocks are not indented further, which keeps the listing's size linear.
@@ -12,7 +13,7 @@ const DEEPEST_INDENT: usize = 64;
 /// The listing of a shader, in fxc's syntax.
 ///
 /// [`assemble`](crate::assemble) turns it into a container with the same code chunk, signatures,
-/// feature flags and resource names.
+/// feature flags, resource names and layouts.
 ///
 /// ```
 /// let dxbc = dxspv::assemble("vs_5_0\n dcl_input v0\n dcl_output o0\n mov o0, v0\n ret")?;
@@ -53,6 +54,9 @@ pub fn disassemble(shader: &Shader) -> String {
         out += "// @tail";
         bytes.iter().for_each(|byte| put!(out, " {byte:#04x}"));
         out.push('\n');
+    }
+    if let Some((Statistic::Instructions, count)) = shader.statistics().next() {
+        put!(out, "// Approximately {count} instruction slots used\n");
     }
     out
 }

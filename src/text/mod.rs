@@ -12,6 +12,7 @@ mod derive;
 mod disassemble;
 mod encoding;
 mod instruction;
+mod layouts;
 mod number;
 mod operand;
 mod preamble;

@@ -67,9 +67,14 @@ const FORMATS: &[((u32, u32), &str)] = {
 
 /// A name as one word of a table. Odd bytes become `%20` and so on, and no name becomes `%`.
 pub fn format_name(name: &str) -> String {
+    escaped_name(name, b"[]")
+}
+
+/// As [`format_name`], for a place where these signs may stand in a name.
+pub fn escaped_name(name: &str, signs: &[u8]) -> String {
     let mut word = String::from(if name.is_empty() { "%" } else { "" });
     for byte in name.bytes() {
-        match byte.is_ascii_alphanumeric() || b"_$.[]".contains(&byte) {
+        match byte.is_ascii_alphanumeric() || b"_$.".contains(&byte) || signs.contains(&byte) {
             true => word.push(char::from(byte)),
             false => put!(word, "%{byte:02x}"),
         }

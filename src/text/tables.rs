@@ -1,9 +1,10 @@
 //! The comments before the version line that say what the other chunks hold: required features,
-//! resource names and signatures.
+//! layouts, resource names and signatures.
 
 use smol_str::SmolStr;
 
 use super::cursor::{Cursor, Parsed, is_blank};
+use super::layouts::{self, LayoutReader};
 use super::signature_row::{self, format_name, parse_name};
 use super::{looked_up, put};
 use crate::container::signature::SignatureKind;
@@ -73,6 +74,10 @@ pub fn check_element_count(count: usize, place: Cursor) -> Parsed<()> {
 
 pub fn print(out: &mut String, shader: &Shader) {
     print_features(out, shader.feature_flags);
+    match shader.constant_buffers() {
+        Ok(buffers) => layouts::print(out, &buffers),
+        Err(error) => put!(out, "//\n// No buffer definitions: {}\n", error.message()),
+    }
     print_names(out, &shader.names);
     let stage = shader.program.stage();
     for (kind, title) in SIGNATURES {
@@ -126,6 +131,7 @@ fn print_names(out: &mut String, names: &[(Register, SmolStr)]) {
 #[derive(Clone, Copy)]
 enum Table {
     Features,
+    Layouts,
     Names,
     Signature(SignatureKind),
 }
@@ -134,6 +140,7 @@ enum Table {
 #[derive(Default)]
 pub struct Tables {
     pub feature_flags: u64,
+    pub layouts: LayoutReader,
     pub names: Vec<(Register, SmolStr)>,
     /// Indexed by [`SignatureKind`]. `None` is a table that the listing lacks.
     pub signatures: [Option<Vec<SignatureElement>>; 3],
@@ -145,7 +152,8 @@ pub struct Tables {
 impl Tables {
     /// Reads the text of one comment.
     pub fn read_line(&mut self, cursor: &mut Cursor, stage: Option<Stage>) -> Parsed<()> {
-        let line = cursor.rest_of_line().to_ascii_lowercase();
+        let text = cursor.rest_of_line();
+        let line = text.to_ascii_lowercase();
         let words: Vec<_> =
             line.split(is_blank).filter(|it| !it.is_empty()).take(WORDS_READ).collect();
         let line = words.join(" ");
@@ -160,6 +168,7 @@ impl Tables {
             return Ok(());
         };
         match (table, &words[..]) {
+            (Table::Layouts, _) => self.layouts.read_line(text),
             (_, []) if !self.has_begun => return Ok(()),
             (_, [] | ["no", "input" | "output" | "patch", ..]) => self.open = None,
             (_, ["name", "index" | "type", ..]) => {}
@@ -189,7 +198,14 @@ fn table_titled(line: &str) -> Option<Table> {
     if let Some(title) = line.strip_suffix(" signature:") {
         return looked_up(&SIGNATURES, title).map(Table::Signature);
     }
-    looked_up(&[(Table::Features, FEATURES_TITLE), (Table::Names, NAMES_TITLE)], line)
+    looked_up(
+        &[
+            (Table::Features, FEATURES_TITLE),
+            (Table::Layouts, layouts::TITLE),
+            (Table::Names, NAMES_TITLE),
+        ],
+        line,
+    )
 }
 
 /// Names are only for debugging, so a row of an unknown form yields none.

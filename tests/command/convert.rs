@@ -270,3 +270,37 @@ fn version_1_manifests_are_read_and_newer_ones_refused() {
     sandbox.run(1, "convert in -o out --prune").says("out/manifest.json").says("version 2");
     assert_eq!(sandbox.tree("out"), before);
 }
+
+#[test]
+#[ignore = "needs spirv-val; run tools/test"]
+fn validation_passes_good_modules() {
+    let sandbox = Sandbox::with_shaders(3);
+    sandbox.run(0, "convert in -o out --validate --json").counts(&[("modules", 3)]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_module_that_the_validator_rejects_is_not_shipped() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let sandbox = Sandbox::with_shaders(2);
+    let checksum: String = shader(1)[4..20].iter().map(|byte| format!("{byte:02x}")).collect();
+    sandbox.write(format!("fixes/{checksum}.json"), r#"{"target": "vulkan1.1"}"#);
+    // It accepts the empty module by which its age is told.
+    let script = "#!/bin/sh\nsize=$(wc -c)\ncase \"$*\" in *vulkan1.1*) [ \"$size\" -lt 400 ] && exit\n\
+                  echo 'error: line 1: no good' >&2; exit 1;; esac";
+    sandbox.write("validator", script);
+    std::fs::set_permissions(sandbox.path("validator"), PermissionsExt::from_mode(0o755)).unwrap();
+    let plain = "convert in -o out --overrides fixes --pack a.pack --tree tree --json";
+    let run = |validator: &str| {
+        let mut command = sandbox.command(&format!("{plain} --validate"));
+        finish(command.env("DXSPV_SPIRV_VAL", sandbox.path(validator)), b"", 1)
+    };
+    run("absent").says("spirv-val");
+    assert!(!sandbox.path("out").exists());
+    run("validator").says("in/1.dxbc: spirv-val rejects its module").counts(&[("modules", 1)]);
+    assert_eq!(dxspv::Pack::open(sandbox.path("a.pack")).unwrap().len(), 1);
+    assert_eq!(sandbox.tree("tree").len(), 1);
+    sandbox.run(0, plain).counts(&[("modules", 2)]);
+    run("validator").counts(&[("translated", 0), ("failed", 1)]);
+}

@@ -151,3 +151,23 @@ fn the_root_signature_flag_replaces_that_of_the_options_file() {
         sandbox.run(1, &format!("{reflect} without.txt")).says("b0");
     }
 }
+
+#[test]
+fn reflect_shows_the_layouts_of_constant_buffers() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.asm", include_str!("../../corpus/listings/layouts.asm"));
+    let scene = &sandbox.run(0, "reflect a.asm --json").json()["constant_buffers"][0];
+    assert!(scene["name"] == "Scene" && scene["size"] == 176 && scene["source"] == "b1", "{scene}");
+    let expected = serde_json::json!({
+        "name": "scale", "offset": 76, "size": 4, "type": "float", "class": "scalar",
+        "rows": 1, "columns": 1, "elements": 0, "used": true, "default": [0.5f32.to_bits()],
+    });
+    assert_eq!(scene["members"][2], expected);
+    assert_eq!(scene["members"][3]["members"][1]["offset"], 16);
+    let text =
+        sandbox.run(0, "reflect a.asm").text().split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(text.contains("Layout of cbuffer Scene, b1, size 176 world float4x4 offset 0 size 64"));
+    assert!(
+        text.contains("color float4 offset 96 spare row_major int2x3 offset 144 size 28 unused")
+    );
+}

@@ -12,6 +12,8 @@ mod faults;
 mod generate;
 #[cfg(feature = "cli")]
 mod headers;
+#[cfg(feature = "exec")]
+mod layouts;
 mod lengths;
 mod mistakes;
 mod outside;

@@ -4,6 +4,7 @@
 mod capi;
 mod container;
 mod formats;
+mod layouts;
 mod program;
 mod search;
 
@@ -39,7 +40,7 @@ impl Target {
 
 /// Every target.
 pub fn all() -> impl Iterator<Item = &'static Target> {
-    [&container::TARGET, &program::TARGET, &capi::TARGET]
+    [&container::TARGET, &program::TARGET, &capi::TARGET, &layouts::TARGET]
         .into_iter()
         .chain(formats::TARGETS)
         .chain(search::TARGETS)

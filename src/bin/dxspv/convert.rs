@@ -49,6 +49,9 @@ pub struct Arguments {
     destination: DestinationFlags,
     #[command(flatten)]
     selection: SelectionFlags,
+    /// Run spirv-val on every module; one that it rejects is a failure, and is left out
+    #[arg(long)]
+    validate: bool,
     /// Do only part K of N, counted from 1
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
@@ -82,6 +85,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         shard,
         destination,
         tree: arguments.tree,
+        validate: arguments.validate,
     };
     batch.run(|| conversion.run())
 }

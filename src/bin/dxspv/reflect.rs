@@ -2,7 +2,11 @@
 
 use std::path::PathBuf;
 
-use dxspv::{Binding, Limit, PushConstantSource, Reflection, Varying};
+use dxspv::unstable::json_with_layouts;
+use dxspv::{
+    Binding, ConstantBuffer, Limit, Member, MemberClass, PushConstantSource, Reflection, Shader,
+    Statistic, Translator, Varying,
+};
 
 use crate::batch::{printable, printable_json};
 use crate::failure::Outcome;
@@ -15,7 +19,7 @@ Examples:
   dxspv reflect shader.cso --names
   dxspv reflect shader.cso --json --options host.json | jq .bindings";
 
-/// Show a shader's bindings, signatures and needed Vulkan features and limits
+/// Show a shader's bindings, signatures, constant buffer layouts and needed Vulkan features and limits
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
@@ -31,11 +35,16 @@ pub struct Arguments {
 
 pub fn run(Arguments { input, json, flags }: Arguments) -> Outcome {
     let options = flags.options()?;
-    let reflection = with_shader(&input, |dxbc| dxspv::reflect(dxbc, &options))?;
+    let (reflection, shader) = with_shader(&input, |dxbc| {
+        let shader = Shader::decode(dxbc, &options)?;
+        Ok((Translator::new().reflect(&shader, &options)?, shader))
+    })?;
+    let buffers = shader.constant_buffers().inspect_err(|error| log::warn!("no layouts: {error}"));
+    let (buffers, statistics) = (buffers.unwrap_or_default(), Vec::from_iter(shader.statistics()));
     io::print(if json {
-        printable_json(&reflection.to_json()).into_owned() + "\n"
+        printable_json(&json_with_layouts(&reflection, &buffers, &statistics)).into_owned() + "\n"
     } else {
-        describe(&reflection)
+        describe(&reflection) + &describe_layouts(&buffers, &statistics)
     })
 }
 
@@ -70,6 +79,41 @@ fn describe(reflection: &Reflection) -> String {
         text += &format!("\n{title}\n{}", table(rows));
     }
     text
+}
+
+fn describe_layouts(buffers: &[ConstantBuffer], statistics: &[(Statistic, u32)]) -> String {
+    let mut text = String::new();
+    for buffer in buffers {
+        let place = buffer.register().map(|register| format!(", {register}")).unwrap_or_default();
+        let (kind, name, size) = (buffer.kind().name(), printable(buffer.name()), buffer.size());
+        text += &format!("\nLayout of {kind} {name}{place}, size {size}\n");
+        let mut rows = Vec::new();
+        member_rows(buffer.members(), 0, 0, &mut rows);
+        text.extend((!rows.is_empty()).then(|| table(&rows)));
+    }
+    let counts = statistics.iter().filter(|(_, count)| *count > 0);
+    let rows: Vec<_> =
+        counts.map(|(what, count)| vec![what.to_string(), count.to_string()]).collect();
+    text.extend((!rows.is_empty()).then(|| format!("\nStatistics\n{}", table(&rows))));
+    text
+}
+
+/// Offsets count from the buffer's start, as in a listing.
+fn member_rows(members: &[Member], start: u32, depth: usize, rows: &mut Vec<Row>) {
+    for member in members {
+        let offset = start.wrapping_add(member.offset());
+        let order = if member.class() == MemberClass::RowMajorMatrix { "row_major " } else { "" };
+        let length = Some(member.elements()).filter(|&length| length > 0);
+        let length = length.map(|length| format!("[{length}]")).unwrap_or_default();
+        rows.push(vec![
+            format!("{}{}", "  ".repeat(depth), member.name()),
+            format!("{order}{}{length}", member.type_name()),
+            format!("offset {offset}"),
+            member.size().map(|size| format!("size {size}")).unwrap_or_default(),
+            if member.is_used() || depth > 0 { "" } else { "unused" }.to_owned(),
+        ]);
+        member_rows(member.members(), offset, depth + 1, rows);
+    }
 }
 
 fn table(rows: &[Row]) -> String {

@@ -367,6 +367,8 @@ typedef uint32_t dxspv_use;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+typedef struct dxspv_constant_buffers dxspv_constant_buffers;
+
 typedef struct dxspv_layout dxspv_layout;
 
 typedef struct dxspv_module dxspv_module;
@@ -374,6 +376,52 @@ typedef struct dxspv_module dxspv_module;
 typedef struct dxspv_pack dxspv_pack;
 
 typedef struct dxspv_root_signature dxspv_root_signature;
+
+// t3 in space 1 is `{DXSPV_CLASS_T, 1, 3}`.
+typedef struct dxspv_register {
+    uint32_t register_class;
+    uint32_t space;
+    uint32_t index;
+} dxspv_register;
+
+// A constant buffer, a texture buffer, or the element of a structured buffer.
+typedef struct dxspv_constant_buffer {
+    const char *name;
+    // A D3D_CBUFFER_TYPE.
+    uint32_t kind;
+    uint32_t size;
+    // Whether a resource has the same name. `bound_at` is then its register.
+    bool is_bound;
+    struct dxspv_register bound_at;
+    // Its variables are this many from this index of dxspv_constant_buffers_member.
+    size_t first_member;
+    size_t member_count;
+} dxspv_constant_buffer;
+
+// A variable of a buffer, or a member of a structure.
+typedef struct dxspv_member {
+    const char *name;
+    // As "float4x4", or the name of a structure.
+    const char *type_name;
+    // In bytes, from the start of its buffer or structure.
+    uint32_t offset;
+    // `DXSPV_NONE` for a member of a structure.
+    uint32_t size;
+    // A D3D_SHADER_VARIABLE_CLASS.
+    uint32_t variable_class;
+    // A D3D_SHADER_VARIABLE_TYPE.
+    uint32_t base_type;
+    uint32_t rows;
+    uint32_t columns;
+    // 0 is no array.
+    uint32_t elements;
+    bool is_used;
+    // `size` bytes, or NULL.
+    const void *default_value;
+    // A structure's members, as in dxspv_constant_buffer.
+    size_t first_member;
+    size_t member_count;
+} dxspv_member;
 
 // How a number reaches the shader.
 typedef struct dxspv_host_value {
@@ -400,13 +448,6 @@ typedef struct dxspv_signature_element {
     uint32_t system_value;
     uint32_t stream;
 } dxspv_signature_element;
-
-// t3 in space 1 is `{DXSPV_CLASS_T, 1, 3}`.
-typedef struct dxspv_register {
-    uint32_t register_class;
-    uint32_t space;
-    uint32_t index;
-} dxspv_register;
 
 // What concerns a stage as a whole. A member that doesn't apply is 0.
 typedef struct dxspv_stage_info {
@@ -652,6 +693,23 @@ const char *dxspv_last_error(void);
 // Frees this thread's buffers and its last message. A later call makes new ones. They are also
 // freed when the thread ends, and when the library is unloaded.
 void dxspv_release_thread_memory(void);
+
+// The layouts that the HLSL compiler recorded, as D3DReflect gives them. A shader whose reflection
+// data was stripped has none. The result doesn't need the shader any more.
+dxspv_status dxspv_constant_buffers_create(const dxspv_shader *shader,
+                                           struct dxspv_constant_buffers **buffers);
+
+void dxspv_constant_buffers_destroy(struct dxspv_constant_buffers *buffers);
+
+const struct dxspv_constant_buffer *dxspv_constant_buffers_buffer(const struct dxspv_constant_buffers *buffers,
+                                                                  size_t index);
+
+const struct dxspv_member *dxspv_constant_buffers_member(const struct dxspv_constant_buffers *buffers,
+                                                         size_t index);
+
+// One of the HLSL compiler's counts, by its key in `dxspv reflect --json`, such as "instructions".
+// `DXSPV_NONE` if the shader doesn't have it.
+uint32_t dxspv_shader_statistic(const dxspv_shader *shader, const char *name);
 
 // A device with this apiVersion, no features, no known limits and an unknown driver.
 dxspv_status dxspv_device_create(uint32_t api_version, dxspv_device **device);

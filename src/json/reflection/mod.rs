@@ -1,5 +1,6 @@
 //! Reflection as JSON. Packs read it back, so it holds all of a [`Reflection`].
 
+mod layouts;
 #[cfg(feature = "pack")]
 mod read;
 
@@ -14,6 +15,7 @@ use crate::interface::{
     Reflection, Register, Stage, Target, TessDomain, TessPartitioning, TessPrimitive, Topology,
     Use, Varying,
 };
+pub use layouts::json_with_layouts;
 
 const VERSION: u32 = 1;
 

@@ -9,7 +9,7 @@ use crate::interface::Promise;
 use crate::lower::Lowering;
 use crate::lower::operands::Resource;
 use crate::reflect::Placement;
-use crate::spv::{Scalar, Type, VariableId};
+use crate::spv::{Id, Scalar, Type, VariableId};
 use crate::ssa::{DescriptorKey, Function, IntOp, Lane, Lanes, Memo, Uniformity, Value};
 use crate::{fast_paths, limits};
 
@@ -46,6 +46,7 @@ impl Lowering<'_> {
                     && let Some(known) = self.resources.lone_buffers.get_mut(buffer.number())
                     && fast_paths::are_on()
                     && !buffer.is_indexed()
+                    && !self.plan.has_names()
                 {
                     *known =
                         LoneBuffer { variable: descriptor.key.variable, ty, vectors: size / 16 };
@@ -59,6 +60,9 @@ impl Lowering<'_> {
                     let index = self.f.int_lane(IntOp::Add, base, offset);
                     load_vector(self.f, &descriptor, ty, index)
                 };
+                if self.plan.has_names() {
+                    self.name_constants(vector, range, base, offset);
+                }
                 vector.lanes().to_register()
             }
             Placement::Pushed(rule) => {
@@ -66,6 +70,23 @@ impl Lowering<'_> {
                 self.resources.read_pushed(self.f, range, rule, index, buffer.components(positions))
             }
             Placement::Nowhere => [Lane::ZERO; 4],
+        }
+    }
+
+    /// Names a loaded vector after the members that it holds.
+    #[cold]
+    fn name_constants(&mut self, vector: Value, range: usize, base: Lane, offset: u32) {
+        // Ids only grow, so a load that is used again has had its turn.
+        let id = vector.id().number();
+        if id <= self.resources.last_named {
+            return;
+        }
+        self.resources.last_named = id;
+        let register = self.plan.analysis.ranges.all[range].range.first;
+        let index = offset.wrapping_add(base.as_literal().unwrap_or(0));
+        let names = self.plan.descriptors.constant_names.as_ref();
+        if let Some(name) = names.and_then(|names| names.find(register, index, base.is_literal())) {
+            self.f.module().name(vector.id(), &name);
         }
     }
 }

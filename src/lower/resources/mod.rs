@@ -36,6 +36,8 @@ pub struct Resources<'a> {
     plan: &'a Plan<'a>,
     known: &'a mut Buffers,
     lone_buffers: [constants::LoneBuffer; 16],
+    /// The id of the last load of constants that was given a debug name.
+    last_named: u32,
     push_constants: Option<push_constants::Block>,
     immediate_constants: Option<VariableId>,
     class_instances: Option<VariableId>,
@@ -52,6 +54,7 @@ impl<'a> Resources<'a> {
             plan,
             known,
             lone_buffers: Default::default(),
+            last_named: 0,
             push_constants: None,
             immediate_constants: None,
             class_instances: None,

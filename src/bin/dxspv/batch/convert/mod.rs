@@ -6,6 +6,7 @@
 mod cache;
 mod manifest_files;
 mod merge;
+mod validation;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
@@ -15,7 +16,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock};
 
 use dxspv::unstable::pack::{Digest, TRANSLATOR, reflection_line};
-use dxspv::unstable::{Container, ignores_checksum};
+use dxspv::unstable::{Container, Validator, ignores_checksum};
 use dxspv::{Error, Options, Translation};
 use rayon::prelude::*;
 
@@ -47,6 +48,7 @@ pub struct Conversion {
     pub destination: Destination,
     /// A folder for the modules under the names of their sources.
     pub tree: Option<PathBuf>,
+    pub validate: bool,
 }
 
 /// A translation's files, or why there are none.
@@ -102,6 +104,9 @@ impl Conversion {
     /// An error is a run that could not finish. Failing shaders are in the summary.
     pub fn run(&self) -> Result<Summary> {
         inputs::require(&self.paths)?;
+        if self.validate {
+            self.require_validator()?;
+        }
         let tree = self.tree.as_deref().map(|it| Tree::of_modules(it, &self.paths)).transpose()?;
         let cache = Cache::claim(&self.destination, self.shard)?;
         let is_output = |path: &_| cache.has_made(path) || tree.iter().any(|it| it.has_made(path));
@@ -136,6 +141,11 @@ impl Conversion {
         }
         let (survey, read_all) = (*run.survey.get_mut().unwrap(), *run.unread_files.get_mut() == 0);
         let mut manifest = run.manifest(sources);
+        if self.validate {
+            let overridden = |source: &Source| self.overrides.get(&source.checksum?);
+            let target_of = |source: &_| overridden(source).unwrap_or(&self.options).target();
+            validation::validate(&mut manifest.sources, cache.folder.path(), target_of)?;
+        }
         manifest.inputs = self.shard.map(|_| survey);
         if let Some(objection) = cache.objection_to_emptying().filter(|_| survey.shaders == 0) {
             let problem = (path_text(&self.destination.folder), objection.to_owned());
@@ -157,6 +167,19 @@ impl Conversion {
             summary.problems.extend(fill_tree(tree, &manifest, &cache.folder)?);
         }
         Ok(summary)
+    }
+
+    /// Before any work, so that its absence costs nothing.
+    fn require_validator(&self) -> Result<()> {
+        let mut needs = Vec::new();
+        for options in self.overrides.values().chain([&self.options]) {
+            let need = (options.target(), options.features());
+            if !needs.contains(&need) {
+                Validator::default().require(options).map_err(validation::unavailable)?;
+                needs.push(need);
+            }
+        }
+        Ok(())
     }
 
     /// The summary of a run that has left the folder and the pack as they were.
@@ -191,7 +214,9 @@ fn products_of(manifests: Vec<Manifest>) -> HashMap<Digest, Product> {
         products.extend(manifest.sources.into_iter().filter_map(|source| {
             let settings = source.settings.unwrap_or(manifest.settings);
             let key = settings.key(&manifest.translator, source.shader?);
-            Some((key, source.outputs().map(Ok).or(source.error.map(Err))?))
+            // The validator's word holds only for a run that asks it.
+            let error = source.error.clone().filter(|it| !it.starts_with(validation::INVALID));
+            Some((key, source.outputs().map(Ok).or(error.map(Err))?))
         }));
     }
     products
@@ -295,10 +320,11 @@ impl Run<'_> {
         let product = self.earlier.get(&key)?;
         if let Ok(Outputs { size, module_hash, reflection }) = *product {
             let (folder, module) = (self.folder.path(), MODULES.path(key));
-            // The size shows what a power cut does. A pack reads the module anyway, so asks more.
-            let is_intact = match self.conversion.destination.pack {
-                Some(_) => cache::read_verified(folder, &module, module_hash).is_ok(),
-                None => {
+            // The size shows what a power cut does. A run that reads the module anyway asks more.
+            let Conversion { destination, tree, validate, .. } = self.conversion;
+            let is_intact = match destination.pack.is_some() || tree.is_some() || *validate {
+                true => cache::read_verified(folder, &module, module_hash).is_ok(),
+                false => {
                     fs::metadata(folder.join(module)).is_ok_and(|it| it.len() == u64::from(size))
                 }
             };
