@@ -9,9 +9,11 @@ use crate::analysis::{Analysis, Context};
 use crate::container::signature::SignatureKind;
 use crate::dxbc::SystemValue;
 use crate::error::{Result, bail};
-use crate::interface::{Primitive, Reflection, SignatureElement, Stage, TessPrimitive, Varying};
+use crate::interface::{
+    Driver, Primitive, Reflection, SignatureElement, Stage, TessPrimitive, Varying,
+};
 use crate::options::{Options, StreamOutput};
-use crate::reflect::is_fog;
+use crate::reflect::{interpolation_of, is_fog};
 use crate::shader::Shader;
 use crate::translator::{Translation, Translator};
 
@@ -72,10 +74,11 @@ impl Translator {
         }
         let mut translations: Vec<(usize, Translation)> = Vec::with_capacity(members.len());
         // Without a pixel shader, nothing reads the last outputs.
-        let (mut inputs, mut reads) = (Vec::new(), Vec::new());
+        let (mut inputs, mut reads, mut modes) = (Vec::new(), Vec::new(), Vec::new());
         for Member { index, stage, shader, mut options } in members.into_iter().rev() {
             if !matches!(stage, Stage::Pixel | Stage::Compute) {
                 (options.next_stage, options.next_stage_reads) = (Some(inputs), Some(reads));
+                options.next_stage_interpolation = std::mem::take(&mut modes);
             }
             let translation =
                 self.translate_shader(&shader, &options).map_err(|it| it.in_stage(name(stage)))?;
@@ -86,6 +89,11 @@ impl Translator {
             }
             inputs = translation.reflection().inputs().iter().filter_map(as_element).collect();
             reads = read_inputs(self.analysis(), &options);
+            if options.driver == Driver::WebGpu {
+                let mode = |input| interpolation_of(input, self.analysis(), &options) as u32;
+                let inputs = translation.reflection().inputs().iter();
+                modes = inputs.filter_map(|it| Some((it.location?, mode(it)))).collect();
+            }
             translations.push((index, translation));
         }
         translations.sort_by_key(|&(index, _)| index);

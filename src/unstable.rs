@@ -40,7 +40,7 @@ pub mod exec {
     pub use crate::exec::{
         Buffer, Case, Compiler, Executor, Failure, Job, Judgement, Listing, Needs, Outcome, Output,
         Prediction, Report, Resource, Run, Script, Statistics, Value, Verdict, Vulkan, compare,
-        count_written, differences, interpret, predict, target_to_png,
+        compare_with, count_written, differences, interpret, predict, target_to_png,
     };
 }
 

@@ -169,9 +169,13 @@ impl Chooser<'_> {
                 let long = "long".repeat(1 << 16);
                 options.with_entry_point(self.one(&["", "a\0b", "é", &long]))
             }
-            34 => options.with_device(&"radv".parse().unwrap()),
+            34 => options.with_device(&self.one(&["radv", "moltenvk", "webgpu"]).parse().unwrap()),
             35 => options.with_device(&self.device()),
-            36 => options.with_target(Target::Vulkan1_4).with_driver(Driver::Radv),
+            36 => options.with_target(Target::Vulkan1_4).with_driver(self.one(&[
+                Driver::Radv,
+                Driver::MoltenVk,
+                Driver::WebGpu,
+            ])),
             37 => {
                 let limit = self.limit(&options);
                 limit.into_iter().fold(options, |all, (limit, value)| all.with_limit(limit, value))

@@ -15,7 +15,7 @@ mod staging;
 mod vulkan;
 
 pub use case::{Case, Executor, Judgement, Listing, Report, Run, Script};
-pub use compare::{Verdict, compare, count_written, differences};
+pub use compare::{Verdict, compare, compare_with, count_written, differences};
 pub use interpreter::{Prediction, Value, interpret, predict};
 pub use job::*;
 pub use outcome::*;

@@ -9,6 +9,8 @@ use crate::names::Names;
 
 /// `VK_DRIVER_ID_MESA_RADV`.
 pub const RADV_ID: i64 = 3;
+/// `VK_DRIVER_ID_MOLTENVK`.
+pub const MOLTENVK_ID: i64 = 14;
 /// `VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE`.
 pub const NO_INDEPENDENCE: i64 = 2;
 
@@ -74,7 +76,11 @@ impl Device {
         if let Some(limit) = Limit::find(name) {
             self.limits.insert(limit, value);
         } else if is("driverID") {
-            self.driver = if value == RADV_ID { Driver::Radv } else { Driver::Unknown };
+            self.driver = match value {
+                RADV_ID => Driver::Radv,
+                MOLTENVK_ID => Driver::MoltenVk,
+                _ => Driver::Unknown,
+            };
         } else if is("denormBehaviorIndependence") {
             self.ties_denormal_modes = value == NO_INDEPENDENCE;
         } else if is("roundingModeIndependence") {
@@ -117,6 +123,10 @@ impl Device {
         }
         if self.ties_rounding_modes {
             features = features.without(Feature::RoundingModeRtzFloat16);
+        }
+        // With it, SPIRV-Cross turns all exact arithmetic into calls that Metal may not optimize.
+        if self.driver == Driver::MoltenVk {
+            features = features.without(Feature::FloatControls2);
         }
         features
     }
@@ -187,16 +197,93 @@ impl Device {
             ..Self::new(0)
         }
     }
+
+    /// What MoltenVK 1.4 reports on Apple silicon. The limits on descriptors are left open, since
+    /// they depend on whether it uses argument buffers.
+    fn moltenvk() -> Self {
+        use Feature::*;
+        use Limit::*;
+        let lacking = [
+            GeometryShader,
+            CullDistance,
+            Float64,
+            ResourceResidency,
+            SignedZeroInfNanPreserveFloat64,
+            DenormFlushToZeroFloat32,
+            DenormPreserveFloat64,
+            TransformFeedback,
+            GeometryStreams,
+            FullyCovered,
+            ImageFloat32Atomics,
+            RobustBufferAccess2,
+            NullDescriptor,
+        ];
+        let features = Features::all().minus(lacking.into_iter().collect());
+        let limits = [
+            (MaxBoundDescriptorSets, 8),
+            (MaxPushConstantsSize, 4096),
+            (MinTexelGatherOffset, -8),
+            (MaxTexelGatherOffset, 7),
+            (MaxVertexInputAttributes, 31),
+            (MaxVertexOutputComponents, 124),
+            (MaxTessellationPatchSize, 32),
+            (MaxTessellationControlPerVertexInputComponents, 124),
+            (MaxTessellationControlPerVertexOutputComponents, 124),
+            (MaxTessellationControlPerPatchOutputComponents, 120),
+            (MaxTessellationEvaluationInputComponents, 124),
+            (MaxTessellationEvaluationOutputComponents, 124),
+            (MaxFragmentInputComponents, 124),
+            (MaxFragmentOutputAttachments, 8),
+            (MaxFragmentDualSrcAttachments, 1),
+            (MaxColorAttachments, 8),
+            (MaxClipDistances, 8),
+        ];
+        Self {
+            target: Target::Vulkan1_4,
+            driver: Driver::MoltenVk,
+            reported: features.with(Float16).with(SignedZeroInfNanPreserveFloat16),
+            limits: limits.into(),
+            ..Self::new(0)
+        }
+    }
+
+    /// WebGPU with its optional features, in Vulkan's terms. The limits that a host can ask an
+    /// adapter to raise are left open.
+    fn webgpu() -> Self {
+        use Feature::*;
+        let features = [
+            SampleRateShading,
+            DualSrcBlend,
+            FragmentStoresAndAtomics,
+            ImageCubeArray,
+            StorageImageExtendedFormats,
+            ClipDistance,
+            // Vulkan has the primitive's index under this name.
+            GeometryShader,
+        ];
+        Self {
+            target: Target::Vulkan1_1,
+            driver: Driver::WebGpu,
+            reported: features.into_iter().collect(),
+            limits: [(Limit::MinTexelGatherOffset, -8), (Limit::MaxTexelGatherOffset, 7)].into(),
+            ..Self::new(0)
+        }
+    }
 }
 
-/// Takes a built-in name: `radv` is Mesa 25 on RDNA 2.
+/// Takes a built-in name: `radv` is Mesa 25 on RDNA 2, `moltenvk` is MoltenVK 1.4 on Apple silicon,
+/// and `webgpu` is WebGPU by way of naga.
 impl FromStr for Device {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        if !name.eq_ignore_ascii_case("radv") {
-            bail!(InvalidOptions, "unknown device {name:?}; choose from radv");
-        }
-        Ok(Self::radv())
+        Ok(match Driver::find(name) {
+            Some(Driver::Radv) => Self::radv(),
+            Some(Driver::MoltenVk) => Self::moltenvk(),
+            Some(Driver::WebGpu) => Self::webgpu(),
+            _ => {
+                bail!(InvalidOptions, "unknown device {name:?}; choose from radv, moltenvk, webgpu")
+            }
+        })
     }
 }

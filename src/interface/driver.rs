@@ -1,13 +1,16 @@
-//! The drivers that are known to do more than Vulkan promises.
+//! The drivers that are known to do more than Vulkan promises, or to read less than it allows.
 
 use crate::names::named_enum;
 
 named_enum! {
     /// A Vulkan driver. A module for a known one leaves out the guards that the driver makes idle,
-    /// and so may give wrong values on another.
+    /// and so may give wrong values on another. MoltenVK and WebGPU get modules in the form that
+    /// their translators read.
     Driver "driver" as Display {
         0 Unknown "unknown",
         1 Radv "radv",
+        2 MoltenVk "moltenvk",
+        3 WebGpu "webgpu",
     }
 }
 
@@ -24,6 +27,12 @@ pub(crate) enum Promise {
 }
 
 impl Driver {
+    /// Whether it takes modules on to another language: Metal's, or WGSL.
+    #[inline]
+    pub(crate) fn translates_modules(self) -> bool {
+        matches!(self, Self::MoltenVk | Self::WebGpu)
+    }
+
     /// `docs/gpu-code.md` shows the instructions that each promise rests on.
     pub(crate) fn keeps(self, promise: Promise) -> bool {
         use Promise::*;

@@ -28,7 +28,7 @@ pub use constant_buffer::{
 };
 pub use device::Device;
 #[cfg(feature = "json")]
-pub use device::{NO_INDEPENDENCE, RADV_ID};
+pub use device::{MOLTENVK_ID, NO_INDEPENDENCE, RADV_ID};
 pub use device_limits::Limit;
 pub use driver::Driver;
 pub(crate) use driver::Promise;

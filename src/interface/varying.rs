@@ -111,6 +111,12 @@ impl Varying {
         ((1 << self.components) - 1) << self.first_lane
     }
 
+    /// Whether both have a location, and it is the same.
+    pub(crate) fn shares_location_with(&self, other: &Self) -> bool {
+        let place = |it: &Self| (it.location, it.blend_index, it.is_patch);
+        self.location.is_some() && place(self) == place(other)
+    }
+
     /// Its first component within the location.
     pub fn component(&self) -> u32 {
         self.component.into()

@@ -7,7 +7,7 @@ use serde::de::{self, Deserialize, Deserializer};
 use serde_json::Value;
 
 use crate::error::{Error, Result, error};
-use crate::interface::{Device, NO_INDEPENDENCE, RADV_ID};
+use crate::interface::{Device, MOLTENVK_ID, NO_INDEPENDENCE, RADV_ID};
 use crate::limits::TEXT_CHARACTERS;
 use crate::text::decode_within;
 
@@ -82,6 +82,7 @@ fn with_member(device: Device, name: &str, value: &Value) -> Device {
     let number = match value {
         Value::Bool(flag) => Some(i64::from(*flag)),
         Value::String(word) if word.ends_with("DRIVER_ID_MESA_RADV") => Some(RADV_ID),
+        Value::String(word) if word.ends_with("DRIVER_ID_MOLTENVK") => Some(MOLTENVK_ID),
         Value::String(word) if word.ends_with("INDEPENDENCE_NONE") => Some(NO_INDEPENDENCE),
         _ => value.as_i64(),
     };

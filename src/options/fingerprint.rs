@@ -95,6 +95,7 @@ impl Encode for Options {
             pixel_state "pixel_state",
             links_by_semantic "links_by_semantic",
             overrides "overrides",
+            next_stage_interpolation "next_stage_interpolation",
         }
     }
 }

@@ -92,6 +92,8 @@ pub struct Options {
     pub(crate) next_stage: Option<Vec<SignatureElement>>,
     /// By register, all that the next stage's live code reads. Only a whole pipeline knows it.
     pub(crate) next_stage_reads: Option<Vec<u8>>,
+    /// For WebGPU, the locations that the pixel shader reads, each with the number of its mode.
+    pub(crate) next_stage_interpolation: Vec<(u32, u32)>,
     pub(crate) workarounds: Workarounds,
     pub(crate) vertex_state: Option<Arc<VertexState>>,
     pub(crate) pixel_state: Option<Arc<PixelState>>,
@@ -139,6 +141,7 @@ impl Default for Options {
             previous_stage: None,
             next_stage: None,
             next_stage_reads: None,
+            next_stage_interpolation: Vec::new(),
             workarounds: Workarounds::none(),
             vertex_state: None,
             pixel_state: None,

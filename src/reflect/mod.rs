@@ -14,6 +14,7 @@ mod output_limits;
 mod overrides;
 mod placement;
 mod plan;
+mod portability;
 mod routes;
 mod slices;
 mod varyings;
@@ -22,7 +23,7 @@ mod wanted;
 pub use bindings::{Descriptors, Placement};
 use fixed_function::FixedFunction;
 pub use fixed_function::{is_fog, note_fog_input};
-pub use plan::{Adjustment, Plan};
+pub use plan::{Adjustment, Plan, interpolation_of};
 pub use slices::unlisted_elements;
 pub use wanted::wanted_outputs;
 
@@ -113,6 +114,9 @@ impl Reflector {
         if self.descriptors.immediate_constants.is_some() {
             let words = &context.program.tokens[analysis.arrays.immediate_constants.clone()];
             self.reflection.immediate_constants.extend(words);
+        }
+        if context.options.driver.translates_modules() {
+            self.adapt_to_translator(analyzed)?;
         }
         needs::complete(&mut self.reflection, analyzed)?;
         match context.options.limits {

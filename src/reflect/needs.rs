@@ -4,8 +4,8 @@ use super::Analyzed;
 use crate::dxbc::{Group, Opcode, OperandKind};
 use crate::error::{Result, bail};
 use crate::interface::{
-    Binding, BuiltIn, ComponentType, DescriptorType, Feature, Features, ImageDim, Reflection,
-    Stage, Target, Topology, Use, Varying,
+    Binding, BuiltIn, ComponentType, DescriptorType, Driver, Feature, Features, ImageDim,
+    Reflection, Stage, Target, Topology, Use, Varying,
 };
 use crate::options::{Options, Workaround};
 
@@ -200,7 +200,9 @@ impl Needs<'_> {
         match built_in {
             BuiltIn::ClipDistance => self.require(ClipDistance, true),
             BuiltIn::CullDistance => self.require(CullDistance, true),
-            BuiltIn::VertexIndex | BuiltIn::InstanceIndex => self.require(DrawParameters, true),
+            BuiltIn::VertexIndex | BuiltIn::InstanceIndex => {
+                self.require(DrawParameters, self.options.driver != Driver::WebGpu)
+            }
             BuiltIn::SampleId => self.require(SampleRateShading, true),
             BuiltIn::FragStencilRef => self.require(StencilExport, true),
             BuiltIn::PointSize => {

@@ -6,8 +6,8 @@ use super::{Descriptors, FixedFunction};
 use crate::analysis::{Analysis, Context};
 use crate::dxbc::{Group, Interpolation, Program};
 use crate::interface::{
-    BuiltIn, ComponentType, Feature, Promise, Reflection, Register, Stage, TessPartitioning,
-    TessPrimitive, Varying,
+    BuiltIn, ComponentType, Driver, Feature, Promise, Reflection, Register, Stage,
+    TessPartitioning, TessPrimitive, Varying,
 };
 use crate::options::{ClassInstance, Comparison, HostValue, Options, Swizzle, Workaround};
 
@@ -89,6 +89,34 @@ impl<'a> Plan<'a> {
         self.options.driver.keeps(promise) && is_checked
     }
 
+    pub fn is_for_webgpu(&self) -> bool {
+        self.options.driver == Driver::WebGpu
+    }
+
+    /// Whether each location is one variable of four components.
+    pub fn has_whole_locations(&self) -> bool {
+        self.options.driver.translates_modules()
+    }
+
+    /// Whether Metal compiles the module in its safe math mode, which reorders nothing. MoltenVK
+    /// chooses that for a module that preserves signed zeros.
+    pub fn has_safe_metal_math(&self) -> bool {
+        self.options.driver == Driver::MoltenVk
+            && self.uses(Feature::SignedZeroInfNanPreserveFloat32)
+    }
+
+    /// How WebGPU is told that a vertex shader's output is interpolated. It must be as in the pixel
+    /// shader, which only a whole pipeline knows.
+    pub fn output_interpolation(&self, output: &Varying) -> Interpolation {
+        let mut known = self.options.next_stage_interpolation.iter();
+        match known.find(|it| Some(it.0) == output.location) {
+            _ if output.component_type != ComponentType::Float => Interpolation::Constant,
+            known => known
+                .and_then(|it| Interpolation::from_number(it.1))
+                .unwrap_or(Interpolation::Linear),
+        }
+    }
+
     /// Whether minimum precision runs at 16 bits.
     pub fn computes_halves(&self) -> bool {
         let Self { program, options, stage, .. } = *self;
@@ -118,10 +146,7 @@ impl<'a> Plan<'a> {
     }
 
     pub fn interpolation(&self, input: &Varying) -> Interpolation {
-        let is_flat = input.component_type != ComponentType::Float
-            || self.options.flat_inputs >> input.register & 1 != 0;
-        let declared = self.analysis.io.inputs.interpolation[usize::from(input.register)];
-        if is_flat { Interpolation::Constant } else { declared.unwrap_or(Interpolation::Linear) }
+        interpolation_of(input, self.analysis, self.options)
     }
 
     #[inline(always)]
@@ -195,4 +220,13 @@ impl<'a> Plan<'a> {
     pub fn entry_point(&self) -> &'a str {
         &self.options.entry_point
     }
+}
+
+/// How a pixel shader's input is interpolated.
+#[inline]
+pub fn interpolation_of(input: &Varying, analysis: &Analysis, options: &Options) -> Interpolation {
+    let is_flat = input.component_type != ComponentType::Float
+        || options.flat_inputs >> input.register & 1 != 0;
+    let declared = analysis.io.inputs.interpolation[usize::from(input.register)];
+    if is_flat { Interpolation::Constant } else { declared.unwrap_or(Interpolation::Linear) }
 }

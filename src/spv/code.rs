@@ -63,6 +63,20 @@ impl Code {
     pub fn sort_splices(&mut self) {
         self.splices.sort_unstable();
     }
+
+    /// Takes all words out in their final order, for a pass to write them anew.
+    pub(super) fn take(&mut self) -> Vec<u32> {
+        let mut words = Vec::new();
+        self.sort_splices();
+        self.for_each_part(|part| words.extend_from_slice(part));
+        self.reset();
+        words
+    }
+
+    /// Where such a pass writes.
+    pub(super) fn end(&mut self) -> &mut Vec<u32> {
+        &mut self.words
+    }
 }
 
 impl Builder {

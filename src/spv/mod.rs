@@ -6,6 +6,7 @@
 mod cache;
 mod capabilities;
 mod code;
+mod dialect;
 mod globals;
 mod ids;
 mod module;

@@ -175,6 +175,13 @@ impl Builder {
         id
     }
 
+    /// The scalar or vector type that has this id, if any.
+    pub(super) fn numeric_type(&self, id: u32) -> Option<Type> {
+        use Scalar::*;
+        let index = self.types.numeric.iter().position(|it| it.map(Id::number) == Some(id))?;
+        Some([Float, Uint, Int, Bool, Double, Half][index / 4].times(index as u8 % 4 + 1))
+    }
+
     #[inline]
     fn intern(&mut self, key: Description, declare: impl FnOnce(&mut Self) -> TypeId) -> TypeId {
         self.types.find(packed(key)).unwrap_or_else(|| {

@@ -42,7 +42,7 @@ fn random_programs_use_the_whole_vocabulary() {
 #[test]
 #[ignore = "needs spirv-val; run tools/test"]
 fn random_programs_give_valid_spirv() {
-    use dxspv::{ErrorKind, Options, Target};
+    use dxspv::{Driver, ErrorKind, Feature, Options, Target};
 
     use crate::faults::{Faults, fault_of};
     use crate::generate::options::{random_options, with_fewer_features};
@@ -56,17 +56,22 @@ fn random_programs_give_valid_spirv() {
         for target in [Target::Vulkan1_0, Target::Vulkan1_3] {
             for combined in [false, true] {
                 let options = Options::new().with_target(target).with_combined_samplers(combined);
-                runs.push((options, None));
+                runs.push((options, &[][..]));
             }
         }
         runs.push((
             with_fewer_features(&random, seed << 3 | stage as u64),
-            Some(ErrorKind::MissingFeature),
+            &[ErrorKind::MissingFeature],
         ));
-        runs.push((random, None));
+        for driver in [Driver::MoltenVk, Driver::WebGpu] {
+            let lacks = &[ErrorKind::MissingFeature, ErrorKind::Unsupported];
+            let features = random.features().without(Feature::FloatControls2);
+            runs.push((random.clone().with_driver(driver).with_features(features), lacks));
+        }
+        runs.push((random, &[]));
         for (options, excused) in runs {
             let check =
-                |dxbc: &[u8]| fault_of(dxbc, &options, |error| Some(error.kind()) == excused);
+                |dxbc: &[u8]| fault_of(dxbc, &options, |error| excused.contains(&error.kind()));
             if let Some(fault) = check(&dxbc) {
                 let name = format!("{}-{seed}", stage.name());
                 faults.add(&name, &fault, &generated.listing, &options, check);

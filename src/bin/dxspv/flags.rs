@@ -91,7 +91,7 @@ pub struct OptionFlags {
     /// Place descriptors by a root signature, given as text or in a container
     #[arg(long, value_name = "FILE")]
     root_signature: Option<PathBuf>,
-    /// Translate for a device: radv, local (this machine's), or a file from `vulkaninfo --json`
+    /// Translate for a device: radv, moltenvk, webgpu, local (this machine's), or a file from `vulkaninfo --json`
     #[arg(long, value_name = "NAME|FILE")]
     device: Option<PathBuf>,
     /// vulkan1.0, vulkan1.1, vulkan1.2, vulkan1.3 (the default) or vulkan1.4

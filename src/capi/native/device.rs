@@ -11,7 +11,7 @@ unsafe extern "C" fn dxspv_device_create(api_version: u32, device: *mut *mut Dev
     create(device, || Ok(Device::new(api_version)))
 }
 
-/// A built-in device: "radv".
+/// A built-in device: "radv", "moltenvk" or "webgpu".
 #[unsafe(no_mangle)]
 unsafe extern "C" fn dxspv_device_named(name: *const c_char, device: *mut *mut Device) -> Status {
     create(device, || Ok(text(name, "name")?.to_string_lossy().parse()?))

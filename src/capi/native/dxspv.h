@@ -714,7 +714,7 @@ uint32_t dxspv_shader_statistic(const dxspv_shader *shader, const char *name);
 // A device with this apiVersion, no features, no known limits and an unknown driver.
 dxspv_status dxspv_device_create(uint32_t api_version, dxspv_device **device);
 
-// A built-in device: "radv".
+// A built-in device: "radv", "moltenvk" or "webgpu".
 dxspv_status dxspv_device_named(const char *name, dxspv_device **device);
 
 // Reads the bytes of a file from `vulkaninfo --json`.

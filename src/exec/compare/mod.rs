@@ -145,6 +145,15 @@ fn search(shader: &Shader, options: &Options) -> Result<Vec<Candidate>, String> 
 
 /// Compares a compute, vertex or pixel shader. The inputs depend on nothing but the shader.
 pub fn compare(vulkan: &mut Vulkan, shader: &Shader, options: &Options) -> Verdict {
+    compare_with(shader, options, |job| vulkan.run(job))
+}
+
+/// [`compare`], with another way to run a job.
+pub fn compare_with(
+    shader: &Shader,
+    options: &Options,
+    mut run: impl FnMut(&Job) -> Result<Outcome, Failure>,
+) -> Verdict {
     if !matches!(shader.program().stage(), Some(Stage::Compute | Stage::Vertex | Stage::Pixel)) {
         return Verdict::NotCompared("it is no compute, vertex or pixel shader".into());
     }
@@ -154,7 +163,7 @@ pub fn compare(vulkan: &mut Vulkan, shader: &Shader, options: &Options) -> Verdi
     };
     let (mut written, mut sharp) = (0, 0);
     for candidate in candidates {
-        let fault = match vulkan.run(&candidate.job) {
+        let fault = match run(&candidate.job) {
             Ok(outcome) => differences(&candidate.prediction, &outcome),
             Err(Failure::Skipped(reason)) => return Verdict::NotCompared(reason),
             Err(Failure::Translation(error)) => {

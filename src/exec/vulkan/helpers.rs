@@ -91,7 +91,12 @@ impl Recording<'_> {
     /// Puts a vertex shader before a lone pixel shader, and gives the vertices to draw.
     pub fn add_cover(&self, job: &Job, modules: &mut Vec<Module>) -> Result<Vertices> {
         let (shader, vertices) = cover(&modules[0].reflection, &job.draw, job.options.flip_y)?;
-        modules.insert(0, self.own_module(&shader)?);
+        let mut options = Options::new().with_features(self.gpu.enabled.features);
+        if job.options.driver.translates_modules() {
+            // Its outputs must take whole locations too.
+            options.driver = crate::Driver::MoltenVk;
+        }
+        modules.insert(0, Module::new(&shader, &options)?);
         Ok(vertices)
     }
 

@@ -129,6 +129,23 @@ impl Vulkan {
         self.execute(job, passes, &needs)
     }
 
+    /// Runs a job with each module as `rewrite` leaves it, under the same terms. The device has
+    /// `more` features than reflection lists.
+    pub fn run_rewritten(
+        &mut self,
+        job: &Job,
+        more: Features,
+        rewrite: impl Fn(&[u32]) -> Result<Vec<u32>>,
+    ) -> Result<Outcome> {
+        let mut passes = self.translate(job)?;
+        for module in passes.iter_mut().flatten() {
+            module.words = rewrite(&module.words)?;
+            module.reflection.features.unite(more);
+        }
+        let needs = Needs::of(passes.iter().flatten());
+        self.execute(job, passes, &needs)
+    }
+
     fn translate(&self, job: &Job) -> Result<Vec<Vec<Module>>> {
         job.check()?;
         stages::translate(job, &self.devices.support, self.is_described)

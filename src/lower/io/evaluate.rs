@@ -2,7 +2,6 @@
 
 use spirv::{Capability, GlslStd450Op, Op};
 
-use super::value_type;
 use crate::dxbc::Interpolation;
 use crate::lower::alu::convert_integers;
 use crate::lower::operands::Source;
@@ -26,10 +25,10 @@ impl Lowering<'_> {
             }
             f.module().require(Capability::InterpolationFunction);
             let variable = Value::from(io.known.variables[index]).divergent();
-            match place {
-                Some(place) => f.op(function, value_type(input), [variable, place]).lanes(),
-                None => f.op(function, value_type(input), [variable]).lanes(),
-            }
+            io.read_located(input, |ty| match place {
+                Some(place) => f.op(function, ty, [variable, place]),
+                None => f.op(function, ty, [variable]),
+            })
         });
         self.write(step, &lanes);
     }

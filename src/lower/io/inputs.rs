@@ -5,7 +5,7 @@ use spirv::{BuiltIn as SpvBuiltIn, Capability, GlslStd450Op, Op, StorageClass};
 use super::{File, Io, is_piecewise, value_type};
 use crate::components::set_bits;
 use crate::dxbc::{Group, Interpolation, OperandKind};
-use crate::interface::{BuiltIn, Stage, Varying};
+use crate::interface::{BuiltIn, Feature, Stage, Varying};
 use crate::spv::{Real, Scalar, Type, VariableId};
 use crate::ssa::{Function, IntOp, Lane, Lanes, Uniformity, Value};
 
@@ -30,7 +30,9 @@ impl Io<'_> {
                 // Nothing loads it again, so one that is just a variable needs no place in the cache.
                 let lanes = match input.built_in.is_some() || self.plan.reflection.runs_per_sample {
                     true => self.load_varying(f, index, None),
-                    false => f.load_own(value_type(input), self.known.variables[index]).lanes(),
+                    false => {
+                        self.read_located(input, |ty| f.load_own(ty, self.known.variables[index]))
+                    }
                 };
                 f.write_slot(first_slot + register, mask, &lanes);
             }
@@ -95,15 +97,16 @@ impl Io<'_> {
         } else if self.is_taken_at_centre(varying) {
             f.module().require(Capability::InterpolationFunction);
             let operands = [Value::from(variable).divergent(), f.splat(Scalar::Float.times(2), 0)];
-            return f
-                .pure(GlslStd450Op::InterpolateAtOffset, value_type(varying), operands)
-                .lanes();
+            return self.read_located(varying, |ty| {
+                f.pure(GlslStd450Op::InterpolateAtOffset, ty, operands)
+            });
         }
         let load = |f: &mut Function, ty, indices: &[Value]| {
             f.load_once(class, ty, (variable, indices), Uniformity::Divergent)
         };
         let elements = varying.element..varying.element + varying.components;
         let ty = match varying.built_in {
+            None => return self.read_located(varying, |ty| load(f, ty, vertex.as_slice())),
             Some(BuiltIn::Position | BuiltIn::FragCoord) => Scalar::Float.times(4),
             Some(BuiltIn::FrontFacing) => Type::BOOL,
             Some(BuiltIn::PointCoord) => Scalar::Float.times(2),
@@ -124,12 +127,13 @@ impl Io<'_> {
         let whole = load(f, ty, vertex.as_slice()).lanes();
         let mut lanes = whole.padded();
         // Vulkan's IDs include the draw's first vertex or instance, and Direct3D's don't (8.16).
+        let knows_bases = self.plan.uses(Feature::DrawParameters);
         let mut less = |f: &mut Function, base| {
             let base = self.built_in_value(f, base, Type::UINT);
             f.int_lane(IntOp::Sub, whole.first(), base.first())
         };
         match varying.built_in {
-            None => return whole,
+            Some(BuiltIn::VertexIndex | BuiltIn::InstanceIndex) if !knows_bases => {}
             Some(BuiltIn::VertexIndex) => lanes[0] = less(f, SpvBuiltIn::BaseVertex),
             Some(BuiltIn::InstanceIndex) => lanes[0] = less(f, SpvBuiltIn::BaseInstance),
             // Vulkan's is the reciprocal of Direct3D's w (16.3).
@@ -152,6 +156,7 @@ impl Io<'_> {
     fn is_taken_at_centre(&self, input: &Varying) -> bool {
         self.plan.reflection.runs_per_sample
             && input.built_in.is_none()
+            && !self.plan.is_for_webgpu()
             && matches!(
                 self.plan.interpolation(input),
                 Interpolation::Linear | Interpolation::NoPerspective

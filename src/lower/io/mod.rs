@@ -6,6 +6,7 @@ mod fixed_function;
 mod inputs;
 mod outputs;
 mod variables;
+mod whole_locations;
 
 use spirv::{BuiltIn, StorageClass};
 
@@ -52,6 +53,7 @@ pub struct Io<'a> {
     /// Stands in for the position in a shader that runs for each sample.
     pixel_centre: Option<VariableId>,
     phase_instance: Option<VariableId>,
+    has_whole_locations: bool,
 }
 
 impl<'a> Io<'a> {
@@ -67,6 +69,7 @@ impl<'a> Io<'a> {
             first_input_slot: None,
             pixel_centre: None,
             phase_instance: None,
+            has_whole_locations: plan.has_whole_locations(),
         }
     }
 

@@ -60,6 +60,9 @@ impl Io<'_> {
             Some(adjustment) => adjusted(f, adjustment, output, register),
             None => Lanes::masked(&register, output.mask()),
         };
+        if self.takes_whole_location(output, StorageClass::Output) && output.components < 4 {
+            return super::whole_locations::store_part(f, (output, variable), vertex, &lanes);
+        }
         if !is_piecewise(output) {
             let value = f.join(&lanes, scalar);
             return f.store(StorageClass::Output, variable, vertex.as_slice(), value);

@@ -2,6 +2,7 @@
 
 use spirv::{BuiltIn as SpvBuiltIn, Capability, Decoration, StorageClass};
 
+use super::whole_locations::location_type;
 use super::{Io, value_type};
 use crate::dxbc::Interpolation;
 use crate::error::invariant;
@@ -19,8 +20,11 @@ impl Io<'_> {
         ] {
             let vertices = self.vertex_count(class);
             for varying in varyings {
-                let known =
-                    varying.built_in.and_then(|it| self.known_built_in(class, spirv_built_in(it)));
+                let known = match varying.built_in {
+                    Some(built_in) => self.known_built_in(class, spirv_built_in(built_in)),
+                    None if self.has_whole_locations => self.known_location(varying, class),
+                    None => None,
+                };
                 let variable = known
                     .unwrap_or_else(|| self.declare(module, class, varying, varyings, vertices));
                 self.known.variables.push(variable);
@@ -37,7 +41,10 @@ impl Io<'_> {
         siblings: &[Varying],
         vertices: Option<u32>,
     ) -> VariableId {
-        let (element, length) = shape(varying, siblings);
+        let (element, length) = match self.takes_whole_location(varying, class) {
+            true => (location_type(varying), None),
+            false => shape(varying, siblings),
+        };
         let vertices = vertices.filter(|_| !varying.is_patch);
         let variable = array_variable(module, class, element, [length, vertices]);
         match varying.built_in {
@@ -72,16 +79,25 @@ impl Io<'_> {
     ) {
         use Decoration::*;
         module.decorate(variable, Location, &[invariant!(varying.location)]);
-        if varying.component != 0 {
+        if varying.component != 0 && !self.takes_whole_location(varying, class) {
             module.decorate(variable, Component, &[varying.component.into()]);
         }
-        if varying.blend_index != 0 {
+        // WGSL wants the first of two blend sources marked too.
+        let is_for_wgsl = || self.plan.is_for_webgpu() && class == StorageClass::Output;
+        if varying.blend_index != 0 || self.plan.uses(Feature::DualSrcBlend) && is_for_wgsl() {
             module.decorate(variable, Index, &[varying.blend_index.into()]);
         }
-        if (self.plan.stage, class) != (Stage::Pixel, StorageClass::Input) {
-            return;
+        let interpolation = match (self.plan.stage, class) {
+            (Stage::Pixel, StorageClass::Input) => self.plan.interpolation(varying),
+            (Stage::Vertex, StorageClass::Output) if self.plan.is_for_webgpu() => {
+                self.plan.output_interpolation(varying)
+            }
+            _ => return,
+        };
+        if interpolation.is_per_sample() && class == StorageClass::Output {
+            module.require(Capability::SampleRateShading);
         }
-        let decorations: &[Decoration] = match self.plan.interpolation(varying) {
+        let decorations: &[Decoration] = match interpolation {
             Interpolation::Linear => &[],
             Interpolation::Constant => &[Flat],
             Interpolation::LinearCentroid => &[Centroid],

@@ -97,13 +97,26 @@ impl<'a> Lowering<'a> {
         ranges.find_pair(texture.range(), texture.register(self.plan)?, sampler)
     }
 
-    /// The instruction's immediate offset. It skips the layer, and cubes and buffers have none.
-    pub(super) fn literal_offset(&mut self, step: &Step, image: &ImageType) -> Option<Value> {
+    /// The instruction's immediate offset. It skips the layer.
+    #[inline]
+    pub(super) fn texel_offset(&self, step: &Step, image: &Image) -> [u32; 4] {
         let offset = self.plan.program.texel_offset(step.statement);
-        let words = [0, 1, 2, 3]
-            .map(|axis| if axis < image.axes() { offset[usize::from(axis) % 3] as u32 } else { 0 });
-        let has_offset = words != [0; 4] && !matches!(image.dim, ImageDim::Cube | ImageDim::Buffer);
-        has_offset.then(|| self.f.constant(Scalar::Int.times(image.axes()), words))
+        let axes = image.ty.axes() - u8::from(offset[1] != 0 && image.is_one_row());
+        [0, 1, 2, 3].map(|axis| if axis < axes { offset[usize::from(axis) % 3] as u32 } else { 0 })
+    }
+
+    /// That offset as an operand. Cubes and buffers have none.
+    pub(super) fn literal_offset(&mut self, step: &Step, image: &Image) -> Option<Value> {
+        let (words, ty) = (self.texel_offset(step, image), image.ty);
+        let has_offset = words != [0; 4] && !matches!(ty.dim, ImageDim::Cube | ImageDim::Buffer);
+        has_offset.then(|| self.f.constant(Scalar::Int.times(ty.axes()), words))
+    }
+
+    fn texel_coordinates(&mut self, step: &Step, access: &Access, image: &Image) -> Value {
+        if self.plan.is_for_webgpu() {
+            return self.webgpu_texel(step, access.address(), image);
+        }
+        self.uint(access.address(), first_components(image.ty.coordinates()))
     }
 
     /// What an unbound resource gives.
@@ -115,11 +128,11 @@ impl<'a> Lowering<'a> {
     pub(in crate::lower) fn load_texel(&mut self, step: &Step, level: Level) {
         let access = &step.access(self.plan);
         let Some(image) = self.image(access) else { return self.write_zeros(step, access) };
-        let coordinates = self.uint(access.address(), first_components(image.ty.coordinates()));
+        let coordinates = self.texel_coordinates(step, access, &image);
         let mut options =
             ImageOptions { reports_residency: step.reports_status(), ..Default::default() };
-        if !image.ty.storage {
-            options.literal_offset = self.literal_offset(step, image.ty);
+        if !image.ty.storage && !self.plan.is_for_webgpu() {
+            options.literal_offset = self.literal_offset(step, &image);
         }
         // A demoted image has one level and one sample, whatever the operands say.
         let has_level = level == Level::Given && !image.descriptor.binding.is_demoted();
@@ -131,13 +144,13 @@ impl<'a> Lowering<'a> {
                 Some(if has_level { self.uint(access.address(), 0b1000) } else { self.f.uint(0) });
         }
         let (texel, is_resident) = image.read(self.f, coordinates, &options);
-        self.write_texel(step, access, &texel.lanes().to_register(), is_resident);
+        self.write_texel(step, access, &self.channels(&image, texel.lanes()), is_resident);
     }
 
     pub(in crate::lower) fn store_texel(&mut self, step: &Step) {
         let access = &step.access(self.plan);
         let Some(image) = self.image(access) else { return };
-        let coordinates = self.uint(access.address(), first_components(image.ty.coordinates()));
+        let coordinates = self.texel_coordinates(step, access, &image);
         let [texel] = access.arguments();
         let (texel, may_write) = (self.floats(texel, 0xf), self.may_write());
         self.f.when(may_write, |f| image.write(f, coordinates, &texel));

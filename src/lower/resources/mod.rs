@@ -11,6 +11,7 @@ mod image;
 mod push_constants;
 mod query;
 mod sample;
+mod webgpu;
 
 use crate::lists::refill;
 use crate::reflect::{Placement, Plan};

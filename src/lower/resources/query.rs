@@ -55,15 +55,19 @@ impl Image<'_> {
     }
 
     /// The size of a level, or zeros if there is no such level.
-    fn checked_size(&self, f: &mut Function, level: Lanes) -> Lanes {
+    fn checked_size(&self, f: &mut Function, level: Lanes, is_for_webgpu: bool) -> Lanes {
+        let size = |f: &mut Function, level| match self.size(f, level) {
+            size if is_for_webgpu => self.size_without_layers(f, size.first().value()),
+            size => size,
+        };
         if level.single_literal() == Some(0) {
-            return self.size(f, Lane::ZERO);
+            return size(f, Lane::ZERO);
         }
         let levels = self.mip_count(f);
         let exists = f.compare(Op::ULessThan, &level, &levels.into());
         let level =
             if self.ty.has_mips() { f.choose(&exists, &level, &level.filled(0)) } else { level };
-        let sizes = self.size(f, level.first());
+        let sizes = size(f, level.first());
         f.choose(&exists, &sizes, &sizes.filled(0))
     }
 
@@ -120,7 +124,7 @@ impl Lowering<'_> {
         let mut answer = [Lane::ZERO; 4];
         if wanted & 0b0111 != 0 {
             let level = self.integers(access.address(), 1);
-            let sizes = image.checked_size(self.f, level);
+            let sizes = image.checked_size(self.f, level, self.plan.is_for_webgpu());
             let sizes = typed(self.f, sizes);
             answer = sizes.padded();
             if return_type == RESINFO_RECIPROCAL {

@@ -5,7 +5,7 @@ use spirv::{Decoration, GlslStd450Op, Op};
 use super::image::Image;
 use crate::components::first_components;
 use crate::dxbc::{gather_offset, opcode_flags};
-use crate::interface::{Feature, ImageDim, ImageType, Stage};
+use crate::interface::{Feature, ImageDim, Stage};
 use crate::lower::operands::{Access, Source};
 use crate::lower::{Lowering, Step};
 use crate::options::Comparison;
@@ -42,8 +42,11 @@ impl Lowering<'_> {
     }
 
     /// Coordinates may be a longer vector than the image needs, which saves a shuffle.
-    fn coordinates(&mut self, source: Source, image: &ImageType) -> Value {
-        let lanes = self.floats(source, first_components(image.coordinates()));
+    fn coordinates(&mut self, source: Source, image: &Image) -> Value {
+        if self.plan.is_for_webgpu() {
+            return self.webgpu_coordinates(source, image);
+        }
+        let lanes = self.floats(source, first_components(image.ty.coordinates()));
         if lanes.first().is(Scalar::Float) && lanes.start_a_value() {
             return lanes.first().value();
         }
@@ -58,7 +61,7 @@ impl Lowering<'_> {
         if compares && image.ty.dim == ImageDim::D3 {
             return self.write_zeros(step, access);
         }
-        let coordinates = self.coordinates(access.address(), image.ty);
+        let coordinates = self.coordinates(access.address(), &image);
         let reference = access.argument(0).filter(|_| compares).map(|it| self.float(it, 1));
         let least_lod = access.least_lod.map(|it| self.float(it, 1));
         let mut options = ImageOptions {
@@ -66,8 +69,8 @@ impl Lowering<'_> {
             reports_residency: step.reports_status(),
             ..Default::default()
         };
-        self.choose_level(access, level, image.ty, &mut options);
-        options.literal_offset = self.literal_offset(step, image.ty);
+        self.choose_level(access, level, &image, &mut options);
+        options.literal_offset = self.literal_offset(step, &image);
         let op = match (compares, options.lod.is_some() || options.gradients.is_some()) {
             (false, false) => Op::ImageSampleImplicitLod,
             (false, true) => Op::ImageSampleExplicitLod,
@@ -87,32 +90,41 @@ impl Lowering<'_> {
                 if reads_alpha { self.texel_out_of_bounds(&image) } else { texel.filled(0) };
             texel = self.f.choose(&is_empty.lanes().widened(texel.width()), &outside, &texel);
         }
-        self.write_texel(step, access, &texel.to_register(), is_resident);
+        self.write_texel(step, access, &self.channels(&image, texel), is_resident);
     }
 
     fn choose_level(
         &mut self,
         access: &Access,
         level: Level,
-        image: &ImageType,
+        image: &Image,
         options: &mut ImageOptions,
     ) {
-        let axes = first_components(image.axes());
+        let axes = first_components(image.ty.axes());
         let bias = access.argument(0).filter(|_| level == Level::Biased);
         match level {
             Level::Given => options.lod = access.argument(0).map(|lod| self.float(lod, 1)),
+            Level::Gradients if image.is_one_row() => {
+                options.gradients = Some(access.arguments().map(|it| {
+                    let gradient = image.with_row(self.floats(it, 1), Lane::ZERO);
+                    self.f.join(&gradient, Scalar::Float)
+                }))
+            }
             Level::Gradients => {
                 options.gradients = Some(access.arguments().map(|it| self.float(it, axes)))
             }
             Level::Implicit | Level::Biased if self.plan.stage == Stage::Pixel => {
-                let Some(address) = self.hoistable(access.address()) else {
+                // WGSL takes no gradients for a depth texture.
+                let takes_gradients =
+                    |_: &_| !(image.ty.depth && self.plan.is_for_webgpu() || image.is_one_row());
+                let Some(address) = self.hoistable(access.address()).filter(takes_gradients) else {
                     return options.bias = bias.map(|bias| self.float(bias, 1));
                 };
                 let mut gradients =
                     [Op::DPdx, Op::DPdy].map(|op| self.hoisted_derivative(op, address, axes));
                 if let Some(bias) = bias.map(|bias| self.float(bias, 1)) {
                     let scale = self.f.op(GlslStd450Op::Exp2, Type::FLOAT, [bias]);
-                    let op = if image.axes() > 1 { Op::VectorTimesScalar } else { Op::FMul };
+                    let op = if image.ty.axes() > 1 { Op::VectorTimesScalar } else { Op::FMul };
                     gradients =
                         gradients.map(|gradient| self.f.op(op, gradient.ty(), [gradient, scale]));
                 }
@@ -156,12 +168,12 @@ impl Lowering<'_> {
         let (Some(image), Some(sampler)) = (self.image(access), access.sampler) else {
             return self.write_zeros(step, access);
         };
-        let coordinates = self.coordinates(access.address(), image.ty);
+        let coordinates = self.coordinates(access.address(), &image);
         let mut options =
             ImageOptions { reports_residency: step.reports_status(), ..Default::default() };
         match access.offset.filter(|_| image.ty.dim != ImageDim::Cube) {
             Some(offset) => self.programmable_offset(offset, &mut options),
-            None => options.literal_offset = self.literal_offset(step, image.ty),
+            None => options.literal_offset = self.literal_offset(step, &image),
         }
         let reference = access.argument(0);
         let emulated = self.plan.emulated_comparison(sampler.register(self.plan));

@@ -21,7 +21,16 @@ impl Lowering<'_> {
                 | MemorySemantics::UNIFORM_MEMORY
                 | MemorySemantics::IMAGE_MEMORY;
         }
-        let waits = flags & THREADS != 0 && has_groups;
+        let mut waits = flags & THREADS != 0 && has_groups;
+        if self.plan.is_for_webgpu() {
+            // Each of WGSL's barriers both waits and fences, so the whole group must reach it.
+            let is_uniform = !self.f.is_divergent(None) && !self.stage.is_in_subroutine();
+            waits |= has_groups && is_uniform && !semantics.is_empty();
+            if !waits {
+                return;
+            }
+            semantics |= MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::WORKGROUP_MEMORY;
+        }
         if !waits && semantics.is_empty() {
             return;
         }

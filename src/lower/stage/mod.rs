@@ -96,6 +96,11 @@ impl Lowering<'_> {
         if self.plan.has_names() {
             self.f.module().name(entry_point, self.plan.entry_point());
         }
+        if self.plan.is_for_webgpu() {
+            self.f.module().rewrite_for_wgsl();
+        } else if self.plan.has_safe_metal_math() {
+            self.f.module().write_exact_arithmetic_as_fma();
+        }
         self.check_size()?;
         let count = self.f.written().variable_count();
         limits::at_most(count, limits::SPIRV_VARIABLES, "the number of the module's variables")?;
