@@ -20,6 +20,7 @@ mod bit_set;
 mod cache_key;
 #[cfg(feature = "capi")]
 mod capi;
+mod class_linkage;
 mod components;
 mod container;
 mod dxbc;
@@ -58,11 +59,12 @@ pub use cache_key::VERSION;
 pub use dxbc::{Instruction, Opcode, Operand, OperandKind, Program};
 pub use error::{Error, ErrorKind, TextPosition};
 pub use interface::{
-    Binding, BindingSource, BuiltIn, Capture, CommutingWrite, ComponentType, ConstantBuffer,
-    ConstantBufferKind, DescriptorType, Device, Dimension, Driver, Feature, Features, ImageDim,
-    ImageFormat, ImageType, Limit, Member, MemberClass, Primitive, PushConstantBlock,
-    PushConstantRange, PushConstantSource, Reflection, Register, RegisterClass, SignatureElement,
-    Stage, Statistic, Target, TessDomain, TessPartitioning, TessPrimitive, Topology, Use, Varying,
+    Binding, BindingSource, BuiltIn, Capture, Class, ClassLinkage, ClassVariable, CommutingWrite,
+    ComponentType, ConstantBuffer, ConstantBufferKind, DescriptorType, Device, Dimension, Driver,
+    Feature, Features, ImageDim, ImageFormat, ImageType, Interface, Limit, Member, MemberClass,
+    Primitive, PushConstantBlock, PushConstantRange, PushConstantSource, Reflection, Register,
+    RegisterClass, SignatureElement, Stage, Statistic, Target, TessDomain, TessPartitioning,
+    TessPrimitive, Topology, Use, Varying,
 };
 pub use options::{
     BindingLayout, BindingRule, BindingShifts, BufferKind, ClassInstance, Comparison, Fog, FogMode,
@@ -124,3 +126,7 @@ struct FixedFunctionGuide;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/late-state.md")]
 struct LateStateGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/class-linkage.md")]
+struct ClassLinkageGuide;

@@ -2,6 +2,7 @@
 
 mod checksum;
 mod foreign;
+pub mod ifce;
 pub mod layouts;
 mod md5;
 pub mod rdef;

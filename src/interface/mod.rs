@@ -3,6 +3,7 @@
 //! It imports no other folder, so that each of them can use it.
 
 mod binding;
+mod class_linkage;
 mod commuting;
 mod constant_buffer;
 mod device;
@@ -21,6 +22,7 @@ mod statistic;
 mod varying;
 
 pub use binding::{Binding, BindingSource, DescriptorType, Use, Uses};
+pub use class_linkage::{Class, ClassLinkage, ClassVariable, Interface};
 pub use commuting::CommutingWrite;
 pub use constant_buffer::{
     BASE_TYPES, ConstantBuffer, ConstantBufferKind, INTERFACE_POINTER, Member, MemberClass,

@@ -267,6 +267,35 @@ static void test_pass_through(void)
     free(file.bytes);
 }
 
+static void test_class_linkage(void)
+{
+    /* One class "C" of 2 vectors and a texture. Its array "v" is in b1 from vector 3, and from t4. */
+    static const uint32_t container[] = {
+        0x43425844, 0, 0, 0, 0, 1, 136, 1, 36, 0x45434649, 92,
+        1, 1, 1, 2, 64, 52, 36, 0, 0,
+        2, 1, 80, 84,
+        88, 2 << 16, 1,
+        90, 3 << 16, 3 << 16 | 1, 0xffff0004,
+        0, 7, 'v' << 16 | 'C',
+    };
+    const dxspv_class_variable *variable;
+    dxspv_class_linkage *linkage;
+    dxspv_class_instance found;
+
+    OK(dxspv_class_linkage_decode(container, sizeof(container), &linkage));
+    CHECK(!strcmp(dxspv_class_linkage_class(linkage, 0)->name, "C") && !dxspv_class_linkage_class(linkage, 1));
+    variable = dxspv_class_linkage_variable(linkage, 0);
+    CHECK(!strcmp(variable->name, "v") && variable->elements == 3 && variable->first_sampler == DXSPV_NONE);
+    CHECK(dxspv_class_linkage_interface(linkage, 0)->slot_count == 2 && !dxspv_class_linkage_interface(linkage, 0)->name);
+    OK(dxspv_class_linkage_instance_named(linkage, 1, "v", 2, &found));
+    CHECK(found.function_table == 7 && found.constant_buffer == 1 && found.offset == 7 && found.first_texture == 6);
+    OK(dxspv_class_linkage_instance_of_class(linkage, 0, "C", &found));
+    CHECK(found.function_table == 7 && !found.offset);
+    FAILS(dxspv_class_linkage_instance_of_class(linkage, 2, "C", &found), DXSPV_INVALID_OPTIONS, "slot 2");
+    FAILS(dxspv_class_linkage_instance_named(linkage, 0, NULL, 0, &found), DXSPV_INVALID_ARGUMENT, "NULL");
+    dxspv_class_linkage_destroy(linkage);
+}
+
 static void test_idle_rules(void)
 {
     dxspv_options *o = create();
@@ -333,6 +362,7 @@ int main(int argc, char **argv)
     test_reflection();
     test_late_state();
     test_pass_through();
+    test_class_linkage();
     test_idle_rules();
     test_packs();
     return 0;

@@ -3,6 +3,7 @@
 
 #![cfg(feature = "exec")]
 
+mod class_linkage;
 #[cfg(feature = "cli")]
 mod command;
 #[path = "../common/mod.rs"]

@@ -9,6 +9,7 @@ mod batch;
 #[path = "../common/archives.rs"]
 mod builders;
 mod check;
+mod class_linkage;
 #[path = "../common/mod.rs"]
 mod common;
 mod convert;

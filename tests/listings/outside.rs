@@ -111,3 +111,38 @@ fn same_word(ours: &str, theirs: &str) -> bool {
             bits(theirs) == Some(ours) || rounded.is_some_and(is_near)
         })
 }
+
+#[cfg(feature = "exec")]
+#[test]
+#[ignore = "needs DXSPV_CORPUS"]
+fn outside_outputs_pass_through_to_stream_output() {
+    use dxspv::*;
+
+    let (options, mut seen) =
+        (Options::new().with_ignore_checksum(true), std::collections::HashSet::new());
+    for path in outside_shaders() {
+        let Ok(before) = Shader::decode(&fs::read(&path).unwrap(), &options) else { continue };
+        let outputs = before.output_signature();
+        if !matches!(before.program().stage(), Some(Stage::Vertex | Stage::Domain))
+            || !seen.insert(outputs.to_vec())
+        {
+            continue;
+        }
+        let entries = outputs.iter().map(|it| {
+            StreamOutputEntry::new(0, it.semantic(), it.semantic_index(), it.mask().count_ones())
+        });
+        let options = options.clone().with_stream_output(StreamOutput::new(entries));
+        let shader = Shader::pass_through(outputs, Primitive::Triangle).unwrap();
+        let module = Translator::new().translate_shader(&shader, &options);
+        let module = module.unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+        let captured = module.reflection().outputs().iter().filter(|it| it.capture().is_some());
+        assert_eq!(captured.count(), outputs.len(), "{}", path.display());
+        assert_eq!(
+            crate::common::validate(module.words(), options.target()),
+            Ok(()),
+            "{}",
+            path.display()
+        );
+    }
+    println!("{} different output signatures", seen.len());
+}

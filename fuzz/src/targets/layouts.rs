@@ -40,7 +40,8 @@ fn run(input: &[u8]) -> bool {
     let shader = Shader::decode(&container, &options).expect("layouts never spoil a shader");
     let translation = Translator::new().translate_shader(&shader, &options).unwrap();
     let Ok(buffers) = shader.constant_buffers() else { return false };
-    json_with_layouts(translation.reflection(), &buffers, &Vec::from_iter(shader.statistics()));
+    let statistics = Vec::from_iter(shader.statistics());
+    json_with_layouts(translation.reflection(), &buffers, &statistics, &Default::default());
     let listing = dxspv::disassemble(&shader);
     dxspv::assemble(&listing).unwrap_or_else(|error| panic!("{error} in\n{listing}"));
     !buffers.is_empty()

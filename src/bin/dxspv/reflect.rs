@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use dxspv::unstable::json_with_layouts;
 use dxspv::{
-    Binding, ConstantBuffer, Limit, Member, MemberClass, PushConstantSource, Reflection, Shader,
-    Statistic, Translator, Varying,
+    Binding, ClassLinkage, ConstantBuffer, Limit, Member, MemberClass, PushConstantSource,
+    Reflection, Shader, Statistic, Translator, Varying,
 };
 
 use crate::batch::{printable, printable_json};
@@ -35,16 +35,21 @@ pub struct Arguments {
 
 pub fn run(Arguments { input, json, flags }: Arguments) -> Outcome {
     let options = flags.options()?;
-    let (reflection, shader) = with_shader(&input, |dxbc| {
+    let (reflection, shader, linkage) = with_shader(&input, |dxbc| {
         let shader = Shader::decode(dxbc, &options)?;
-        Ok((Translator::new().reflect(&shader, &options)?, shader))
+        Ok((Translator::new().reflect(&shader, &options)?, shader, ClassLinkage::decode(dxbc)))
     })?;
     let buffers = shader.constant_buffers().inspect_err(|error| log::warn!("no layouts: {error}"));
     let (buffers, statistics) = (buffers.unwrap_or_default(), Vec::from_iter(shader.statistics()));
+    let linkage = linkage.inspect_err(|error| log::warn!("no class linkage: {error}"));
+    let linkage = linkage.unwrap_or_default();
     io::print(if json {
-        printable_json(&json_with_layouts(&reflection, &buffers, &statistics)).into_owned() + "\n"
+        let text = json_with_layouts(&reflection, &buffers, &statistics, &linkage);
+        printable_json(&text).into_owned() + "\n"
     } else {
-        describe(&reflection) + &describe_layouts(&buffers, &statistics)
+        describe(&reflection)
+            + &describe_linkage(&linkage)
+            + &describe_layouts(&buffers, &statistics)
     })
 }
 
@@ -79,6 +84,43 @@ fn describe(reflection: &Reflection) -> String {
         text += &format!("\n{title}\n{}", table(rows));
     }
     text
+}
+
+fn describe_linkage(linkage: &ClassLinkage) -> String {
+    let class = |index: usize| linkage.classes()[index].name();
+    let classes = linkage.classes().iter().map(|it| {
+        let room =
+            [("vectors", it.vectors()), ("textures", it.textures()), ("samplers", it.samplers())];
+        let room = room.map(|(what, count)| format!("{what} {count}"));
+        [it.name().to_owned()].into_iter().chain(room).collect()
+    });
+    let variables = linkage.variables().iter().map(|it| {
+        let length = if it.elements() > 1 { format!("[{}]", it.elements()) } else { String::new() };
+        let places = [
+            ("b", it.constant_buffer()),
+            ("vector ", it.offset()),
+            ("t", it.first_texture()),
+            ("s", it.first_sampler()),
+        ];
+        let places =
+            places.map(|(what, at)| at.map(|at| format!("{what}{at}")).unwrap_or_default());
+        [it.name().to_owned(), format!("{}{length}", class(it.class()))]
+            .into_iter()
+            .chain(places)
+            .collect()
+    });
+    let interfaces = linkage.interfaces().iter().map(|it| {
+        let tables = it.function_tables().iter().map(|it| format!("{} ft{}", class(it.0), it.1));
+        let slots = format!("fp{}[{}]", it.slots().start, it.slots().len());
+        vec![slots, it.name().unwrap_or_default().to_owned(), Vec::from_iter(tables).join(", ")]
+    });
+    let sections: [(_, Vec<Row>); 3] = [
+        ("Classes", classes.collect()),
+        ("Class instances", variables.collect()),
+        ("Interfaces", interfaces.collect()),
+    ];
+    let filled = sections.iter().filter(|(_, rows)| !rows.is_empty());
+    filled.map(|(title, rows)| format!("\n{title}\n{}", table(rows))).collect()
 }
 
 fn describe_layouts(buffers: &[ConstantBuffer], statistics: &[(Statistic, u32)]) -> String {

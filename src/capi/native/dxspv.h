@@ -371,11 +371,53 @@ typedef struct dxspv_constant_buffers dxspv_constant_buffers;
 
 typedef struct dxspv_layout dxspv_layout;
 
+typedef struct dxspv_class_linkage dxspv_class_linkage;
+
 typedef struct dxspv_module dxspv_module;
 
 typedef struct dxspv_pack dxspv_pack;
 
 typedef struct dxspv_root_signature dxspv_root_signature;
+
+// A class, with the vectors of a constant buffer and the slots that each of its instances takes.
+typedef struct dxspv_class {
+    const char *name;
+    uint32_t vectors;
+    uint32_t textures;
+    uint32_t samplers;
+} dxspv_class;
+
+// An instance that the source declares, or an array of them. A place that it lacks is `DXSPV_NONE`.
+typedef struct dxspv_class_variable {
+    const char *name;
+    // For dxspv_class_linkage_class.
+    size_t class_index;
+    uint32_t elements;
+    uint32_t constant_buffer;
+    // In vectors.
+    uint32_t offset;
+    uint32_t first_texture;
+    uint32_t first_sampler;
+} dxspv_class_variable;
+
+// A variable of an interface type. An array takes one slot for each element.
+typedef struct dxspv_interface {
+    // NULL if the shader's reflection data was stripped.
+    const char *name;
+    uint32_t first_slot;
+    uint32_t slot_count;
+} dxspv_interface;
+
+// The class instance in one interface slot.
+typedef struct dxspv_class_instance {
+    // The number of its class's ft#.
+    uint32_t function_table;
+    // Where its data starts: a slot, and an offset in vectors.
+    uint32_t constant_buffer;
+    uint32_t offset;
+    uint32_t first_texture;
+    uint32_t first_sampler;
+} dxspv_class_instance;
 
 // t3 in space 1 is `{DXSPV_CLASS_T, 1, 3}`.
 typedef struct dxspv_register {
@@ -647,17 +689,6 @@ typedef struct dxspv_rule {
     uint32_t counter_word;
 } dxspv_rule;
 
-// The class instance in one interface slot.
-typedef struct dxspv_class_instance {
-    // The number of its class's ft#.
-    uint32_t function_table;
-    // Where its data starts: a slot, and an offset in vectors.
-    uint32_t constant_buffer;
-    uint32_t offset;
-    uint32_t first_texture;
-    uint32_t first_sampler;
-} dxspv_class_instance;
-
 // Some components of an output that go to a stream output buffer.
 typedef struct dxspv_stream_output_entry {
     // NULL is a gap.
@@ -693,6 +724,36 @@ const char *dxspv_last_error(void);
 // Frees this thread's buffers and its last message. A later call makes new ones. They are also
 // freed when the thread ends, and when the library is unloaded.
 void dxspv_release_thread_memory(void);
+
+// A shader's classes, instances and interfaces, for ID3D11ClassLinkage. Most shaders have none.
+dxspv_status dxspv_class_linkage_decode(const void *dxbc,
+                                        size_t size,
+                                        struct dxspv_class_linkage **linkage);
+
+void dxspv_class_linkage_destroy(struct dxspv_class_linkage *linkage);
+
+const struct dxspv_class *dxspv_class_linkage_class(const struct dxspv_class_linkage *linkage,
+                                                    size_t index);
+
+const struct dxspv_class_variable *dxspv_class_linkage_variable(const struct dxspv_class_linkage *linkage,
+                                                                size_t index);
+
+const struct dxspv_interface *dxspv_class_linkage_interface(const struct dxspv_class_linkage *linkage,
+                                                            size_t index);
+
+// What an interface slot takes for the result of GetClassInstance. It fails if the shader has no such
+// instance, or its class doesn't fit the slot.
+dxspv_status dxspv_class_linkage_instance_named(const struct dxspv_class_linkage *linkage,
+                                                uint32_t slot,
+                                                const char *name,
+                                                uint32_t element,
+                                                struct dxspv_class_instance *instance);
+
+// The same for CreateClassInstance. It sets the function table, and zeros for the caller to replace.
+dxspv_status dxspv_class_linkage_instance_of_class(const struct dxspv_class_linkage *linkage,
+                                                   uint32_t slot,
+                                                   const char *class_name,
+                                                   struct dxspv_class_instance *instance);
 
 // The layouts that the HLSL compiler recorded, as D3DReflect gives them. A shader whose reflection
 // data was stripped has none. The result doesn't need the shader any more.

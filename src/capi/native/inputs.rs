@@ -176,6 +176,13 @@ pub struct InstanceRecord {
     first_sampler: u32,
 }
 
+impl From<ClassInstance> for InstanceRecord {
+    fn from(ClassInstance { this, function_table }: ClassInstance) -> Self {
+        let [constant_buffer, offset, first_texture, first_sampler] = this;
+        Self { function_table, constant_buffer, offset, first_texture, first_sampler }
+    }
+}
+
 impl From<&InstanceRecord> for ClassInstance {
     fn from(record: &InstanceRecord) -> Self {
         Self::new(record.function_table)

@@ -2,6 +2,7 @@
 //!
 //! The header is made from these sources and their comments, by a tool that expands no macros.
 
+mod class_linkage;
 mod constant_buffers;
 mod device;
 mod inputs;

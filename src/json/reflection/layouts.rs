@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::ReflectionFile;
-use crate::interface::{ConstantBuffer, Member, Reflection, Statistic};
+use super::class_linkage::LinkageRecord;
+use crate::interface::{ClassLinkage, ConstantBuffer, Member, Reflection, Statistic};
 
 #[derive(Serialize)]
 struct File<'a> {
@@ -14,6 +15,8 @@ struct File<'a> {
     constant_buffers: Vec<BufferRecord<'a>>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     statistics: BTreeMap<&'static str, u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    class_linkage: Option<LinkageRecord<'a>>,
 }
 
 #[derive(Serialize)]
@@ -66,6 +69,7 @@ pub fn json_with_layouts(
     reflection: &Reflection,
     buffers: &[ConstantBuffer],
     statistics: &[(Statistic, u32)],
+    linkage: &ClassLinkage,
 ) -> String {
     let buffers = buffers.iter().map(|buffer| BufferRecord {
         name: &buffer.name,
@@ -78,6 +82,7 @@ pub fn json_with_layouts(
         reflection: reflection.into(),
         constant_buffers: buffers.collect(),
         statistics: statistics.iter().map(|&(what, count)| (what.name(), count)).collect(),
+        class_linkage: (*linkage != ClassLinkage::default()).then(|| linkage.into()),
     };
     serde_json::to_string_pretty(&file).expect("the structures hold only strings and numbers")
 }

@@ -1,5 +1,6 @@
 //! Reflection as JSON. Packs read it back, so it holds all of a [`Reflection`].
 
+mod class_linkage;
 mod layouts;
 #[cfg(feature = "pack")]
 mod read;

@@ -52,6 +52,8 @@ unsafe extern "C" {
     fn dxspv_options_set_output_swizzle(options: Handle, target: u32, order: &Words) -> Status;
     fn dxspv_options_set_clip_planes(options: Handle, planes: &Words, count: usize) -> Status;
     fn dxspv_options_set_fog(options: Handle, fog: &Words) -> Status;
+    fn dxspv_options_set_max_tess_factor_value(options: Handle, cap: &Words) -> Status;
+    fn dxspv_options_set_sample_positions(options: Handle, values: &Words) -> Status;
     fn dxspv_options_fingerprint(options: Handle, out: &mut [u8; 16]) -> Status;
     fn dxspv_shader_decode(dxbc: *const u8, size: usize, o: Handle, out: &mut Handle) -> Status;
     fn dxspv_shader_destroy(shader: Handle);
@@ -186,12 +188,14 @@ unsafe fn apply(script: &[u8], text: &CStr, options: Handle, shader: Handle) {
             5 => dxspv_options_set_vertex_location(options, name, index, a),
             6 => dxspv_options_set_previous_stage(options, shader),
             7 => dxspv_options_set_next_stage(options, shader),
-            9 => dxspv_options_set_flag(options, usually_below(11, &mut rng), true),
+            9 => dxspv_options_set_flag(options, usually_below(12, &mut rng), true),
             10 => dxspv_options_set_layout(options, a, &words),
             11 => dxspv_options_add_rule(options, &words),
             12 => dxspv_options_set_class_instances(options, &words, rng.usize(..6)),
             13 => dxspv_options_set_output_swizzle(options, a, &words),
             14 => dxspv_options_set_clip_planes(options, &words, rng.usize(..3)),
+            15 if a == 0 => dxspv_options_set_max_tess_factor_value(options, &words),
+            15 if a == 1 => dxspv_options_set_sample_positions(options, &words),
             15 => dxspv_options_set_fog(options, &words),
             _ => {
                 let device = made(|out| match class {
