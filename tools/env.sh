@@ -1,9 +1,13 @@
 # shellcheck shell=sh
 # Source this for spirv-val, lavapipe, the Vulkan loader and the validation layer.
-# The first use installs them from conda-forge.
+# The first use installs them from conda-forge or, without conda, from the distribution.
 #
 #   DXSPV_TOOLS   where they go, instead of ~/.cache/dxspv/tools
 #   DXSPV_DEVICE  a part of a device's name; the system's drivers are then visible too
+
+dxspv_has_conda() {
+    command -v micromamba || command -v mamba || command -v conda
+} >/dev/null
 
 # Usage: dxspv_install PREFIX PACKAGE...
 dxspv_install() {
@@ -18,13 +22,34 @@ dxspv_install() {
             --override-channels --channel conda-forge "$@" >&2
         return
     done
-    cat >&2 <<MESSAGE
-error: micromamba, mamba or conda is needed to install $*.
-Put one on PATH (micromamba is a single program; see its documentation), and try again.
-Or install spirv-val, a Vulkan 1.3 driver and the validation layer yourself, and run
-    cargo test --all-features -- --include-ignored --skip outside_
-MESSAGE
+    echo "error: micromamba, mamba or conda is needed to install $*" >&2
     return 1
+}
+
+# These may be years older than conda-forge's, which DXSPV_DISTRIBUTION_TOOLS tells tools/test.
+dxspv_use_distribution() {
+    set -- spirv-tools libvulkan1 mesa-vulkan-drivers vulkan-validationlayers
+    if ! command -v apt-get >/dev/null; then
+        cat >&2 <<MESSAGE
+error: the tools come from micromamba, mamba, conda or apt-get, and none is on PATH.
+Or install spirv-val, a Vulkan 1.3 driver and the validation layer yourself, and run
+    cargo test --all-features -- --include-ignored --skip outside_ --skip radv_
+MESSAGE
+        return 1
+    fi
+    if [ "$(dpkg-query --show --showformat '${db:Status-Status}\n' "$@" 2>/dev/null |
+        grep -cx installed)" -lt $# ]; then
+        echo "There is no conda, so apt-get installs $*" >&2
+        dxspv_sudo=$([ "$(id -u)" = 0 ] || echo sudo)
+        $dxspv_sudo apt-get update -qq >&2 &&
+            $dxspv_sudo apt-get install -y -qq --no-install-recommends "$@" >&2 || return
+    fi
+    export DXSPV_DISTRIBUTION_TOOLS=1
+    [ -z "${DXSPV_DEVICE:-}" ] || return 0
+    set -- /usr/share/vulkan/icd.d/lvp_icd*.json
+    # Older loaders know only the second name.
+    VK_DRIVER_FILES=$(IFS=: && echo "$*")
+    export VK_DRIVER_FILES VK_ICD_FILENAMES="$VK_DRIVER_FILES"
 }
 
 # Puts a program from crates.io on PATH, and builds it first if need be.
@@ -46,10 +71,15 @@ dxspv_use_tools() {
     if ! { [ -x "$DXSPV_TOOLS/bin/spirv-val" ] && [ -e "$DXSPV_TOOLS/lib/libvulkan.so.1" ] &&
         [ -e "$DXSPV_TOOLS/lib/libvulkan_lvp.so" ] &&
         [ -e "$DXSPV_TOOLS/lib/libVkLayer_khronos_validation.so" ]; }; then
+        if ! dxspv_has_conda; then
+            mkdir -p "$DXSPV_TOOLS" && dxspv_use_distribution
+            return
+        fi
         dxspv_install "$DXSPV_TOOLS" spirv-tools mesa-lavapipe libvulkan-loader \
             vulkan-validation-layers || return
     fi
 
+    unset DXSPV_DISTRIBUTION_TOOLS
     # Only these go on the search paths: the rest would hide the system's programs and libraries.
     dxspv_exposed=$DXSPV_TOOLS/exposed
     mkdir -p "$dxspv_exposed" || return

@@ -47,11 +47,15 @@ fn corpus(words: &[u32]) -> Sandbox {
 }
 
 #[test]
-#[ignore = "needs spirv-val and Vulkan; run tools/test"]
+#[ignore = "needs Vulkan; run tools/test"]
 fn a_killed_and_a_hung_worker_leave_the_reports_whole() {
     let sandbox = corpus(&[1, CRASHES, 2, HANGS, 3]);
     let flags = "--json --junit r.xml --html r.html --baseline base.txt --bless";
-    let ended = on_faulty_driver(&sandbox, &format!("check in --execute -j1 {TIMEOUT} {flags}"), 0);
+    let ended = on_faulty_driver(
+        &sandbox,
+        &format!("check in --no-validate --execute -j1 {TIMEOUT} {flags}"),
+        0,
+    );
     ended.counts(&[("shaders", 5), ("failed", 2), ("compared", 3), ("mismatched", 0)]);
     ended.says(
         "1 driver-crash: the driver's process ended with signal: 9 (SIGKILL)\n  smallest: in/1.asm",
@@ -61,18 +65,20 @@ fn a_killed_and_a_hung_worker_leave_the_reports_whole() {
     let (page, device) =
         (sandbox.text("r.html"), ended.json()["device"].as_str().unwrap().to_owned());
     assert!(["1 driver-crash:", "1 timeout:", &device].iter().all(|part| page.contains(part)));
-    sandbox.run(0, "check in --baseline base.txt --json").counts(&[("fixed", 0)]);
-    sandbox.run(0, "check in --baseline base.txt --json --execute").counts(&[("fixed", 2)]);
+    sandbox.run(0, "check in --no-validate --baseline base.txt --json").counts(&[("fixed", 0)]);
+    sandbox
+        .run(0, "check in --no-validate --baseline base.txt --json --execute")
+        .counts(&[("fixed", 2)]);
 }
 
 #[test]
-#[ignore = "needs spirv-val and Vulkan; run tools/test"]
+#[ignore = "needs Vulkan; run tools/test"]
 fn a_crash_reduces() {
     let sandbox = corpus(&[CRASHES]);
-    on_faulty_driver(&sandbox, "check in --execute --reduce-into short", 1);
+    on_faulty_driver(&sandbox, "check in --no-validate --execute --reduce-into short", 1);
     let reduced = sandbox.text("short/reduced-1.asm");
     assert!(reduced.contains("store_raw") && !reduced.contains("iadd"), "{reduced}");
-    on_faulty_driver(&sandbox, "check short --execute", 1).says("1 driver-crash");
+    on_faulty_driver(&sandbox, "check short --no-validate --execute", 1).says("1 driver-crash");
 }
 
 #[test]
@@ -93,11 +99,12 @@ fn the_runs_of_a_case_go_on_after_a_crash_and_a_hang() {
 }
 
 #[test]
-#[ignore = "needs spirv-val and Vulkan; run tools/test"]
+#[ignore = "needs Vulkan; run tools/test"]
 fn workers_get_options_that_came_through_a_pipe() {
     let sandbox = Sandbox::with_shaders(1);
     let options = br#"{"dual_source_blending": true}"#;
-    let ended = finish(&mut sandbox.command("check in --execute --options -"), options, 0);
+    let ended =
+        finish(&mut sandbox.command("check in --no-validate --execute --options -"), options, 0);
     ended.says("the interpreter has no options that change inputs or outputs (1)");
 }
 
@@ -105,9 +112,11 @@ fn workers_get_options_that_came_through_a_pipe() {
 fn a_machine_without_a_driver_learns_what_to_install() {
     let sandbox = Sandbox::with_shaders(1);
     sandbox.write("a.case", DRAWING_CASE);
-    for arguments in ["check in --execute", "check in --stats", "run a.case"] {
+    for arguments in ["check in --no-validate --execute", "check in --stats", "run a.case"] {
         let mut command = sandbox.command(arguments);
-        command.env("DXSPV_SPIRV_VAL", "true").env("VK_DRIVER_FILES", "absent.json");
+        command
+            .env("DXSPV_SPIRV_VAL", "true")
+            .envs(["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].map(|it| (it, "absent.json")));
         finish(&mut command, b"", 1).says("apt install libvulkan1 mesa-vulkan-drivers");
     }
 }

@@ -74,7 +74,7 @@ pub struct Arguments {
     #[arg(long, conflicts_with_all = OF_THE_WORK)]
     merge: bool,
     /// Don't run spirv-val
-    #[arg(long, conflicts_with = "execute")]
+    #[arg(long)]
     no_validate: bool,
     /// Shrink the smallest example of each failure to a short listing
     #[arg(long)]

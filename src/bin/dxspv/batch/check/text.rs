@@ -12,6 +12,7 @@ use crate::batch::tally::tally_text;
 const NAMES_SHOWN: usize = 20;
 const MOVES_SHOWN: usize = 3;
 const DIFFS_SHOWN: usize = 3;
+const DIFF_LINES_SHOWN: usize = 40;
 const HELPED_SHOWN: usize = 5;
 
 fn indented(text: &str) -> String {
@@ -75,7 +76,12 @@ impl Report {
             let shaders = Vec::from_iter(shaders.filter(|shader| shader.change == Some(change)));
             let describe = |(index, shader): (usize, &Checked)| {
                 let diff = shader.diff.as_ref().filter(|_| is_verbose || index < DIFFS_SHOWN);
-                let diff = indented(diff.map_or("", |diff| &diff.text));
+                let mut lines = diff.map_or("", |diff| &diff.text).split_inclusive('\n');
+                let limit = if is_verbose { usize::MAX } else { DIFF_LINES_SHOWN };
+                let mut diff: String = lines.by_ref().take(limit).map(indented).collect();
+                if let left @ 1.. = lines.count() {
+                    diff += &format!("    {left} more lines; --verbose shows all\n");
+                }
                 format!("{} ({})\n{diff}", shader.place, shader.history())
             };
             let limit = if change == Change::Moved { MOVES_SHOWN } else { NAMES_SHOWN };

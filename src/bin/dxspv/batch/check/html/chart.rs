@@ -47,8 +47,8 @@ pub fn write(out: &mut String, name: &str, pairs: &[(u64, u64)]) -> fmt::Result 
     }
     writeln!(
         out,
-        "<path d=\"M0 {FLOOR}H{width}\" /></svg>\n<figcaption id=caption class=faint>{title}: how \
-         many shaders changed by how much. {} stayed the same.</figcaption></figure>",
+        "<path d=\"M0 {FLOOR}H{width}\" /></svg>\n<figcaption id=caption class=faint>{title}: \
+         shaders by their change. {} have none.</figcaption></figure>",
         pairs.len() - changed,
     )
 }
