@@ -74,8 +74,8 @@ pub use options::{
 #[cfg(feature = "pack")]
 pub use pack::Pack;
 pub use root_signature::{
-    DescriptorRange, RootBinding, RootConstants, RootContent, RootParameter, RootSignature,
-    RootSignatureVersion, SamplerState, StaticSampler, Visibility,
+    DescriptorRange, HeapLayout, RootBinding, RootConstants, RootContent, RootParameter,
+    RootSignature, RootSignatureVersion, SamplerState, StaticSampler, Visibility,
 };
 pub use shader::Shader;
 pub use text::{assemble, disassemble};
@@ -130,3 +130,7 @@ struct LateStateGuide;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/class-linkage.md")]
 struct ClassLinkageGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/binding-models.md")]
+struct BindingModelsGuide;

@@ -9,6 +9,7 @@
 
 #![allow(unsafe_code)]
 
+#[path = "../common/device.rs"]
 mod device;
 mod gpu;
 
@@ -16,12 +17,15 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use ash::vk::ShaderStageFlags;
-use device::{Device, KNOWN_FEATURES};
+use device::Device;
 use dxspv::{
-    BindingSource, Dimension, Options, PushConstantRule, PushConstantSource, Reflection, Register,
-    Shader, Translation, Translator,
+    BindingSource, Dimension, Feature, Features, Options, PushConstantRule, PushConstantSource,
+    Reflection, Register, Shader, Translation, Translator,
 };
 use gpu::{Gpu, Resource, Result, Stage, Texture};
+
+/// What this runtime can turn on. A real one knows them all, and asks which the device has.
+const KNOWN_FEATURES: Features = Features::none().with(Feature::DrawParameters);
 
 const VERTEX: &str = "vs_5_0
     dcl_constantbuffer cb0[3], dynamicIndexed  // the corners

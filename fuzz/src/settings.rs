@@ -106,7 +106,8 @@ impl Chooser<'_> {
             5 => options.with_debug_names(true),
             6 => options.with_features(Features::all().iter().filter(|_| !self.rarely()).collect()),
             7 => options.with_layout(BindingLayout::Shifted(self.shifts())),
-            8 | 9 => options.with_binding(self.rule()),
+            8 => options.with_binding(self.rule()),
+            9 => self.binding_model(options),
             10 => {
                 let register = self.register(ConstantBuffer);
                 options.with_push_constants(PushConstantRule::new(
@@ -201,6 +202,26 @@ impl Chooser<'_> {
                 .fold(options, |options, it| options.with_workaround(it, self.rng.bool()))
             }
         }
+    }
+
+    /// Addresses, tables and heaps.
+    fn binding_model(&mut self, options: Options) -> Options {
+        let source = self.rng.choice(self.sources).copied().unwrap_or(BindingSource::OffsetTable);
+        let mut rule = match self.rng.u8(..7) {
+            0 => return options.with_pushed_buffer(self.number(3), self.number(3)),
+            1 => return options.with_heap_sizes(self.host_value(), self.host_value()),
+            2 => return options.with_storage_constant_buffers(true),
+            3 => BindingRule::pushed_address(source, self.offset()),
+            4 => BindingRule::address_table(source, self.number(3), self.number(3)),
+            _ => self.rule(),
+        };
+        if self.rng.bool() {
+            rule = rule.with_offset_table(self.number(3), self.number(3));
+        }
+        if self.rng.bool() {
+            rule = rule.with_count(None).with_short_pushed_offset(self.offset() / 2);
+        }
+        options.with_binding(rule)
     }
 
     fn host_value(&mut self) -> HostValue {

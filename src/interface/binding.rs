@@ -31,6 +31,12 @@ pub enum BindingSource {
     ResourceTable(Dimension, ComponentType),
     /// A uniform buffer that a [`crate::HostValue::Buffer`] names. It needs no rule.
     HostValues,
+    /// The storage buffer of [`crate::BindingRule::address_table`]. It needs no rule of its own.
+    AddressTable,
+    /// The storage buffer of [`crate::BindingRule::with_offset_table`]. It needs no rule of its own.
+    OffsetTable,
+    /// The uniform buffer of [`crate::Options::with_pushed_buffer`]. It needs no rule.
+    PushedValues,
 }
 
 impl BindingSource {
@@ -60,6 +66,9 @@ impl fmt::Display for BindingSource {
             Self::ClassInstances => f.write_str("class-instances"),
             Self::ImmediateConstants => f.write_str("icb"),
             Self::HostValues => f.write_str("host-values"),
+            Self::AddressTable => f.write_str("address-table"),
+            Self::OffsetTable => f.write_str("offset-table"),
+            Self::PushedValues => f.write_str("pushed-values"),
             Self::ConstantBufferTable => f.write_str("b[]"),
             Self::SamplerTable => f.write_str("s[]"),
             Self::ResourceTable(dimension, component) => {
@@ -142,7 +151,35 @@ impl Uses {
     }
 }
 
-/// A descriptor, or an array of them, that the module uses.
+/// Where a buffer's device address is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum AddressPlace {
+    /// At this byte of the push constants.
+    Pushed(u32),
+    /// In the table at the binding's set and binding.
+    Table,
+}
+
+/// What lies between a register and its memory, besides a descriptor.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Indirection {
+    pub address: Option<AddressPlace>,
+    /// The set and binding of the views' offsets and sizes.
+    pub offset_table: Option<(u32, u32)>,
+    /// Whether the pushed offset has 16 bits.
+    pub has_short_offset: bool,
+}
+
+impl Indirection {
+    /// Whether the module itself finds the buffer's start.
+    #[inline]
+    pub fn moves_buffer(self) -> bool {
+        self.address.is_some() || self.offset_table.is_some()
+    }
+}
+
+/// A descriptor, or an array of them, that the module uses. In
+/// [`crate::Reflection::addressed_buffers`] it stands for the descriptor that an address replaces.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Binding {
     pub(crate) source: BindingSource,
@@ -155,6 +192,7 @@ pub struct Binding {
     pub(crate) first_element: u32,
     pub(crate) pushed_offset: Option<u32>,
     pub(crate) counter_word: u32,
+    pub(crate) indirection: Indirection,
     pub(crate) dimension: Option<Dimension>,
     pub(crate) image: Option<ImageType>,
     pub(crate) stride: Option<u32>,
@@ -193,6 +231,30 @@ impl Binding {
         stride: Option<u32>,
         /// The bytes of a uniform buffer that the module can reach. Less may be bound.
         size: Option<u32>,
+    }
+
+    /// The byte of the push constants with the first register's device address. Without one, an
+    /// addressed buffer's [`Self::set`] and [`Self::binding`] are those of its address table.
+    pub fn pushed_address(&self) -> Option<u32> {
+        match self.indirection.address? {
+            AddressPlace::Pushed(offset) => Some(offset),
+            AddressPlace::Table => None,
+        }
+    }
+
+    /// The set and binding of the table that holds this view's offset and size.
+    pub fn offset_table(&self) -> Option<(u32, u32)> {
+        self.indirection.offset_table
+    }
+
+    /// The bytes of the push constant that is added to the index: 2 or 4, or 0 without one.
+    pub fn pushed_offset_size(&self) -> u32 {
+        self.pushed_offset.map_or(0, |_| if self.indirection.has_short_offset { 2 } else { 4 })
+    }
+
+    /// Whether it is a constant buffer, of whatever descriptor type.
+    pub(crate) fn holds_constants(&self) -> bool {
+        self.size.is_some()
     }
 
     /// Whether a multisampled declaration became a plain 2D image.

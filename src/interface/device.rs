@@ -145,6 +145,7 @@ impl Device {
             SignedZeroInfNanPreserveFloat16,
             DenormPreserveFloat16,
             RoundingModeRtzFloat16,
+            BufferDeviceAddress,
         ];
         let value = |limit| match limit {
             MaxUniformBufferRange => u32::MAX.into(),

@@ -120,6 +120,7 @@ features! {
         in "VK_KHR_shader_float_controls" before Vulkan1_2,
     RoundingModeRtzFloat16 "shaderRoundingModeRTZFloat16"
         in "VK_KHR_shader_float_controls" before Vulkan1_2,
+    BufferDeviceAddress "bufferDeviceAddress" in "VK_KHR_buffer_device_address" before Vulkan1_2,
 }
 
 named_enum!(@traits Feature "feature" as Display);

@@ -21,7 +21,7 @@ mod signature;
 mod statistic;
 mod varying;
 
-pub use binding::{Binding, BindingSource, DescriptorType, Use, Uses};
+pub use binding::{AddressPlace, Binding, BindingSource, DescriptorType, Indirection, Use, Uses};
 pub use class_linkage::{Class, ClassLinkage, ClassVariable, Interface};
 pub use commuting::CommutingWrite;
 pub use constant_buffer::{

@@ -63,8 +63,8 @@ impl Reflection {
         }
         need(MaxPerStageResources, sum(&|it| it.descriptor_type != Sampler) + attachments);
         need(MaxUniformBufferRange, self.uniform_buffer_range.into());
-        let ends = self.push_constants.iter().map(|it| i64::from(it.offset) + i64::from(it.size));
-        need(MaxPushConstantsSize, ends.max().unwrap_or(0));
+        let end = self.push_constant_block().map_or(0, |it| it.offset() + it.size());
+        need(MaxPushConstantsSize, end.into());
         let (least, most) = self.gather_offset_range.unwrap_or_default();
         need(MinTexelGatherOffset, least.into());
         need(MaxTexelGatherOffset, most.into());

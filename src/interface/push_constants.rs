@@ -1,6 +1,6 @@
 //! What a module reads from push constants, and the one range that a pipeline layout needs for it.
 
-use super::{Reflection, Register};
+use super::{BindingSource, Reflection, Register};
 
 /// What a part of the push constants holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +14,10 @@ pub enum PushConstantSource {
     RasterizerSamples,
     /// Another [`crate::HostValue`] of the options, such as a component of a clip plane.
     HostValue,
+    /// The device address of a buffer or a UAV counter.
+    Address(BindingSource),
+    /// The number of descriptors in a heap.
+    HeapSize,
 }
 
 /// A part of the push constants that the module reads. It tells the host what to put where; the
@@ -60,8 +64,9 @@ impl PushConstantBlock {
     pub(crate) fn around(parts: impl Iterator<Item = (u32, u32, u32)>) -> Option<Self> {
         let blocks = parts.map(|(stage_flags, offset, size)| Self {
             stage_flags,
-            start: offset,
-            end: offset.saturating_add(size),
+            // Vulkan pushes whole words, and a descriptor offset may be half of one.
+            start: offset & !3,
+            end: offset.saturating_add(size).saturating_add(3) & !3,
         });
         blocks
             .filter(|block| block.size() != 0)
@@ -96,14 +101,25 @@ impl PushConstantBlock {
 }
 
 impl Reflection {
-    /// What the host puts into the push constants, by offset. For the pipeline layout, take
-    /// [`Self::push_constant_block`].
+    /// What the host puts into the push constants, or into the buffer that stands for them, by
+    /// offset. For the pipeline layout, take [`Self::push_constant_block`].
     pub fn push_constants(&self) -> &[PushConstantRange] {
         &self.push_constants
     }
 
     /// This stage's `VkPushConstantRange`, if it reads push constants.
     pub fn push_constant_block(&self) -> Option<PushConstantBlock> {
+        self.pushed_bytes().filter(|_| self.pushed_buffer().is_none())
+    }
+
+    /// The index of the binding that stands for the push constants. It is the last.
+    pub(crate) fn pushed_buffer(&self) -> Option<usize> {
+        let last = self.bindings.len().checked_sub(1);
+        last.filter(|&it| self.bindings[it].source == BindingSource::PushedValues)
+    }
+
+    /// The bytes around all parts, wherever they are.
+    pub(crate) fn pushed_bytes(&self) -> Option<PushConstantBlock> {
         let parts = self.push_constants.iter();
         PushConstantBlock::around(parts.map(|it| (self.stage.vulkan_flag(), it.offset, it.size)))
     }

@@ -1,8 +1,9 @@
 //! What a host learns about a shader.
 
 use super::{
-    Binding, BuiltIn, CommutingWrite, Features, Primitive, PushConstantRange, Register, Stage,
-    Target, TessDomain, TessPartitioning, TessPrimitive, Topology, Varying, getters,
+    Binding, BindingSource, BuiltIn, CommutingWrite, Features, Primitive, PushConstantRange,
+    Register, Stage, Target, TessDomain, TessPartitioning, TessPrimitive, Topology, Varying,
+    getters,
 };
 
 /// The declarations that concern a stage as a whole.
@@ -31,6 +32,7 @@ pub struct Reflection {
     pub(crate) target: Target,
     pub(crate) features: Features,
     pub(crate) bindings: Vec<Binding>,
+    pub(crate) addressed_buffers: Vec<Binding>,
     pub(crate) push_constants: Vec<PushConstantRange>,
     /// The inputs, then the outputs.
     pub(crate) varyings: Vec<Varying>,
@@ -104,6 +106,16 @@ impl Reflection {
     /// The descriptors. Two may share a set and binding where the host's rules say so.
     pub fn bindings(&self) -> &[Binding] {
         &self.bindings
+    }
+
+    /// The buffers that the module reaches by device address. They take no descriptors.
+    pub fn addressed_buffers(&self) -> &[Binding] {
+        &self.addressed_buffers
+    }
+
+    /// The index of the binding for one of dxspv's own buffers, which come last.
+    pub(crate) fn own_buffer(&self, source: BindingSource, place: (u32, u32)) -> Option<usize> {
+        self.bindings.iter().rposition(|it| (it.source, (it.set, it.binding)) == (source, place))
     }
 
     /// The inputs that come in `v#` or `vpc#` registers.

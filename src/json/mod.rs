@@ -1,5 +1,6 @@
 //! The JSON formats. Each has structures of its own, so that the library's can change freely.
 
+mod binding_rules;
 mod device;
 mod fixed_function;
 mod options;

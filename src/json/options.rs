@@ -5,22 +5,23 @@ use std::fmt;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, MapAccess, Visitor};
 
+use super::binding_rules::{HeapSizes, Heaps, Place, Rule};
 use super::device::Described;
 use super::fixed_function::{AlphaTest, Float, Floats, FogKeys, FogOutput, Limits, Number};
 use super::sample_positions::SamplePositions;
 use super::values::{
-    Below, BufferOrTexture, ConstantBuffer, Count, Entries, Mask, Named, Sampler, Semantic,
-    StreamOrNone, Texture, Uav,
+    Below, BufferOrTexture, ConstantBuffer, Entries, Mask, Named, Sampler, Semantic, StreamOrNone,
+    Texture, Uav,
 };
 use crate::error::Error;
 use crate::interface::{
-    BindingSource, ComponentType, Driver, Feature, Features, ImageFormat, Limit, NO_REGISTER,
-    RegisterClass, SignatureElement, Stage, Target, TessPartitioning, TessPrimitive,
+    ComponentType, Driver, Feature, Features, ImageFormat, Limit, NO_REGISTER, RegisterClass,
+    SignatureElement, Stage, Target, TessPartitioning, TessPrimitive,
 };
 use crate::limits::{IO_REGISTERS, STREAMS};
 use crate::options::{
-    BindingLayout, BindingRule, BindingShifts, BufferKind, ClassInstance, Comparison, Options,
-    PushConstantRule, StreamOutput, StreamOutputEntry, Swizzle, ViewKind, Workaround,
+    BindingLayout, BindingShifts, BufferKind, ClassInstance, Comparison, Options, PushConstantRule,
+    StreamOutput, StreamOutputEntry, Swizzle, Workaround,
 };
 use crate::root_signature::RootSignature;
 
@@ -89,6 +90,10 @@ struct File {
     bindings: Vec<Rule>,
     push_constants: Vec<PushedBuffer>,
     root_signature: Option<Named<RootSignature>>,
+    heaps: Option<Heaps>,
+    heap_sizes: Option<HeapSizes>,
+    pushed_buffer: Option<Place>,
+    storage_constant_buffers: Option<bool>,
     raw_resources: Option<Named<BufferKind>>,
     raw_uavs: Option<Named<BufferKind>>,
     counters: Option<Named<BufferKind>>,
@@ -143,11 +148,15 @@ impl File {
         if let Some(Described(device)) = &self.device {
             options = options.with_device(device);
         }
+        // A rule with an address names its feature, but not against the file's own word.
+        let decides_addresses = self.features.is_some()
+            || self.without_features.iter().any(|it| it.0 == Feature::BufferDeviceAddress);
         let features = self.features.map(|all| all.into_iter().map(|feature| feature.0).collect());
         let features = features.unwrap_or(options.features());
         let features = self.with_features.iter().map(|it| it.0).fold(features, Features::with);
         let without = self.without_features.into_iter();
         options = options.with_features(without.fold(features, |all, one| all.without(one.0)));
+        let named_features = options.features();
         set! {
             Named(target) in self.target => with_target(target);
             (Named(limit), value) in self.limits.0 => with_limit(limit, value);
@@ -157,11 +166,16 @@ impl File {
             name in self.entry_point => with_entry_point(&name);
             (Named(workaround), on) in self.workarounds.0 => with_workaround(workaround, on);
             combined in self.combined_samplers => with_combined_samplers(combined);
-            rule in self.bindings => with_binding(rule.into());
+            rule in self.bindings => with_binding(rule.0);
             rule in self.push_constants => with_push_constants(rule.into());
-            Named(signature) in self.root_signature => with_root_signature(&signature);
+            Named(signature) in self.root_signature.iter().filter(|_| self.heaps.is_none()) =>
+                with_root_signature(signature);
+            (Named(signature), heaps) in self.root_signature.zip(self.heaps) =>
+                with_root_signature_in_heaps(&signature, heaps.into());
+            it in self.heap_sizes => with_heap_sizes(it.resources.0, it.samplers.0);
+            it in self.pushed_buffer => with_pushed_buffer(it.set, it.binding);
+            on in self.storage_constant_buffers => with_storage_constant_buffers(on);
             layout in self.layout => with_layout(layout.0);
-            rule in earlier_rules => with_binding(rule);
             rule in earlier_pushed => with_push_constants(rule);
             Named(kind) in self.raw_resources => with_raw_resources(kind);
             Named(kind) in self.raw_uavs => with_raw_uavs(kind);
@@ -204,7 +218,8 @@ impl File {
             fog in self.fog => with_fog(Some(fog.into()));
             it in self.fog_source => with_fog_source(it.from.0, it.register.map(|it| it.0));
         }
-        options
+        options.rules.extend(earlier_rules);
+        if decides_addresses { options.with_features(named_features) } else { options }
     }
 }
 
@@ -297,35 +312,6 @@ impl From<Shifts> for BindingShifts {
             .with_class(RegisterClass::Sampler, s)
             .with_class(RegisterClass::Resource, t)
             .with_class(RegisterClass::Uav, u)
-    }
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "an object with source, set and binding")]
-struct Rule {
-    source: Named<BindingSource>,
-    set: u32,
-    binding: u32,
-    count: Option<Count>,
-    stage: Option<Named<Stage>>,
-    view_kind: Option<Named<ViewKind>>,
-    array_offset: Option<u32>,
-    pushed_offset: Option<u32>,
-    #[serde(default)]
-    counter_word: u32,
-}
-
-impl From<Rule> for BindingRule {
-    fn from(rule: Rule) -> Self {
-        Self {
-            stage: rule.stage.map(|stage| stage.0),
-            view_kind: rule.view_kind.map(|kind| kind.0),
-            array_offset: rule.array_offset,
-            pushed_offset: rule.pushed_offset,
-            ..Self::new(rule.source.0, rule.set, rule.binding)
-        }
-        .with_count(rule.count.map_or(Some(1), |count| count.0))
-        .with_counter_word(rule.counter_word)
     }
 }
 

@@ -114,6 +114,7 @@ impl Word for BindingSource {
         let tables = [Self::ConstantBufferTable, Self::SamplerTable];
         let mut fixed = [Self::ClassInstances, Self::ImmediateConstants, Self::HostValues]
             .into_iter()
+            .chain([Self::AddressTable, Self::OffsetTable, Self::PushedValues])
             .chain(tables);
         if !text.ends_with(|last: char| last.is_ascii_digit())
             && let Some(source) = fixed.find(|source| source.to_string() == text)

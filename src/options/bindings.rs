@@ -1,6 +1,6 @@
 //! How a host places Direct3D's registers in Vulkan's descriptor sets and push constants.
 
-use crate::interface::{BindingSource, Register, RegisterClass, Stage};
+use crate::interface::{AddressPlace, BindingSource, Indirection, Register, RegisterClass, Stage};
 use crate::names::{Names, named_enum};
 
 /// Where the descriptors go that no [`BindingRule`] places.
@@ -122,6 +122,7 @@ pub struct BindingRule {
     pub(crate) array_offset: Option<u32>,
     pub(crate) pushed_offset: Option<u32>,
     pub(crate) counter_word: u32,
+    pub(crate) indirection: Indirection,
 }
 
 impl BindingRule {
@@ -137,7 +138,37 @@ impl BindingRule {
             array_offset: None,
             pushed_offset: None,
             counter_word: 0,
+            indirection: Indirection::default(),
         }
+    }
+
+    /// A constant, raw or structured buffer or a UAV counter whose 64-bit device address is the push
+    /// constant at `byte_offset`. The addresses of a run of registers follow one another.
+    ///
+    /// As with Direct3D 12's root descriptors, no bounds are checked and the size reads as 0, unless
+    /// the rule has [an offset table](Self::with_offset_table). A counter at address 0 does nothing.
+    pub fn pushed_address(source: impl Into<BindingSource>, byte_offset: u32) -> Self {
+        Self::new(source, 0, 0).with_address(AddressPlace::Pushed(byte_offset))
+    }
+
+    /// As [`Self::pushed_address`], with the addresses in a storage buffer at this set and binding.
+    /// That table is indexed as a descriptor array would be.
+    pub fn address_table(source: impl Into<BindingSource>, set: u32, binding: u32) -> Self {
+        Self::new(source, set, binding).with_address(AddressPlace::Table)
+    }
+
+    fn with_address(mut self, place: AddressPlace) -> Self {
+        self.indirection.address = Some(place);
+        self
+    }
+
+    /// A view is a part of its buffer. A storage buffer at this set and binding, which is indexed as
+    /// the descriptor array is, has two words for each: its offset and its size. They count texels
+    /// in a texel buffer, and else bytes. Images, samplers, counters and uniform buffers stay whole.
+    #[must_use]
+    pub fn with_offset_table(mut self, set: u32, binding: u32) -> Self {
+        self.indirection.offset_table = Some((set, binding));
+        self
     }
 
     /// Covers `count` registers with a descriptor array. `None` is unbounded.
@@ -166,7 +197,15 @@ impl BindingRule {
 
     /// The 32-bit push constant at `byte_offset` is added to the index in the descriptor array.
     #[must_use]
-    pub fn with_pushed_offset(self, byte_offset: u32) -> Self {
+    pub fn with_pushed_offset(mut self, byte_offset: u32) -> Self {
+        self.indirection.has_short_offset = false;
+        Self { pushed_offset: Some(byte_offset), ..self }
+    }
+
+    /// As [`Self::with_pushed_offset`], with 16 bits at an even `byte_offset`.
+    #[must_use]
+    pub fn with_short_pushed_offset(mut self, byte_offset: u32) -> Self {
+        self.indirection.has_short_offset = true;
         Self { pushed_offset: Some(byte_offset), ..self }
     }
 
@@ -205,14 +244,23 @@ impl super::Options {
         let flags = |stage: Option<Stage>| stage.map_or(Stage::ALL_FLAGS, Stage::vulkan_flag);
         let buffers =
             self.push_constants.iter().map(move |it| (flags(it.stage), it.offset, it.size));
-        let offsets =
-            self.rules.iter().filter_map(move |it| Some((flags(it.stage), it.pushed_offset?, 4)));
-        let values = self.host_values().filter_map(|value| match value {
+        let offsets = self.rules.iter().filter_map(move |it| {
+            let half = if it.indirection.has_short_offset { 2 } else { 0 };
+            Some((flags(it.stage), it.pushed_offset? & !half, 4))
+        });
+        let addresses = self.rules.iter().filter_map(move |it| match it.indirection.address? {
+            AddressPlace::Pushed(offset) => {
+                Some((flags(it.stage), offset, it.count?.saturating_mul(8)))
+            }
+            AddressPlace::Table => None,
+        });
+        let values = self.heap_sizes.into_iter().flatten().chain(self.host_values());
+        let values = values.filter_map(|value| match value {
             super::HostValue::PushConstant(offset) => Some((Stage::ALL_FLAGS, offset, 4)),
             _ => None,
         });
         // No module reads a part that isn't whole words: such a shader is refused.
-        let parts = buffers.chain(offsets).chain(values);
+        let parts = buffers.chain(offsets).chain(addresses).chain(values);
         parts.filter(|(_, offset, size)| (offset | size).is_multiple_of(4))
     }
 }

@@ -25,8 +25,9 @@ use super::{
     StreamOutputEntry, Swizzle, VertexState, ViewKind,
 };
 use crate::interface::{
-    BindingSource, ComponentType, Dimension, Driver, Features, ImageFormat, Limit, Name, Register,
-    RegisterClass, SignatureElement, Stage, Target, TessPartitioning, TessPrimitive,
+    AddressPlace, BindingSource, ComponentType, Dimension, Driver, Features, ImageFormat,
+    Indirection, Limit, Name, Register, RegisterClass, SignatureElement, Stage, Target,
+    TessPartitioning, TessPrimitive,
 };
 
 impl Options {
@@ -96,6 +97,14 @@ impl Encode for Options {
             links_by_semantic "links_by_semantic",
             overrides "overrides",
             next_stage_interpolation "next_stage_interpolation",
+            pushed_buffer "pushed_buffer",
+            heap_sizes "heap_sizes",
+            storage_constant_buffers "storage_constant_buffers",
+        }
+        for (number, rule) in (0u64..).zip(&self.rules) {
+            if rule.indirection != Indirection::default() {
+                ("indirection", (number, rule.indirection)).encode(out);
+            }
         }
     }
 }
@@ -197,18 +206,20 @@ macro_rules! as_list {
 
 as_list! {
     <T> Vec<T>;
+    <T> [T; 2];
     <T> [T; 3];
     <T> [T; 4];
     <T> BTreeSet<T>;
     <K, V> BTreeMap<K, V>;
 }
 
-/// Encodes the fields in the order given here, whatever their order in the structure.
+/// Encodes the fields in the order given here, whatever their order in the structure. One after a
+/// semicolon came later, and has a tag of its own.
 macro_rules! as_fields {
-    ($($type:ident { $($field:ident)* })*) => {$(
+    ($($type:ident { $($field:ident)* $(; $later:ident)? })*) => {$(
         impl Encode for $type {
             fn encode(&self, out: &mut impl Digest) {
-                let Self { $($field),* } = self;
+                let Self { $($field,)* $($later: _)? } = self;
                 $($field.encode(out);)*
             }
         }
@@ -218,7 +229,8 @@ macro_rules! as_fields {
 as_fields! {
     Register { class space index }
     BindingShifts { classes counters combined }
-    BindingRule { source set binding count stage view_kind array_offset pushed_offset counter_word }
+    BindingRule { source set binding count stage view_kind array_offset pushed_offset counter_word; indirection }
+    Indirection { address offset_table has_short_offset }
     PushConstantRule { register offset size stage }
     ClassInstance { this function_table }
     StreamOutputEntry { semantic stream buffer first_component components }
@@ -260,6 +272,7 @@ as_variants! {
         2 PushConstant(offset),
         3 Buffer { set binding offset },
     }
+    AddressPlace { 0 Pushed(offset), 1 Table, }
     ViewKind { 0 Buffer, 1 Image, 2 TexelBuffer, 3 StorageBuffer, }
     BindingSource {
         0 Register(register),
@@ -271,6 +284,9 @@ as_variants! {
         6 SamplerTable,
         7 ResourceTable(dimension, component),
         8 HostValues,
+        9 AddressTable,
+        10 OffsetTable,
+        11 PushedValues,
     }
 }
 

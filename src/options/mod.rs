@@ -63,6 +63,11 @@ pub struct Options {
     pub(crate) layout: BindingLayout,
     pub(crate) rules: Vec<BindingRule>,
     pub(crate) push_constants: Vec<PushConstantRule>,
+    /// A set and binding.
+    pub(crate) pushed_buffer: Option<(u32, u32)>,
+    /// Of the resources, and of the samplers.
+    pub(crate) heap_sizes: Option<[HostValue; 2]>,
+    pub(crate) storage_constant_buffers: bool,
     pub(crate) raw_resources: BufferKind,
     pub(crate) raw_uavs: BufferKind,
     pub(crate) counters: BufferKind,
@@ -116,6 +121,9 @@ impl Default for Options {
             layout: BindingLayout::PerStage,
             rules: Vec::new(),
             push_constants: Vec::new(),
+            pushed_buffer: None,
+            heap_sizes: None,
+            storage_constant_buffers: false,
             raw_resources: BufferKind::Storage,
             raw_uavs: BufferKind::Storage,
             counters: BufferKind::Storage,
@@ -215,10 +223,24 @@ impl Options {
         with_combined_samplers(o, combined: bool) => o.combined_samplers = combined;
         /// Where descriptors go that have no rule.
         with_layout(o, layout: BindingLayout) => o.layout = layout;
-        /// Adds a rule that places descriptors.
-        with_binding(o, rule: BindingRule) => o.rules.push(rule);
+        /// Adds a rule that places descriptors. One with a device address also names
+        /// [`Feature::BufferDeviceAddress`], unless a device's limits have been described.
+        with_binding(o, rule: BindingRule) => {
+            if rule.indirection.address.is_some() && o.limits.is_none() {
+                o.added_features.insert(Feature::BufferDeviceAddress);
+            }
+            o.rules.push(rule)
+        };
         /// Adds a constant buffer to the push constants.
         with_push_constants(o, rule: PushConstantRule) => o.push_constants.push(rule);
+        /// Reads all that would be push constants from a uniform buffer, at the same offsets.
+        with_pushed_buffer(o, set: u32, binding: u32) => o.pushed_buffer = Some((set, binding));
+        /// Checks each index that has a pushed offset against the size of its heap. One past the
+        /// heap becomes the size itself, so the host keeps a null descriptor, any sampler, or a
+        /// table entry of zeros there.
+        with_heap_sizes(o, resources: HostValue, samplers: HostValue) => o.heap_sizes = Some([resources, samplers]);
+        /// Makes constant buffers storage buffers.
+        with_storage_constant_buffers(o, storage: bool) => o.storage_constant_buffers = storage;
         /// The descriptors for raw and structured `t#`. Texel buffers are `R32_UINT`.
         with_raw_resources(o, kind: BufferKind) => o.raw_resources = kind;
         /// The descriptors for raw and structured `u#`. Texel buffers are `R32_UINT`.
@@ -288,7 +310,10 @@ impl Options {
 
     #[inline]
     pub(crate) fn has_feature(&self, feature: Feature) -> bool {
-        let needs_vulkan_1_1 = matches!(feature, Feature::FloatControls2 | Feature::Maintenance4);
+        let needs_vulkan_1_1 = matches!(
+            feature,
+            Feature::FloatControls2 | Feature::Maintenance4 | Feature::BufferDeviceAddress
+        );
         self.features().contains(feature) && !(needs_vulkan_1_1 && self.target == Target::Vulkan1_0)
     }
 

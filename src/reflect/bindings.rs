@@ -24,14 +24,15 @@ pub enum Placement {
     Nowhere,
     /// In the reflection's binding with this index.
     Descriptor(usize),
+    /// In the reflection's addressed buffer with this index.
+    Address(usize),
     Pushed(PushConstantRule),
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct RangeDescriptors {
     pub placement: Placement,
-    /// The binding of its UAV counters.
-    pub counter: Option<usize>,
+    pub counter: Placement,
 }
 
 /// The binding of each thing that the analysis knows.
@@ -45,12 +46,13 @@ pub struct Descriptors {
     /// Of this shader only if debug names are on.
     pub constant_names: Option<super::constant_names::ConstantNames>,
     /// By binding: how far past its first register a literal goes.
-    reaches: Vec<u32>,
+    pub(super) reaches: Vec<u32>,
+    pub(super) moves: super::indirection::Moves,
 }
 
 impl Binding {
     /// One descriptor, yet to be placed.
-    fn new(source: BindingSource, descriptor_type: DescriptorType, uses: Uses) -> Self {
+    pub(super) fn new(source: BindingSource, descriptor_type: DescriptorType, uses: Uses) -> Self {
         Self {
             source,
             register_count: Some(1),
@@ -62,6 +64,7 @@ impl Binding {
             first_element: 0,
             pushed_offset: None,
             counter_word: 0,
+            indirection: Default::default(),
             dimension: None,
             image: None,
             stride: None,
@@ -69,6 +72,16 @@ impl Binding {
             uses,
             name: None,
         }
+    }
+}
+
+impl RangeInfo {
+    /// An index could reach a whole constant buffer, but the host need bind only what is declared.
+    #[inline]
+    pub(super) fn needed_vectors(&self) -> u32 {
+        let Content::Constants { vectors } = self.content else { return 0 };
+        let is_bounded = self.last_vector < limits::CONSTANT_BUFFER_VECTORS - 1;
+        vectors.max(if is_bounded { self.last_vector + 1 } else { 1 })
     }
 }
 
@@ -128,10 +141,8 @@ impl Reflector {
         if options.debug_names {
             self.name_bindings(analyzed);
         }
-        for index in 0..self.reflection.bindings.len() {
-            if let Some(offset) = self.reflection.bindings[index].pushed_offset {
-                self.push(PushConstantSource::DescriptorOffset, offset, 4)?;
-            }
+        if !options.rules.is_empty() {
+            self.follow_indirections(analyzed)?;
         }
         if analysis.usage.reads_rasterizer_samples {
             self.add_value(options.rasterizer_samples, PushConstantSource::RasterizerSamples)?;
@@ -211,7 +222,8 @@ impl Reflector {
         size: u32,
     ) -> Result<()> {
         let end = offset.saturating_add(size);
-        if !(offset | size).is_multiple_of(4)
+        let unit = if (source, size) == (PushConstantSource::DescriptorOffset, 2) { 2 } else { 4 };
+        if !(offset | size).is_multiple_of(unit)
             || end > VECTOR_BYTES * limits::CONSTANT_BUFFER_VECTORS
         {
             bail!(InvalidOptions, "push constants can't take {size} bytes at offset {offset}");
@@ -227,12 +239,13 @@ impl Reflector {
         let reach = info.highest_register - register.index;
         if info.uses.contains(Use::Counter) {
             self.reflection.bindings.push(analyzed.counter_binding(info));
-            self.descriptors.ranges[index].counter = Some(self.end_binding(reach));
+            self.descriptors.ranges[index].counter = Placement::Descriptor(self.end_binding(reach));
             let accesses = [Use::Read, Use::Write, Use::Atomic, Use::Query];
             if !accesses.into_iter().any(|usage| info.uses.contains(usage)) {
                 return Ok(());
             }
         }
+        let stores_constants = analyzed.context.options.storage_constant_buffers;
         let binding = self.begin_range(info, info.uses);
         match info.content {
             Content::Sampler(_) => binding.descriptor_type = DescriptorType::Sampler,
@@ -241,13 +254,11 @@ impl Reflector {
                 let last = vectors.wrapping_sub(1).max(info.last_vector);
                 binding.size =
                     Some(VECTOR_BYTES * (last.min(limits::CONSTANT_BUFFER_VECTORS - 1) + 1));
-                // An index could reach all of that, but the host need bind only what is declared.
-                let is_bounded = info.last_vector < limits::CONSTANT_BUFFER_VECTORS - 1;
-                self.need_uniform_vectors(vectors.max(if is_bounded {
-                    info.last_vector + 1
+                if stores_constants {
+                    binding.descriptor_type = DescriptorType::StorageBuffer;
                 } else {
-                    1
-                }));
+                    self.need_uniform_vectors(info.needed_vectors());
+                }
             }
             Content::View(view) => analyzed.describe_view(binding, info, view)?,
         }

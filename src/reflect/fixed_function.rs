@@ -158,21 +158,13 @@ impl Reflector {
         if !offset.is_multiple_of(4) || vectors > limits::CONSTANT_BUFFER_VECTORS {
             bail!(InvalidOptions, "a uniform buffer can't hold a value at offset {offset}");
         }
-        let index = self.reflection.host_buffer(set, binding);
+        let index = self.reflection.own_buffer(BindingSource::HostValues, (set, binding));
         let index = index.unwrap_or_else(|| self.add_own_buffer(BindingSource::HostValues, 0));
         let buffer = &mut self.reflection.bindings[index];
         (buffer.set, buffer.binding) = (set, binding);
         buffer.size = buffer.size.max(Some(16 * vectors));
         self.need_uniform_vectors(vectors);
         Ok(())
-    }
-}
-
-impl Reflection {
-    /// The index of the binding for values in this buffer.
-    pub(crate) fn host_buffer(&self, set: u32, binding: u32) -> Option<usize> {
-        let place = (BindingSource::HostValues, set, binding);
-        self.bindings.iter().position(|it| (it.source, it.set, it.binding) == place)
     }
 }
 

@@ -9,6 +9,7 @@ mod constant_names;
 mod device_limits;
 mod fixed_function;
 mod idle_rules;
+mod indirection;
 mod needs;
 mod output_limits;
 mod overrides;
@@ -49,6 +50,7 @@ impl Default for Reflector {
             target: Target::Vulkan1_0,
             features: Features::none(),
             bindings: Vec::new(),
+            addressed_buffers: Vec::new(),
             push_constants: Vec::new(),
             varyings: Vec::new(),
             first_output: 0,
@@ -88,6 +90,7 @@ impl Reflector {
         reflection.target = context.options.target;
         reflection.features = Features::none();
         reflection.bindings.clear();
+        reflection.addressed_buffers.clear();
         reflection.push_constants.clear();
         reflection.varyings.clear();
         reflection.first_output = 0;
@@ -115,6 +118,9 @@ impl Reflector {
             let words = &context.program.tokens[analysis.arrays.immediate_constants.clone()];
             self.reflection.immediate_constants.extend(words);
         }
+        if let Some(place) = context.options.pushed_buffer {
+            self.add_pushed_buffer(place);
+        }
         if context.options.driver.translates_modules() {
             self.adapt_to_translator(analyzed)?;
         }
@@ -131,6 +137,7 @@ impl Reflector {
         let kept = &mut self.reflection;
         Reflection {
             bindings: move_out(&mut kept.bindings),
+            addressed_buffers: move_out(&mut kept.addressed_buffers),
             push_constants: move_out(&mut kept.push_constants),
             varyings: move_out(&mut kept.varyings),
             immediate_constants: move_out(&mut kept.immediate_constants),

@@ -51,6 +51,13 @@ pub(super) fn complete(reflection: &mut Reflection, analyzed: Analyzed) -> Resul
     for binding in &reflection.bindings {
         needs.of_binding(binding, reflection.stage);
     }
+    for buffer in &reflection.addressed_buffers {
+        if options.target == Target::Vulkan1_0 {
+            bail!(MissingFeature, "{} goes by address, which needs Vulkan 1.1", buffer.source);
+        }
+        needs.require(Feature::BufferDeviceAddress, true);
+        needs.of_stores(buffer, reflection.stage);
+    }
     let missing = needs.features.minus(options.features());
     if missing != Features::none() {
         let names: Vec<_> = missing.iter().map(Feature::name).collect();
@@ -142,6 +149,15 @@ impl Needs<'_> {
         }
     }
 
+    fn of_stores(&mut self, binding: &Binding, stage: Stage) {
+        let stores = if stage == Stage::Pixel {
+            Feature::FragmentStoresAndAtomics
+        } else {
+            Feature::VertexPipelineStoresAndAtomics
+        };
+        self.require(stores, binding.uses.writes() && stage != Stage::Compute);
+    }
+
     fn of_binding(&mut self, binding: &Binding, stage: Stage) {
         use Feature::*;
         let uses = binding.uses;
@@ -157,12 +173,7 @@ impl Needs<'_> {
         if binding.descriptor_type == DescriptorType::Sampler {
             return;
         }
-        let stores = if stage == Stage::Pixel {
-            FragmentStoresAndAtomics
-        } else {
-            VertexPipelineStoresAndAtomics
-        };
-        self.require(stores, uses.writes() && stage != Stage::Compute);
+        self.of_stores(binding, stage);
         self.prefer(NullDescriptor, binding.source.register().is_some() || binding.is_array);
         let Some(image) = binding.image else {
             return self.prefer(RobustBufferAccess2, true);

@@ -1,9 +1,10 @@
 //! Gives a descriptor its set and binding, by the host's rules or else by the layout.
 
 use super::by_register::{first_rules, repays_an_index};
+use super::indirection::ADDRESS_BYTES;
 use crate::analysis::Context;
 use crate::error::{Result, bail, error};
-use crate::interface::{Binding, BindingSource, DescriptorType, Stage};
+use crate::interface::{AddressPlace, Binding, BindingSource, DescriptorType, Stage};
 use crate::options::{BindingLayout, BindingRule, BindingShifts, ViewKind};
 
 /// The kinds of descriptor in [`BindingLayout::PerStage`]. The register classes come first.
@@ -71,7 +72,9 @@ pub(super) fn offset_in(rule: &BindingRule, binding: &Binding, stage: Stage) -> 
     };
     let fits = rule.count.is_none_or(|count| offset < count)
         && rule.stage.is_none_or(|only| only == stage)
-        && rule.view_kind.is_none_or(|kind| is_of_kind(binding.descriptor_type, kind));
+        && rule.view_kind.is_none_or(|kind| {
+            binding.holds_constants() || is_of_kind(binding.descriptor_type, kind)
+        });
     fits.then_some(offset)
 }
 
@@ -110,6 +113,10 @@ fn apply(rule: &BindingRule, offset: u32, reach: u32, binding: &mut Binding) -> 
     binding.is_array = binding.descriptor_count != Some(1) || rule.array_offset.is_some();
     binding.pushed_offset = rule.pushed_offset;
     binding.counter_word = rule.counter_word;
+    binding.indirection = rule.indirection;
+    if let Some(AddressPlace::Pushed(first)) = &mut binding.indirection.address {
+        *first = first.saturating_add(offset.saturating_mul(ADDRESS_BYTES));
+    }
     Ok(())
 }
 
@@ -121,7 +128,10 @@ fn per_stage(source: BindingSource, stage: Stage, earlier_pairs: u32) -> Option<
         BindingSource::ClassInstances => (kind::OWN_BUFFER, 0),
         BindingSource::ImmediateConstants => (kind::OWN_BUFFER, 1),
         // The host has placed it.
-        BindingSource::HostValues => return None,
+        BindingSource::HostValues
+        | BindingSource::AddressTable
+        | BindingSource::OffsetTable
+        | BindingSource::PushedValues => return None,
         BindingSource::ConstantBufferTable => (kind::TABLE, 0),
         BindingSource::SamplerTable => (kind::TABLE, 1),
         BindingSource::ResourceTable(dimension, component) => {

@@ -6,7 +6,7 @@ use super::{Descriptors, FixedFunction};
 use crate::analysis::{Analysis, Context};
 use crate::dxbc::{Group, Interpolation, Program};
 use crate::interface::{
-    BuiltIn, ComponentType, Driver, Feature, Promise, Reflection, Register, Stage,
+    Binding, BuiltIn, ComponentType, Driver, Feature, Promise, Reflection, Register, Stage,
     TessPartitioning, TessPrimitive, Varying,
 };
 use crate::options::{ClassInstance, Comparison, HostValue, Options, Swizzle, Workaround};
@@ -188,6 +188,11 @@ impl<'a> Plan<'a> {
     /// Those that the module holds, unless it reads them from a buffer.
     pub fn class_instances(&self) -> &'a [ClassInstance] {
         self.options.class_instances.as_deref().unwrap_or_default()
+    }
+
+    /// The size to check a binding's index against.
+    pub fn heap_size(&self, binding: &Binding) -> Option<HostValue> {
+        Some(self.options.heap_sizes?[binding.heap()])
     }
 
     pub fn rasterizer_samples(&self) -> HostValue {

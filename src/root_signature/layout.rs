@@ -77,7 +77,7 @@ const STAGES: [Stage; 6] =
     [Stage::Vertex, Stage::Hull, Stage::Domain, Stage::Geometry, Stage::Pixel, Stage::Compute];
 
 /// The stages to make a rule for; `None` stands for all.
-fn rule_stages(stage_flags: u32) -> Vec<Option<Stage>> {
+pub(super) fn rule_stages(stage_flags: u32) -> Vec<Option<Stage>> {
     if stage_flags == Stage::ALL_FLAGS {
         return vec![None];
     }
@@ -99,6 +99,9 @@ fn entry_bindings(
     options: &Options,
 ) -> Vec<(u32, DescriptorType, Option<ViewKind>)> {
     let (image, raw) = match class {
+        RegisterClass::ConstantBuffer if options.storage_constant_buffers => {
+            return vec![(0, DescriptorType::StorageBuffer, None)];
+        }
         RegisterClass::ConstantBuffer => return vec![(0, DescriptorType::UniformBuffer, None)],
         RegisterClass::Sampler => return vec![(0, DescriptorType::Sampler, None)],
         RegisterClass::Resource => (DescriptorType::SampledImage, options.raw_resources),
@@ -119,7 +122,7 @@ fn entry_bindings(
 }
 
 impl RootSignature {
-    fn stage_flags(&self, visibility: Visibility) -> u32 {
+    pub(super) fn stage_flags(&self, visibility: Visibility) -> u32 {
         let denied = self.flags >> 1 & 0x1f;
         let sees =
             |&stage: &Stage| [Visibility::All, Visibility::of_stage(stage)].contains(&visibility);
@@ -127,7 +130,7 @@ impl RootSignature {
     }
 
     /// The descriptors of the pipeline layout, by binding. Of the options, the kinds of descriptor
-    /// for raw buffers and counters count.
+    /// for constant buffers, raw buffers and counters count.
     ///
     /// Root descriptors and ranges are numbered in order from 0, and the static samplers after
     /// them. Entry n has binding 4n for a constant buffer, sampler or image, 4n + 1 for texel
@@ -184,6 +187,7 @@ impl RootSignature {
         let roots =
             self.push_constants().into_iter().map(|it| (it.stage_flags, it.offset, it.size));
         PushConstantBlock::around(roots.chain(options.push_constant_parts()))
+            .filter(|_| options.pushed_buffer.is_none())
     }
 
     /// Where the root constants lie in the push constants: one after another from byte 0. For the

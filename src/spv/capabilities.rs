@@ -22,6 +22,7 @@ const TABLE: &[(Capability, &[F], Option<Extension>)] = &[
     (SignedZeroInfNanPreserve, &[F::SignedZeroInfNanPreserveFloat32, F::SignedZeroInfNanPreserveFloat64, F::SignedZeroInfNanPreserveFloat16], FLOAT_CONTROLS),
     (DemoteToHelperInvocation, &[F::DemoteToHelperInvocation], Some(("SPV_EXT_demote_to_helper_invocation", 6))),
     (DrawParameters, &[F::DrawParameters], Some(("SPV_KHR_shader_draw_parameters", 3))),
+    (PhysicalStorageBufferAddresses, &[F::BufferDeviceAddress], Some(("SPV_KHR_physical_storage_buffer", 5))),
     (Float16, &[F::Float16], None),
     (Float64, &[F::Float64], None),
     (Geometry, &[F::GeometryShader], None),

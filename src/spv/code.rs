@@ -180,6 +180,24 @@ impl Builder {
         self.result(Op::Load, ty, [pointer.number(), MemoryAccess::VOLATILE.bits()], 2)
     }
 
+    /// A load through a device address, which is a multiple of `alignment`.
+    pub fn aligned_load(
+        &mut self,
+        ty: Type,
+        pointer: ValueId,
+        alignment: u32,
+        is_volatile: bool,
+    ) -> ValueId {
+        let mut access = MemoryAccess::ALIGNED;
+        access.set(MemoryAccess::VOLATILE, is_volatile);
+        self.result(Op::Load, ty, [pointer.number(), access.bits(), alignment], 3)
+    }
+
+    pub fn aligned_store(&mut self, pointer: ValueId, value: ValueId, alignment: u32) {
+        let operands = [pointer.number(), value.number(), MemoryAccess::ALIGNED.bits(), alignment];
+        append(&mut self.code.words, Op::Store, operands, &[]);
+    }
+
     /// The length of the array that is a block's first member.
     pub fn array_length(&mut self, block: ValueId) -> ValueId {
         self.result(Op::ArrayLength, Type::UINT, [block.number(), 0], 2)

@@ -70,7 +70,13 @@ impl Builder {
             module.extend([first_word(Op::ExtInstImport, operand_words), id.number()]);
             append_string(module, GLSL_INSTRUCTIONS);
         }
-        let memory_model = [AddressingModel::Logical as u32, MemoryModel::GLSL450 as u32];
+        let addressing = match features.contains(Feature::BufferDeviceAddress)
+            && self.capabilities.contains(&Capability::PhysicalStorageBufferAddresses)
+        {
+            true => AddressingModel::PhysicalStorageBuffer64,
+            false => AddressingModel::Logical,
+        };
+        let memory_model = [addressing as u32, MemoryModel::GLSL450 as u32];
         append(module, Op::MemoryModel, memory_model, &[]);
         let first = first_word(Op::EntryPoint, 2 + string_words(name) + self.interface.len());
         module.extend([first, model as u32, entry_point.number()]);

@@ -298,6 +298,26 @@ impl Builder {
         })
     }
 
+    /// The pointer that a device address becomes: to a block with a packed array of any length.
+    pub fn address_type(&mut self, element: Type, access: Option<Decoration>) -> TypeId {
+        const IS_ADDRESSED: u32 = 2;
+        let key = (
+            Op::TypeStruct,
+            [element.index() as u32, access.map_or(0, |it| it as u32), IS_ADDRESSED],
+        );
+        let block = self.intern(key, |builder| {
+            builder.require(Capability::PhysicalStorageBufferAddresses);
+            let array = builder.packed_array_type(element, None);
+            let block = builder.block_of(&[(array, 0)], Decoration::Block);
+            if let Some(access) = access {
+                let member = [block.number(), 0, access as u32];
+                append(&mut builder.decorations, Op::MemberDecorate, member, &[]);
+            }
+            block
+        });
+        self.pointer_type(StorageClass::PhysicalStorageBuffer, block)
+    }
+
     /// The storage class of storage buffers.
     #[inline]
     pub fn storage_class(&self) -> StorageClass {

@@ -186,13 +186,15 @@ impl Function {
         Value::new(id, ty, Uniformity::of(&parts))
     }
 
-    /// `OpSelect` with one condition for all components.
+    /// `OpSelect` with one condition for all components, remembered.
     pub fn select_whole(&mut self, mut condition: Value, if_true: Value, if_false: Value) -> Value {
-        let ty = if_true.ty();
-        if ty.width > 1 && !self.spv.is_at_least(4) {
-            condition = self.construct(ty.of(Scalar::Bool), [condition; 4], ty.width.into());
-        }
-        self.op(Op::Select, ty, [condition, if_true, if_false])
+        let (ty, ids) = (if_true.ty(), [condition, if_true, if_false].map(|it| it.id().number()));
+        self.cached(Kind::Core.key((Op::Select as u32) << 8 | ty.index() as u32, ids), |f| {
+            if ty.width > 1 && !f.spv.is_at_least(4) {
+                condition = f.construct(ty.of(Scalar::Bool), [condition; 4], ty.width.into());
+            }
+            f.op(Op::Select, ty, [condition, if_true, if_false])
+        })
     }
 
     /// Calls a function whose result depends on its arguments alone.

@@ -36,6 +36,10 @@ pub enum Memo {
     Image(Value),
     /// An image joined with a sampler.
     SampledImage(Value, Value),
+    /// A device address as a pointer of this type.
+    Pointer(Value, TypeId),
+    /// An element of the constants that such a pointer leads to.
+    Pointee(Value, Value),
 }
 
 /// The optional operands of an image instruction.
@@ -71,6 +75,8 @@ impl Function {
                 let block = self.block.filter(|_| !self.cache.is_outermost_only());
                 Kind::Handle.key(2, [number(image), number(sampler), block.map_or(0, Id::number)])
             }
+            Memo::Pointer(address, ty) => Kind::Handle.key(4, [number(address), ty.number()]),
+            Memo::Pointee(pointer, at) => Kind::Handle.key(5, [number(pointer), number(at)]),
             Memo::Length(buffer) => Kind::Handle.key(3, words(buffer, 0)),
         };
         self.cached(key, make)
@@ -117,6 +123,18 @@ impl Function {
 
     pub fn load_volatile(&mut self, ty: Type, pointer: Value) -> Value {
         Value::new(self.spv.volatile_load(ty, pointer.id()), ty, Uniformity::Divergent)
+    }
+
+    /// Loads through a device address.
+    pub fn load_aligned(
+        &mut self,
+        ty: Type,
+        (pointer, alignment): (Value, u32),
+        contents: Uniformity,
+        is_volatile: bool,
+    ) -> Value {
+        let id = self.spv.aligned_load(ty, pointer.id(), alignment, is_volatile);
+        Value::new(id, ty, pointer.uniformity() | contents)
     }
 
     /// Loads from a variable that doesn't change while the function runs.

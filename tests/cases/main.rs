@@ -156,6 +156,19 @@ fn cases_pass_when_translated_for_an_old_device() {
     execute_on_vulkan("for an old device", |run| vary(run, &variant));
 }
 
+/// Their reads and writes out of range must give Direct3D's results in these models too.
+#[test]
+#[ignore = "needs Vulkan; run tools/test"]
+fn cases_pass_by_address_and_in_heaps() {
+    use common::models::Model;
+    for model in [Model::SizedAddresses, Model::Heaps] {
+        execute_on_vulkan(&format!("{model:?}"), |run| {
+            let job = vary(run, &model.options(&run.job.shaders, &Options::new()));
+            job.filter(|job| !job.resources.is_empty())
+        });
+    }
+}
+
 #[test]
 #[ignore = "needs Vulkan; run tools/test"]
 fn cases_pass_with_the_device_described() {

@@ -47,6 +47,7 @@ const NEEDS: &[(&str, &[Feature])] = {
         ),
         ("DenormFlushToZero", &[DenormFlushToZeroFloat32]),
         ("DenormPreserve", &[DenormPreserveFloat64]),
+        ("PhysicalStorageBufferAddresses", &[BufferDeviceAddress]),
         ("TransformFeedback", &[TransformFeedback]),
         ("GeometryStreams", &[GeometryStreams]),
         ("FragmentShaderPixelInterlockEXT", &[PixelInterlock]),

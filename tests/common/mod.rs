@@ -2,6 +2,8 @@
 
 #![allow(dead_code, reason = "each test program uses a part")]
 
+pub mod models;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 

@@ -6,12 +6,34 @@ use std::collections::BTreeMap;
 use dxspv::unstable::exec::{Verdict, Vulkan, compare};
 use dxspv::{Options, Shader, Stage};
 
+use crate::common::models::Model;
+
 /// By default one shader in so many is taken, chosen by its checksum.
 const SHARE: u8 = 24;
 
 #[test]
 #[ignore = "needs Vulkan and DXSPV_CORPUS; run tools/test"]
 fn outside_shaders_agree() {
+    compare_outside_shaders(|_, options| options.clone(), 90);
+}
+
+#[test]
+#[ignore = "needs Vulkan and DXSPV_CORPUS; run tools/test"]
+fn outside_shaders_agree_in_every_binding_model() {
+    for model in Model::ALL {
+        println!("{model:?}");
+        // Without sizes, a shader that leaves a buffer on every set of inputs can't be compared.
+        let least_percent = if model == Model::RootAddresses { 70 } else { 90 };
+        let options =
+            |shader: &Shader, base: &Options| model.options(std::slice::from_ref(shader), base);
+        compare_outside_shaders(options, least_percent);
+    }
+}
+
+fn compare_outside_shaders(
+    options_for: impl Fn(&Shader, &Options) -> Options,
+    least_percent: usize,
+) {
     let wanted = std::env::var("DXSPV_COMPARE").ok();
     let options = Options::new().with_ignore_checksum(true);
     let mut vulkan = Vulkan::validating().unwrap();
@@ -34,7 +56,7 @@ fn outside_shaders_agree() {
         }
         // If the driver crashes, this names the shader.
         eprintln!("{name}");
-        match compare(&mut vulkan, &shader, &options) {
+        match compare(&mut vulkan, &shader, &options_for(&shader, &options)) {
             Verdict::Compared { written, sharp } => {
                 compared += 1;
                 mostly_sharp += usize::from(sharp * 10 >= written * 9);
@@ -54,7 +76,7 @@ fn outside_shaders_agree() {
         "{compared} of {total} compared, {mostly_sharp} with 90% of their words sharp; {mismatched} mismatched"
     );
     assert_eq!(mismatched, 0);
-    assert!(compared > 0 && compared * 10 >= total * 9, "under 90% were compared");
+    assert!(compared > 0 && compared * 100 >= total * least_percent, "too few were compared");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 #![cfg(feature = "cli")]
 
+mod addresses;
 mod barriers;
 #[path = "../common/mod.rs"]
 mod common;

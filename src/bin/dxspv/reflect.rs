@@ -62,6 +62,8 @@ fn describe(reflection: &Reflection) -> String {
             PushConstantSource::ConstantBuffer(register) => register.to_string(),
             PushConstantSource::RasterizerSamples => "rasterizer sample count".to_owned(),
             PushConstantSource::HostValue => "host value".to_owned(),
+            PushConstantSource::Address(buffer) => format!("address of {buffer}"),
+            PushConstantSource::HeapSize => "heap size".to_owned(),
             _ => "descriptor offset".to_owned(),
         };
         vec![source, format!("offset {}", range.offset()), format!("{} bytes", range.size())]
@@ -71,6 +73,7 @@ fn describe(reflection: &Reflection) -> String {
     let sections = [
         ("Stage", stage_rows(reflection)),
         ("Bindings", reflection.bindings().iter().map(binding_row).collect()),
+        ("By address", reflection.addressed_buffers().iter().map(address_row).collect()),
         ("Push constants", pushed.collect()),
         ("Inputs", reflection.inputs().iter().map(|input| varying_row('v', input)).collect()),
         ("Outputs", reflection.outputs().iter().map(|output| varying_row('o', output)).collect()),
@@ -207,6 +210,7 @@ fn binding_row(binding: &Binding) -> Row {
         binding.is_demoted().then(|| "demoted".to_owned()),
         binding.stride().map(|stride| format!("stride {stride}")),
         binding.size().map(|size| format!("{size} bytes")),
+        binding.offset_table().map(|(set, at)| format!("offsets in set {set} binding {at}")),
     ];
     vec![
         binding.source().to_string(),
@@ -217,6 +221,16 @@ fn binding_row(binding: &Binding) -> Row {
         binding.uses().map(|usage| usage.name()).collect::<Vec<_>>().join(", "),
         binding.name().unwrap_or_default().to_owned(),
     ]
+}
+
+fn address_row(buffer: &Binding) -> Row {
+    let place = match buffer.pushed_address() {
+        Some(offset) => format!("pushed at offset {offset}"),
+        None => format!("table in set {} binding {}", buffer.set(), buffer.binding()),
+    };
+    let mut row = binding_row(buffer);
+    row.splice(1..4, [place]);
+    row
 }
 
 fn varying_row(letter: char, varying: &Varying) -> Row {

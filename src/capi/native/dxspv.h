@@ -110,6 +110,15 @@ enum dxspv_source_kind
     DXSPV_SOURCE_RASTERIZER_SAMPLES = 7,
     // The buffer or the push constant that a `dxspv_host_value` names.
     DXSPV_SOURCE_HOST_VALUES = 8,
+    DXSPV_SOURCE_ADDRESS_TABLE = 9,
+    DXSPV_SOURCE_OFFSET_TABLE = 10,
+    // The uniform buffer that stands for the push constants.
+    DXSPV_SOURCE_PUSHED_VALUES = 11,
+    // The device address of the buffer in `source`.
+    DXSPV_SOURCE_ADDRESS = 12,
+    // The device address of the counter of the UAV in `source`.
+    DXSPV_SOURCE_COUNTER_ADDRESS = 13,
+    DXSPV_SOURCE_HEAP_SIZE = 14,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -594,6 +603,14 @@ typedef struct dxspv_binding {
     bool is_depth;
     bool is_readable;
     bool is_writable;
+    // The bytes of the push constant at `pushed_offset`: 2 or 4.
+    uint32_t pushed_offset_size;
+    // The byte offset of an addressed buffer's address, or `DXSPV_NONE`. Without one, `set` and
+    // `binding` are its address table's.
+    uint32_t pushed_address;
+    // Where the view's offset and size are, or `DXSPV_NONE`.
+    uint32_t offset_table_set;
+    uint32_t offset_table_binding;
 } dxspv_binding;
 
 // A part of the `dxspv_push_constant_block`, and what to put there.
@@ -687,6 +704,17 @@ typedef struct dxspv_rule {
     uint32_t pushed_offset;
     // The word of its buffer that a counter is.
     uint32_t counter_word;
+    // The push constant at `pushed_offset` has 16 bits.
+    bool has_short_offset;
+    // The buffer goes by the device address at this byte of the push constants.
+    bool has_pushed_address;
+    uint32_t pushed_address;
+    // The buffer goes by a device address, from the storage buffer at `set` and `binding`.
+    bool has_address_table;
+    // The view's offset and size come from a storage buffer.
+    bool has_offset_table;
+    uint32_t offset_table_set;
+    uint32_t offset_table_binding;
 } dxspv_rule;
 
 // Some components of an output that go to a stream output buffer.
@@ -786,6 +814,30 @@ void dxspv_device_destroy(dxspv_device *device);
 // Sets a feature, property or limit by its name in Vulkan, such as "shaderFloat16", "driverID" or
 // "maxComputeWorkGroupSize[0]". An extension takes 1. A name that dxspv has no use for is no error.
 dxspv_status dxspv_device_set(dxspv_device *device, const char *name, int64_t value);
+
+// Tables become offsets into heaps, and root descriptors device addresses.
+dxspv_status dxspv_options_set_root_signature_in_heaps(dxspv_options *options,
+                                                       const struct dxspv_root_signature *signature,
+                                                       bool mutable_descriptors,
+                                                       bool offset_table);
+
+// The byte of the push constants where that call puts a root parameter. For the number of
+// parameters it is where they end, and past that `DXSPV_NONE`.
+uint32_t dxspv_root_signature_argument_offset(const struct dxspv_root_signature *signature,
+                                              size_t parameter);
+
+// An index past its heap becomes the heap's size, where the host keeps a null descriptor.
+dxspv_status dxspv_options_set_heap_sizes(dxspv_options *options,
+                                          struct dxspv_host_value resources,
+                                          struct dxspv_host_value samplers);
+
+// All that would be push constants is in this uniform buffer, at the same offsets.
+dxspv_status dxspv_options_set_pushed_buffer(dxspv_options *options,
+                                             uint32_t set,
+                                             uint32_t binding);
+
+// Makes constant buffers storage buffers.
+dxspv_status dxspv_options_set_storage_constant_buffers(dxspv_options *options, bool storage);
 
 // Caps a hull shader's tessellation factors at a float, which may be one that the host gives later.
 // NULL removes that cap.
@@ -888,6 +940,10 @@ bool dxspv_module_disables_alpha_to_coverage(const struct dxspv_module *module);
 const char *dxspv_module_json(const struct dxspv_module *module);
 
 const struct dxspv_binding *dxspv_module_binding(const struct dxspv_module *module, size_t index);
+
+// The buffers that go by device address, and so take no descriptors.
+const struct dxspv_binding *dxspv_module_addressed_buffer(const struct dxspv_module *module,
+                                                          size_t index);
 
 const struct dxspv_push_constants *dxspv_module_push_constants(const struct dxspv_module *module,
                                                                size_t index);

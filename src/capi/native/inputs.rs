@@ -48,6 +48,17 @@ pub struct RuleRecord {
     pushed_offset: u32,
     /// The word of its buffer that a counter is.
     counter_word: u32,
+    /// The push constant at `pushed_offset` has 16 bits.
+    has_short_offset: bool,
+    /// The buffer goes by the device address at this byte of the push constants.
+    has_pushed_address: bool,
+    pushed_address: u32,
+    /// The buffer goes by a device address, from the storage buffer at `set` and `binding`.
+    has_address_table: bool,
+    /// The view's offset and size come from a storage buffer.
+    has_offset_table: bool,
+    offset_table_set: u32,
+    offset_table_binding: u32,
 }
 
 impl RuleRecord {
@@ -78,14 +89,25 @@ impl RuleRecord {
     pub fn rule(&self) -> Outcome<BindingRule> {
         use ViewKind::*;
         let kinds = [None, Some(Buffer), Some(Image), Some(TexelBuffer), Some(StorageBuffer)];
-        let mut rule = BindingRule::new(self.source()?, self.set, self.binding)
-            .with_count(optional(self.count.max(1)))
-            .with_counter_word(self.counter_word);
+        let source = self.source()?;
+        let rule = match (self.has_pushed_address, self.has_address_table) {
+            (false, false) => BindingRule::new(source, self.set, self.binding),
+            (true, false) => BindingRule::pushed_address(source, self.pushed_address),
+            (false, true) => BindingRule::address_table(source, self.set, self.binding),
+            (true, true) => {
+                return Err(invalid("an address is pushed or in a table, not both".into()));
+            }
+        };
+        let mut rule =
+            rule.with_count(optional(self.count.max(1))).with_counter_word(self.counter_word);
         rule.stage = stage(self.stage)?;
         rule.view_kind =
             numbered("view kind", self.view_kind, |it| kinds.get(it as usize).copied())?;
         rule.array_offset = self.has_array_offset.then_some(self.array_offset);
         rule.pushed_offset = self.has_pushed_offset.then_some(self.pushed_offset);
+        rule.indirection.has_short_offset = self.has_pushed_offset && self.has_short_offset;
+        rule.indirection.offset_table =
+            self.has_offset_table.then_some((self.offset_table_set, self.offset_table_binding));
         Ok(rule)
     }
 }

@@ -5,6 +5,7 @@
 mod class_linkage;
 mod constant_buffers;
 mod device;
+mod heaps;
 mod inputs;
 mod late_state;
 mod lists;

@@ -23,6 +23,7 @@ pub struct Module {
 
 struct Lists {
     info: StageRecord,
+    addressed_buffers: Vec<(BindingRecord, Option<CString>)>,
     push_constants: Vec<PushConstantRecord>,
     push_constant_block: Option<PushConstantBlockRecord>,
     /// Each with the string that its record points to.
@@ -59,6 +60,11 @@ impl Module {
         self.lists.get(|| Lists {
             info: all.into(),
             bindings: all.bindings().iter().map(|each| binding(each, stage)).collect(),
+            addressed_buffers: all
+                .addressed_buffers()
+                .iter()
+                .map(|it| binding(it, stage))
+                .collect(),
             push_constants: (all.push_constants().iter())
                 .map(|each| PushConstantRecord::of_module(each, stage))
                 .collect(),
@@ -219,6 +225,15 @@ extern "C" fn dxspv_module_binding(
     index: usize,
 ) -> Option<&BindingRecord> {
     module?.lists()?.bindings.get(index).map(|(record, _)| record)
+}
+
+/// The buffers that go by device address, and so take no descriptors.
+#[unsafe(no_mangle)]
+extern "C" fn dxspv_module_addressed_buffer(
+    module: Option<&Module>,
+    index: usize,
+) -> Option<&BindingRecord> {
+    module?.lists()?.addressed_buffers.get(index).map(|(record, _)| record)
 }
 
 #[unsafe(no_mangle)]

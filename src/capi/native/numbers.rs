@@ -68,6 +68,15 @@ pub enum SourceKind {
     DXSPV_SOURCE_RASTERIZER_SAMPLES = 7,
     /// The buffer or the push constant that a `dxspv_host_value` names.
     DXSPV_SOURCE_HOST_VALUES = 8,
+    DXSPV_SOURCE_ADDRESS_TABLE = 9,
+    DXSPV_SOURCE_OFFSET_TABLE = 10,
+    /// The uniform buffer that stands for the push constants.
+    DXSPV_SOURCE_PUSHED_VALUES = 11,
+    /// The device address of the buffer in `source`.
+    DXSPV_SOURCE_ADDRESS = 12,
+    /// The device address of the counter of the UAV in `source`.
+    DXSPV_SOURCE_COUNTER_ADDRESS = 13,
+    DXSPV_SOURCE_HEAP_SIZE = 14,
 }
 
 #[repr(u32)]

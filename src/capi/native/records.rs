@@ -83,6 +83,9 @@ fn source_parts(source: BindingSource) -> (SourceKind, [RegisterRecord; 2]) {
         BindingSource::ClassInstances => (DXSPV_SOURCE_CLASS_INSTANCES, None, None),
         BindingSource::ImmediateConstants => (DXSPV_SOURCE_IMMEDIATE_CONSTANTS, None, None),
         BindingSource::HostValues => (DXSPV_SOURCE_HOST_VALUES, None, None),
+        BindingSource::AddressTable => (DXSPV_SOURCE_ADDRESS_TABLE, None, None),
+        BindingSource::OffsetTable => (DXSPV_SOURCE_OFFSET_TABLE, None, None),
+        BindingSource::PushedValues => (DXSPV_SOURCE_PUSHED_VALUES, None, None),
         BindingSource::ConstantBufferTable => slots(RegisterClass::ConstantBuffer),
         BindingSource::SamplerTable => slots(RegisterClass::Sampler),
         BindingSource::ResourceTable(..) => slots(RegisterClass::Resource),
@@ -145,6 +148,14 @@ pub struct BindingRecord {
     is_depth: bool,
     is_readable: bool,
     is_writable: bool,
+    /// The bytes of the push constant at `pushed_offset`: 2 or 4.
+    pushed_offset_size: u32,
+    /// The byte offset of an addressed buffer's address, or `DXSPV_NONE`. Without one, `set` and
+    /// `binding` are its address table's.
+    pushed_address: u32,
+    /// Where the view's offset and size are, or `DXSPV_NONE`.
+    offset_table_set: u32,
+    offset_table_binding: u32,
 }
 
 /// The `VkImageViewType`.
@@ -170,6 +181,9 @@ impl BindingRecord {
             root_parameter: NONE,
             table_offset: NONE,
             pushed_offset: NONE,
+            pushed_address: NONE,
+            offset_table_set: NONE,
+            offset_table_binding: NONE,
             // SAFETY: zeros are valid for every member.
             ..unsafe { std::mem::zeroed() }
         }
@@ -177,7 +191,12 @@ impl BindingRecord {
 
     pub fn of_module(found: &Binding, stage_flags: u32, name: *const c_char) -> Self {
         let image = found.image();
+        let (offset_table_set, offset_table_binding) = found.offset_table().unwrap_or((NONE, NONE));
         Self {
+            pushed_offset_size: found.pushed_offset_size(),
+            pushed_address: found.pushed_address().unwrap_or(NONE),
+            offset_table_set,
+            offset_table_binding,
             set: found.set(),
             binding: found.binding(),
             descriptor_type: found.descriptor_type() as u32,
@@ -256,6 +275,13 @@ impl PushConstantRecord {
             PushConstantSource::DescriptorOffset => {
                 (DXSPV_SOURCE_DESCRIPTOR_OFFSET, Default::default())
             }
+            PushConstantSource::Address(BindingSource::Counter(uav)) => {
+                (DXSPV_SOURCE_COUNTER_ADDRESS, uav.into())
+            }
+            PushConstantSource::Address(buffer) => {
+                (DXSPV_SOURCE_ADDRESS, source_parts(buffer).1[0])
+            }
+            PushConstantSource::HeapSize => (DXSPV_SOURCE_HEAP_SIZE, Default::default()),
             PushConstantSource::HostValue => (DXSPV_SOURCE_HOST_VALUES, Default::default()),
             PushConstantSource::RasterizerSamples => {
                 (DXSPV_SOURCE_RASTERIZER_SAMPLES, Default::default())

@@ -45,6 +45,24 @@ impl Machine<'_> {
         address: [Option<u32>; 2],
         skip: usize,
     ) -> Place {
+        let place = self.find_word(thread, step, memory, address, skip);
+        if let Some(register) = self.binding(thread, memory) {
+            let words = self.buffer(register).map_or(0, |buffer| buffer.words.len());
+            if !matches!(place, Place::Word(_, word) if word < words) {
+                self.addressed.note_outside(register);
+            }
+        }
+        place
+    }
+
+    fn find_word(
+        &self,
+        thread: &Thread,
+        step: &Step,
+        memory: &Operand,
+        address: [Option<u32>; 2],
+        skip: usize,
+    ) -> Place {
         let area = match self.binding(thread, memory) {
             Some(register) => Area::Uav(register),
             None if memory.kind == OperandKind::SharedMemory => Area::Shared(memory.values[0]),
@@ -226,8 +244,10 @@ impl Machine<'_> {
 
     fn atomic_place(&self, thread: &Thread, step: &Step, memory: &Operand) -> Place {
         let register = self.binding(thread, memory);
-        let is_typed =
-            |register| self.buffer(register).is_none_or(|buffer| buffer.format.is_some());
+        let is_typed = |register| {
+            self.buffer(register).is_none_or(|buffer| buffer.format.is_some())
+                && !self.addressed.is_unchecked(register)
+        };
         match step.sources().next() {
             None => register
                 .map_or(Place::Unknown(None), |register| Place::Word(Area::Counter(register), 0)),

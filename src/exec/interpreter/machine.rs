@@ -1,5 +1,6 @@
 //! What the invocations of a job share, and the running of one instruction.
 
+use super::addressed::Addressed;
 use super::code::{Code, Step};
 use super::memory::Memory;
 use super::pixel::Gradients;
@@ -10,19 +11,26 @@ use crate::dxbc::{
     DataType, Group, Opcode, Operand, OperandKind, Role, is_half_arithmetic, opcode_flags,
 };
 use crate::exec::{Buffer, Failure, Job, Texture};
-use crate::interface::{Feature, Register};
+use crate::interface::{Feature, Register, RegisterClass};
 use crate::options::{ClassInstance, Workaround};
 
 pub struct Machine<'a> {
     pub job: &'a Job,
     pub code: &'a Code<'a>,
     pub memory: Memory,
+    pub addressed: Addressed,
     steps_left: u64,
 }
 
 impl<'a> Machine<'a> {
     pub fn new(job: &'a Job, code: &'a Code<'a>) -> Self {
-        Self { job, code, memory: Memory::new(job, code), steps_left: 0 }
+        Self {
+            job,
+            code,
+            memory: Memory::new(job, code),
+            addressed: Addressed::of(job),
+            steps_left: 0,
+        }
     }
 
     pub fn restart(&mut self, step_limit: u64) {
@@ -33,6 +41,14 @@ impl<'a> Machine<'a> {
     /// The slot that a `cb#`, `s#`, `t#` or `u#` names, if it is known and within its range.
     pub fn binding(&self, thread: &Thread, operand: &Operand) -> Option<Register> {
         let class = operand.kind.register_class()?;
+        let register = self.slot(thread, operand, class);
+        if register.is_none() {
+            self.addressed.note_unknown_slot(class);
+        }
+        register
+    }
+
+    fn slot(&self, thread: &Thread, operand: &Operand, class: RegisterClass) -> Option<Register> {
         if !self.code.program.has_ranges() {
             return Some(Register::new(class, 0, self.index(thread, operand, 0)?));
         }
@@ -110,7 +126,11 @@ impl<'a> Machine<'a> {
             Group::Sample => self.sample(thread, step, gradients),
             Group::Gather => self.gather(thread, step),
             Group::Load => self.load_texel(thread, step),
-            Group::Query => self.query(thread, step, gradients),
+            Group::Query => {
+                let register = step.find(Role::Resource).and_then(|it| self.binding(thread, it));
+                let has_size = register.is_none_or(|it| !self.addressed.is_unchecked(it));
+                self.query(thread, step, gradients).filter(|_| has_size)
+            }
             Group::LoadWords => self.load_words(thread, step),
             Group::Atomic | Group::Counter => Some([self.atomic(thread, step); 4]),
             Group::Store => {

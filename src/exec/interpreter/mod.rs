@@ -4,6 +4,7 @@
 //! It computes for each output word the set of results that the specification allows, a [`Value`].
 
 mod access;
+mod addressed;
 mod alu;
 mod code;
 mod double;
@@ -75,6 +76,9 @@ pub fn predict(job: &Job, step_limit: u64) -> Result<Prediction, Failure> {
     for _ in 0..PASS_LIMIT {
         machine.restart(step_limit);
         let mut prediction = run(&mut machine)?;
+        if machine.addressed.may_fault() {
+            return skipped("it may reach outside a buffer that goes by address");
+        }
         if !machine.memory.has_stale_reads() {
             machine.memory.report(&mut prediction);
             return Ok(prediction);

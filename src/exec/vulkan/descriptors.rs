@@ -7,10 +7,11 @@ use ash::vk;
 
 use super::Result;
 use super::image::{Image, vulkan_format};
+use super::indirect::{Tables, element_of, heap_size};
 use super::lavapipe;
 use super::layout::Layout;
 use super::pipeline::stage_flag;
-use super::push_constants::{Push, descriptor_offset, pushes};
+use super::push_constants::{Push, descriptor_offset, pushed_words, pushes};
 use super::recording::{Buffer, Recording};
 use super::stages::{Module, require, require_that};
 use crate::exec::{Address, Failure, Filter, Job, Resource, Sampler};
@@ -69,7 +70,7 @@ pub fn compare_op(comparison: Comparison) -> vk::CompareOp {
 }
 
 /// The registers behind a binding that the job has something for, each with its place in the range.
-fn registers(job: &Job, binding: &Binding) -> Vec<(u32, Option<Register>)> {
+pub fn registers(job: &Job, binding: &Binding) -> Vec<(u32, Option<Register>)> {
     let table = |class| (Register::new(class, 0, 0), binding.descriptor_count());
     let (first, count) = match binding.source() {
         BindingSource::ConstantBufferTable => table(RegisterClass::ConstantBuffer),
@@ -130,7 +131,9 @@ impl Recording<'_> {
         }
         let counter_words = all_bindings().map(|it| it.counter_word as usize + 1).max();
         let push_constants = bound.push_constants;
-        let pushes = pushes(job, modules, push_constants, &self.gpu.support)?;
+        let tables = self.tables(job, modules, bound)?;
+        let pushed = pushed_words(job, modules, &tables);
+        let pushes = pushes(&pushed, modules, push_constants, &self.gpu.support)?;
         let mut descriptors = Descriptors {
             slots: BTreeMap::new(),
             push_constants,
@@ -149,15 +152,12 @@ impl Recording<'_> {
                 }
                 let shift = binding.pushed_offset.map_or(0, descriptor_offset);
                 slot.stages |= stage_flag(reflection.stage());
-                let count = binding.descriptor_count();
+                let past_heap = heap_size(job, binding).map(|size| size.saturating_add(1));
+                let count = binding.descriptor_count().or(past_heap);
                 slot.count = slot.count.max(count.unwrap_or(1 + shift));
                 for (offset, register) in registers(job, binding) {
-                    let element =
-                        offset.saturating_add(binding.first_element()).saturating_add(shift);
                     // Only a runtime array grows with what is bound.
-                    if count.is_some_and(|count| element >= count) {
-                        continue;
-                    }
+                    let Some(element) = element_of(job, binding, offset) else { continue };
                     slot.count = slot.count.max(element.saturating_add(1));
                     let descriptor = match (binding.source(), register) {
                         (BindingSource::Counter(_), Some(register)) => {
@@ -168,7 +168,9 @@ impl Recording<'_> {
                             self.buffer_descriptor(buffer, kind, vk::Format::R32_UINT)?
                         }
                         (_, Some(register)) => self.descriptor(job, register, binding, bound)?,
-                        (_, None) => self.own_buffer(job, reflection, binding)?,
+                        (_, None) => {
+                            self.own_buffer(job, reflection, binding, (&tables, &pushed))?
+                        }
                     };
                     slot.elements.insert(element, descriptor);
                 }
@@ -179,7 +181,7 @@ impl Recording<'_> {
     }
 
     /// The buffer with a UAV's counter. Rules may put several counters in one.
-    fn counter(
+    pub fn counter(
         &mut self,
         job: &Job,
         register: Register,
@@ -204,9 +206,12 @@ impl Recording<'_> {
         job: &Job,
         module: &Reflection,
         binding: &Binding,
+        (tables, pushed): (&Tables, &[u32]),
     ) -> Result<Descriptor> {
         let words = match binding.source() {
             BindingSource::ImmediateConstants => module.immediate_constants().to_vec(),
+            BindingSource::AddressTable | BindingSource::OffsetTable => tables.words_of(binding),
+            BindingSource::PushedValues => pushed.to_vec(),
             BindingSource::HostValues => job.host_values.clone(),
             _ => job.class_instances.iter().flat_map(|instance| instance.to_words()).collect(),
         };
@@ -238,22 +243,36 @@ impl Recording<'_> {
                 Ok(Descriptor { image, sampler, ..Descriptor::default() })
             }
             kind => {
-                let mut format = vk::Format::R32_UINT;
-                if let Some(resource) = job.resources.get(&register) {
-                    let Resource::Buffer(buffer) = resource else {
-                        return Err(mismatch(register, binding));
-                    };
-                    if binding.dimension() == Some(Dimension::Buffer) {
-                        format = vulkan_format(buffer.format.ok_or(mismatch(register, binding))?);
-                    }
-                    if let Entry::Vacant(entry) = bound.buffers.entry(register) {
-                        let tiled = lavapipe::needs_tiles(&self.gpu.support, binding);
-                        entry.insert(self.tiled_or_plain_buffer(&buffer.words, tiled)?);
-                    }
-                }
-                self.buffer_descriptor(bound.buffers.get(&register).copied(), kind, format)
+                let buffer = self.bound_buffer(job, register, binding, bound)?;
+                let typed =
+                    job.buffer(register).filter(|_| binding.dimension() == Some(Dimension::Buffer));
+                let format = match typed {
+                    Some(typed) => vulkan_format(typed.format.ok_or(mismatch(register, binding))?),
+                    None => vk::Format::R32_UINT,
+                };
+                self.buffer_descriptor(buffer, kind, format)
             }
         }
+    }
+
+    /// The buffer in a register, unless the job leaves that empty.
+    pub fn bound_buffer(
+        &mut self,
+        job: &Job,
+        register: Register,
+        binding: &Binding,
+        bound: &mut Bound,
+    ) -> Result<Option<Buffer>> {
+        if let Some(resource) = job.resources.get(&register) {
+            let Resource::Buffer(buffer) = resource else {
+                return Err(mismatch(register, binding));
+            };
+            if let Entry::Vacant(entry) = bound.buffers.entry(register) {
+                let tiled = lavapipe::needs_tiles(&self.gpu.support, binding);
+                entry.insert(self.view_buffer(register, binding, &buffer.words, tiled)?);
+            }
+        }
+        Ok(bound.buffers.get(&register).copied())
     }
 
     fn buffer_descriptor(

@@ -168,6 +168,7 @@ impl Flags {
             RobustBufferAccess2 => Switch(&mut self.robustness.robust_buffer_access2),
             RobustImageAccess2 => Switch(&mut self.robustness.robust_image_access2),
             NullDescriptor => Switch(&mut self.robustness.null_descriptor),
+            BufferDeviceAddress => Switch(&mut v12.buffer_device_address),
             Float16 => Switch(&mut v12.shader_float16),
             SignedZeroInfNanPreserveFloat16 => {
                 Property(floats.shader_signed_zero_inf_nan_preserve_float16)

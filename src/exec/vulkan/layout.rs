@@ -67,7 +67,13 @@ pub fn create_layout(
                     .stage_flags(stages)
             })
             .collect();
-        let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+        let mut info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+        let flags = vec![vk::DescriptorBindingFlags::PARTIALLY_BOUND; bindings.len()];
+        let mut flags =
+            vk::DescriptorSetLayoutBindingFlagsCreateInfo::default().binding_flags(&flags);
+        if gpu.enabled.partially_bound {
+            info = info.push_next(&mut flags);
+        }
         // SAFETY: the structure and what it points to live through the call.
         let layout = unsafe { gpu.device.create_descriptor_set_layout(&info, None)? };
         set_layouts.push(objects.own(layout));

@@ -12,6 +12,7 @@ mod draw;
 mod features;
 mod helpers;
 mod image;
+mod indirect;
 mod instance;
 mod lavapipe;
 mod layout;

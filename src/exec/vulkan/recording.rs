@@ -8,6 +8,7 @@ use super::Result;
 use super::descriptors::{Bound, Descriptors};
 use super::device::Gpu;
 use super::image::Image;
+use super::indirect;
 use super::objects::Objects;
 use super::pipeline::{PipelineKey, Pipelines, Raster};
 use super::push_constants::Push;
@@ -23,12 +24,18 @@ const TIMEOUT: Duration = Duration::from_secs(60);
 pub struct Buffer {
     pub handle: vk::Buffer,
     pub words: usize,
+    /// So many of the words, at either end, lie outside the view that a shader has.
+    pub margin: usize,
     mapped: *mut u32,
 }
 
 impl Buffer {
     pub fn bytes(self) -> u64 {
         4 * self.words as u64
+    }
+
+    pub fn with_margin(self, margin: usize) -> Self {
+        Self { margin, ..self }
     }
 
     pub fn write(self, start: usize, words: &[u32]) {
@@ -112,7 +119,7 @@ impl<'a> Recording<'a> {
 
     pub fn read_later(&mut self, output: Output, buffer: Buffer) {
         self.readers.push(Box::new(move |outcome| {
-            outcome.insert(output, buffer.read());
+            outcome.insert(output, indirect::view_of(buffer, output)?);
             Ok(())
         }));
     }
@@ -180,6 +187,10 @@ impl<'a> Recording<'a> {
         unsafe { self.gpu.device.cmd_pipeline_barrier2(self.commands, &info) };
     }
 
+    fn has_addresses(&self) -> bool {
+        self.gpu.enabled.features.contains(crate::Feature::BufferDeviceAddress)
+    }
+
     pub fn allocate(
         &mut self,
         needs: vk::MemoryRequirements,
@@ -191,8 +202,13 @@ impl<'a> Recording<'a> {
                 needs.memory_type_bits >> index & 1 != 0 && it.property_flags.contains(flags)
             })
             .ok_or_else(|| Failure::Skipped(format!("the device lacks {flags:?} memory")))?;
-        let info =
+        let mut info =
             vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index);
+        let mut addressable =
+            vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
+        if self.has_addresses() {
+            info = info.push_next(&mut addressable);
+        }
         // SAFETY: the type is one of the device's.
         Ok(self.objects.own(unsafe { self.gpu.device.allocate_memory(&info, None)? }))
     }
@@ -223,6 +239,9 @@ impl<'a> Recording<'a> {
             usage |=
                 Usage::TRANSFORM_FEEDBACK_BUFFER_EXT | Usage::TRANSFORM_FEEDBACK_COUNTER_BUFFER_EXT;
         }
+        if self.has_addresses() {
+            usage |= Usage::SHADER_DEVICE_ADDRESS;
+        }
         let padded = (words.len() + 1).next_multiple_of(64);
         let mut info = vk::BufferCreateInfo::default().size(4 * padded as u64).usage(usage);
         if tiled {
@@ -246,7 +265,7 @@ impl<'a> Recording<'a> {
             let mapped: *mut u32 =
                 device.map_memory(memory, 0, vk::WHOLE_SIZE, Default::default())?.cast();
             mapped.write_bytes(0, padded);
-            Buffer { handle, words: words.len(), mapped }
+            Buffer { handle, words: words.len(), margin: 0, mapped }
         };
         buffer.write(0, words);
         Ok(buffer)

@@ -1,7 +1,7 @@
 //! What a device is created with for one job: what reflection lists, and what the job's own state
 //! needs. Nothing else is on, so the validation layer notices a feature that reflection forgets.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ash::{ext, khr, vk};
 
@@ -48,6 +48,8 @@ pub struct Request {
     pub extensions: Extensions,
     independent_blend: bool,
     sparse_residency: bool,
+    /// Whether images of several types share a heap. Only the elements in use must then fit.
+    pub partially_bound: bool,
     /// Without the robustness that gives Direct3D's zeros, this keeps accesses within bounds.
     contained_buffers: bool,
     contained_images: bool,
@@ -100,8 +102,12 @@ impl Request {
         self.sparse_residency = job.resources.values().any(is_unmapped);
         let lacks =
             |feature| !(job.options.has_feature(feature) && support.features.contains(feature));
+        let mut image_types = BTreeMap::new();
         for binding in modules.iter().flat_map(|module| module.reflection.bindings()) {
             use DescriptorType::*;
+            let other = image_types.insert((binding.set, binding.binding), binding.image);
+            self.partially_bound |= other.is_some_and(|other| other != binding.image)
+                && support.flags.v12.descriptor_binding_partially_bound != 0;
             self.sparse_residency |= lavapipe::needs_tiles(support, binding);
             match binding.descriptor_type() {
                 // The module checks accesses to storage buffers itself.
@@ -143,6 +149,7 @@ impl Request {
         // Vulkan allows `robustBufferAccess2` only on top of this one.
         core.robust_buffer_access =
             (self.contained_buffers || self.features.contains(Feature::RobustBufferAccess2)).into();
+        v12.descriptor_binding_partially_bound = self.partially_bound.into();
         v13.robust_image_access = self.contained_images.into();
         if self.sparse_residency {
             core.sparse_binding = offered.sparse_binding;

@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::binding_rules::Place;
 use super::values::{Mask, Named};
 use crate::interface::{
     Binding, BindingSource, BuiltIn, CommutingWrite, ComponentType, DescriptorType, Dimension,
@@ -69,6 +70,7 @@ records! {
         warnings: Vec<String>,
         @optional {
             limits: BTreeMap<String, i64>,
+            addressed_buffers: Vec<BindingRecord>,
             push_constant_block: PushConstantBlockRecord,
             thread_group_size: [u32; 3],
             shared_memory_bytes: u32,
@@ -107,6 +109,9 @@ records! {
             array: bool,
             first_element: u32,
             pushed_offset: u32,
+            pushed_offset_size: u32,
+            pushed_address: u32,
+            offset_table: Place,
             counter_word: u32,
             dimension: Named<Dimension>,
             image: ImageRecord,
@@ -177,6 +182,8 @@ records! {
 
 const DESCRIPTOR_OFFSET: &str = "descriptor-offset";
 const RASTERIZER_SAMPLES: &str = "rasterizer-samples";
+const HEAP_SIZE: &str = "heap-size";
+const ADDRESS_OF: &str = "address-of-";
 const HOST_VALUE: &str = "host-value";
 
 /// Leaves out zero, false and the empty list.
@@ -195,6 +202,8 @@ impl From<&Reflection> for ReflectionFile {
             features: reflection.features.iter().map(Named).collect(),
             extensions: reflection.extensions().into_iter().map(Into::into).collect(),
             bindings: reflection.bindings.iter().map(Into::into).collect(),
+            addressed_buffers: (!reflection.addressed_buffers.is_empty())
+                .then(|| reflection.addressed_buffers.iter().map(Into::into).collect()),
             push_constants: reflection.push_constants.iter().map(Into::into).collect(),
             inputs: reflection.inputs().iter().map(Into::into).collect(),
             outputs: reflection.outputs().iter().map(Into::into).collect(),
@@ -245,6 +254,9 @@ impl From<&Binding> for BindingRecord {
             array: unless_default(binding.is_array),
             first_element: unless_default(binding.first_element),
             pushed_offset: binding.pushed_offset,
+            pushed_offset_size: Some(binding.pushed_offset_size()).filter(|&bytes| bytes == 2),
+            pushed_address: binding.pushed_address(),
+            offset_table: binding.offset_table().map(|(set, binding)| Place { set, binding }),
             counter_word: unless_default(binding.counter_word),
             dimension: binding.dimension.map(Named),
             image: binding.image.map(Into::into),
@@ -285,6 +297,8 @@ impl From<&PushConstantRange> for PushConstantRecord {
             PushConstantSource::ConstantBuffer(register) => register.to_string(),
             PushConstantSource::DescriptorOffset => DESCRIPTOR_OFFSET.into(),
             PushConstantSource::RasterizerSamples => RASTERIZER_SAMPLES.into(),
+            PushConstantSource::Address(source) => format!("{ADDRESS_OF}{source}"),
+            PushConstantSource::HeapSize => HEAP_SIZE.into(),
             PushConstantSource::HostValue => HOST_VALUE.into(),
         };
         Self { source, offset: range.offset, size: range.size }

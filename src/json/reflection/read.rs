@@ -1,13 +1,14 @@
 //! Turns the JSON that a pack stores back into a [`Reflection`].
 
 use super::{
-    BindingRecord, CommutingRecord, DESCRIPTOR_OFFSET, HOST_VALUE, ImageRecord, PushConstantRecord,
-    RASTERIZER_SAMPLES, ReflectionFile, VERSION, VaryingRecord,
+    ADDRESS_OF, BindingRecord, CommutingRecord, DESCRIPTOR_OFFSET, HEAP_SIZE, HOST_VALUE,
+    ImageRecord, PushConstantRecord, RASTERIZER_SAMPLES, ReflectionFile, VERSION, VaryingRecord,
 };
 use crate::error::{Error, Result};
 use crate::interface::{
-    Binding, BuiltIn, Capture, CommutingWrite, ImageType, Limit, PushConstantRange,
-    PushConstantSource, Reflection, Register, StageInfo, Uses, Varying, special_register,
+    AddressPlace, Binding, BindingSource, BuiltIn, Capture, CommutingWrite, ImageType, Indirection,
+    Limit, PushConstantRange, PushConstantSource, Reflection, Register, StageInfo, Uses, Varying,
+    special_register,
 };
 use crate::json::check_version;
 
@@ -30,6 +31,12 @@ impl TryFrom<ReflectionFile> for Reflection {
             target: file.target.0,
             features: file.features.into_iter().map(|feature| feature.0).collect(),
             bindings: file.bindings.into_iter().map(Into::into).collect(),
+            addressed_buffers: file
+                .addressed_buffers
+                .into_iter()
+                .flatten()
+                .map(addressed)
+                .collect(),
             push_constants: push_constants.collect::<Result<_>>()?,
             first_output: file.inputs.len(),
             varyings: file.inputs.into_iter().chain(file.outputs).map(Into::into).collect(),
@@ -60,6 +67,12 @@ impl TryFrom<ReflectionFile> for Reflection {
     }
 }
 
+fn addressed(record: BindingRecord) -> Binding {
+    let mut buffer = Binding::from(record);
+    buffer.indirection.address.get_or_insert(AddressPlace::Table);
+    buffer
+}
+
 impl From<BindingRecord> for Binding {
     fn from(record: BindingRecord) -> Self {
         let mut uses = Uses::default();
@@ -75,6 +88,11 @@ impl From<BindingRecord> for Binding {
             first_element: record.first_element.unwrap_or_default(),
             pushed_offset: record.pushed_offset,
             counter_word: record.counter_word.unwrap_or_default(),
+            indirection: Indirection {
+                address: record.pushed_address.map(AddressPlace::Pushed),
+                offset_table: record.offset_table.map(|it| (it.set, it.binding)),
+                has_short_offset: record.pushed_offset_size == Some(2),
+            },
             dimension: record.dimension.map(|named| named.0),
             image: record.image.map(Into::into),
             stride: record.stride,
@@ -122,7 +140,16 @@ impl TryFrom<PushConstantRecord> for PushConstantRange {
             DESCRIPTOR_OFFSET => PushConstantSource::DescriptorOffset,
             RASTERIZER_SAMPLES => PushConstantSource::RasterizerSamples,
             HOST_VALUE => PushConstantSource::HostValue,
-            register => PushConstantSource::ConstantBuffer(register.parse()?),
+            HEAP_SIZE => PushConstantSource::HeapSize,
+            other => match other.strip_prefix(ADDRESS_OF) {
+                Some(buffer) => {
+                    PushConstantSource::Address(match buffer.strip_suffix(".counter") {
+                        Some(uav) => BindingSource::Counter(uav.parse()?),
+                        None => BindingSource::Register(buffer.parse()?),
+                    })
+                }
+                None => PushConstantSource::ConstantBuffer(other.parse()?),
+            },
         };
         Ok(Self { source, offset, size })
     }

@@ -4,7 +4,7 @@ use crate::spv::Scalar;
 use crate::ssa::{Function, IntOp, Lane, Origin, Value};
 
 /// Words from here on have byte offsets that wrap around into the buffer.
-const ADDRESSABLE_WORDS: u32 = 1 << 30;
+pub const ADDRESSABLE_WORDS: u32 = 1 << 30;
 /// The most words that a GPU moves at once.
 const VECTOR_WORDS: u32 = 4;
 

@@ -71,7 +71,7 @@ impl Lowering<'_> {
         let (f, is_shared) = (&mut *self.f, matches!(memory.store, Store::Shared { .. }));
         let scope = if is_shared { Scope::Workgroup } else { Scope::Device };
         let [scope, order] = [scope as u32, RELAXED].map(|word| f.uint(word));
-        let is_inside = memory.bounds_check(f, self.plan, index);
+        let (index, is_inside) = memory.locate(f, self.plan, index);
         let guard = f.both(guard, is_inside);
         let old = f.value_when(guard, |f| {
             // Each invocation finds another value.
@@ -90,21 +90,13 @@ impl Lowering<'_> {
     /// `imm_atomic_alloc` gives the counter's old value, and `imm_atomic_consume` its new one.
     pub(in crate::lower) fn step_counter(&mut self, step: &Step, op: Op) {
         let uav = step.access(self.plan).resource;
-        let result =
-            self.plan.descriptors.ranges[uav.range()].counter.map_or(Lane::ZERO, |binding| {
-                let descriptor = self.descriptor_in(binding, uav);
-                let index = self.f.uint(descriptor.binding.counter_word);
-                let guard = self.may_write();
-                let old = self.atomic_op(
-                    op,
-                    &Memory::of(descriptor, true),
-                    index,
-                    Type::UINT,
-                    [None; 2],
-                    guard,
-                );
-                self.f.int_lane(IntOp::Sub, old, u32::from(op == Op::AtomicIDecrement))
-            });
+        let counters = self.memory_at(self.plan.descriptors.ranges[uav.range()].counter, uav);
+        let result = counters.map_or(Lane::ZERO, |memory| {
+            let index = self.f.uint(memory.binding.map_or(0, |it| it.counter_word));
+            let guard = self.may_write();
+            let old = self.atomic_op(op, &memory, index, Type::UINT, [None; 2], guard);
+            self.f.int_lane(IntOp::Sub, old, u32::from(op == Op::AtomicIDecrement))
+        });
         self.write_old_value(step, result);
     }
 }

@@ -1,4 +1,5 @@
-//! Raw and structured memory: storage buffers, texel buffers of words, and group shared memory.
+//! Raw and structured memory: storage buffers, device addresses, texel buffers of words, and group
+//! shared memory.
 //!
 //! Direct3D checks bounds for each word (22.4.10), and Vulkan for each access. So raw memory is an
 //! array of words. A view holds whole structures, and those may be arrays of vectors.
@@ -7,14 +8,16 @@ use spirv::{Op, StorageClass};
 
 use super::Resources;
 use super::address::{Address, Addressing};
-use super::descriptors::Descriptor;
+use super::descriptors::{Descriptor, vector_type};
 use super::image::Image;
+use super::indirect::Part;
+use crate::analysis::RangeInfo;
 use crate::components::set_bits;
 use crate::dxbc::OperandKind;
-use crate::interface::{Feature, Promise};
+use crate::interface::{Binding, Feature, Promise};
 use crate::lower::operands::{Access, Resource};
 use crate::lower::{Lowering, Step};
-use crate::reflect::Plan;
+use crate::reflect::{Placement, Plan};
 use crate::spv::{Scalar, Type, VariableId};
 use crate::ssa::{Function, ImageOptions, IntOp, Lane, Lanes, Memo, Uniformity, Value};
 
@@ -27,36 +30,76 @@ pub enum Store<'a> {
     },
     Buffer(Descriptor<'a>),
     Texels(Image<'a>),
+    /// The pointer to a block, which nothing checks accesses against.
+    Addressed(Value),
 }
 
 #[derive(Clone, Copy)]
 pub struct Memory<'a> {
     pub store: Store<'a>,
+    /// Only a `g#` has none.
+    pub binding: Option<&'a Binding>,
     /// In bytes. Raw memory has none.
     pub stride: Option<u32>,
     /// That of the array's elements.
     pub element: Type,
+    /// The elements that the view holds, unless it holds all.
+    pub part: Option<Part>,
 }
 
 impl<'a> Memory<'a> {
-    pub fn of(descriptor: Descriptor<'a>, needs_words: bool) -> Self {
-        let (image, stride) = (Image::of(descriptor), descriptor.binding.stride);
-        let element = element_type(stride, needs_words || image.is_some());
-        Self { store: image.map_or(Store::Buffer(descriptor), Store::Texels), stride, element }
+    pub fn of(descriptor: Descriptor<'a>, range: Option<&RangeInfo>) -> Self {
+        let store = Image::of(descriptor).map_or(Store::Buffer(descriptor), Store::Texels);
+        Self::in_store(store, descriptor.binding, range)
     }
 
-    /// The bounds check that a device without robustness needs.
-    pub fn bounds_check(&self, f: &mut Function, plan: &Plan, index: Value) -> Option<Value> {
-        let Store::Buffer(descriptor) = &self.store else { return None };
-        (!plan.uses(Feature::RobustBufferAccess2)).then(|| {
+    pub fn in_store(store: Store<'a>, binding: &'a Binding, range: Option<&RangeInfo>) -> Self {
+        let (stride, element) = (binding.stride, element_of(binding, range));
+        Self { store, binding: Some(binding), stride, element, part: None }
+    }
+
+    /// Where an element of the view lies in the store, and the condition for touching it.
+    pub fn locate(&self, f: &mut Function, plan: &Plan, index: Value) -> (Value, Option<Value>) {
+        let is_robust = match self.store {
+            Store::Buffer(_) => plan.uses(Feature::RobustBufferAccess2),
+            Store::Texels(_) => true,
+            Store::Shared { .. } | Store::Addressed(_) => false,
+        };
+        let (index, is_inside) = match self.part {
+            Some(part) if is_robust => (part.place_or_outside(f, index, self.element), None),
+            Some(part) => (part.place(f, index), Some(part.holds(f, index))),
+            None => (index, None),
+        };
+        let Store::Buffer(descriptor) = &self.store else { return (index, is_inside) };
+        let is_bound = (!is_robust).then(|| {
             let length = buffer_length(f, descriptor);
             f.pure(Op::ULessThan, Type::BOOL, [index, length])
-        })
+        });
+        (index, f.both(is_inside, is_bound))
+    }
+
+    /// Whether an access out of range is the application's fault, as with a root descriptor.
+    fn is_unchecked(&self) -> bool {
+        matches!(self.store, Store::Addressed(_)) && self.part.is_none()
+    }
+
+    /// What a device address is a multiple of.
+    pub fn alignment(&self) -> Option<u32> {
+        let bytes = if self.binding?.holds_constants() { 16 } else { 4 };
+        matches!(self.store, Store::Addressed(_)).then_some(bytes)
     }
 }
 
+/// The type of the array's elements in a buffer.
+pub fn element_of(binding: &Binding, range: Option<&RangeInfo>) -> Type {
+    if binding.holds_constants() {
+        return vector_type(range);
+    }
+    element_type(binding.stride, binding.image.is_some() || range.is_some_and(|it| it.needs_words))
+}
+
 /// The widest vector of words that every structure starts on.
-pub fn element_type(stride: Option<u32>, needs_words: bool) -> Type {
+fn element_type(stride: Option<u32>, needs_words: bool) -> Type {
     let alignment = stride.filter(|_| !needs_words).map_or(2, u32::trailing_zeros);
     Scalar::Uint.times(1 << (alignment.clamp(2, 4) - 2))
 }
@@ -119,6 +162,14 @@ impl Resources<'_> {
             }
             Store::Buffer(descriptor) => descriptor.element_pointer(f, pointee, indices),
             Store::Texels(image) => image.texel_pointer(f, index),
+            &Store::Addressed(block) => {
+                let ty = f.module().pointer_type(StorageClass::PhysicalStorageBuffer, pointee);
+                let member = f.uint(0);
+                match place {
+                    Some(place) => f.opaque(Op::AccessChain, ty, [block, member, index, place]),
+                    None => f.opaque(Op::AccessChain, ty, [block, member, index]),
+                }
+            }
         }
     }
 }
@@ -127,16 +178,32 @@ impl<'a> Lowering<'a> {
     /// The memory that an operand names, unless nothing is bound there.
     pub(super) fn memory(&mut self, resource: Resource) -> Option<Memory<'a>> {
         let Some(number) = resource.shared_memory() else {
-            let needs_words = self.plan.analysis.ranges.all[resource.range()].needs_words;
-            return self.descriptor(resource).map(|it| Memory::of(it, needs_words));
+            return self.memory_at(self.resources.placement(resource.range()), resource);
         };
         let shared = self.plan.analysis.arrays.shared[number];
         let element = element_type(shared.stride, shared.needs_words);
         Some(Memory {
             store: Store::Shared { number, words: shared.words },
+            binding: None,
             stride: shared.stride,
             element,
+            part: None,
         })
+    }
+
+    /// That of an operand or of its counter.
+    #[inline]
+    pub(super) fn memory_at(&mut self, place: Placement, resource: Resource) -> Option<Memory<'a>> {
+        let range = &self.plan.analysis.ranges.all[resource.range()];
+        let mut memory = match place {
+            Placement::Descriptor(at) => Memory::of(self.descriptor_in(at, resource), Some(range)),
+            Placement::Address(at) => self.addressed_memory(at, resource),
+            Placement::Pushed(_) | Placement::Nowhere => return None,
+        };
+        if let Some(binding) = memory.binding.filter(|it| it.offset_table().is_some()) {
+            memory.part = Some(self.part_of(binding, resource, memory.element));
+        }
+        Some(memory)
     }
 
     /// The words of a `g#`, if accesses must be kept within them.
@@ -151,9 +218,10 @@ impl<'a> Lowering<'a> {
         Addressing {
             element_words: memory.element.width.into(),
             // What is read outside a `g#` is undefined.
-            must_not_wrap: !is_shared || is_guarded && writes,
+            must_not_wrap: if is_shared { is_guarded && writes } else { !memory.is_unchecked() },
             is_modular: self.plan.relies_on(Promise::ChecksByteOffsets)
-                && !matches!(memory.store, Store::Texels(_))
+                && !matches!(memory.store, Store::Texels(_) | Store::Addressed(_))
+                && memory.part.is_none()
                 && !is_guarded,
         }
     }
@@ -212,6 +280,7 @@ impl<'a> Lowering<'a> {
         let (f, mut words, mut all_resident) = (&mut *self.f, [Lane::ZERO; 4], None);
         for (first, together) in by_element(address, components) {
             let index = address.index_of(f, first);
+            let (index, is_inside) = memory.locate(f, self.plan, index);
             if let Store::Texels(image) = &memory.store {
                 let options =
                     ImageOptions { reports_residency: step.reports_status(), ..Default::default() };
@@ -221,11 +290,12 @@ impl<'a> Lowering<'a> {
             }
             let place = together.is_power_of_two().then(|| address.place_of(first).1);
             let ty = if place.is_some() { Type::UINT } else { memory.element };
-            let is_inside = memory.bounds_check(f, self.plan, index);
             let value = f.value_when(is_inside, |f| {
-                match self.resources.pointer(f, &memory, index, place) {
-                    pointer if is_volatile => f.load_volatile(ty, pointer),
-                    pointer => f.load(ty, pointer, contents),
+                let pointer = self.resources.pointer(f, &memory, index, place);
+                match memory.alignment() {
+                    Some(bytes) => f.load_aligned(ty, (pointer, bytes), contents, is_volatile),
+                    None if is_volatile => f.load_volatile(ty, pointer),
+                    None => f.load(ty, pointer, contents),
                 }
             });
             let loaded = value.lanes().to_register();
@@ -244,15 +314,18 @@ impl<'a> Lowering<'a> {
         self.f.when(guard, |f| {
             for (first, together) in by_element(address, mask) {
                 let index = address.index_of(f, first);
+                let (index, is_inside) = memory.locate(f, self.plan, index);
                 if let Store::Texels(image) = &memory.store {
                     image.write(f, index, &Lanes::repeat(values[first], 4));
                     continue;
                 }
-                let is_inside = memory.bounds_check(f, self.plan, index);
                 let mut store = |f: &mut Function, words, place| {
                     let value = f.join(&Lanes::masked(&values, words), Scalar::Uint);
                     let pointer = self.resources.pointer(f, &memory, index, place);
-                    f.statement(Op::Store, [pointer, value]);
+                    match memory.alignment() {
+                        Some(bytes) => f.module().aligned_store(pointer.id(), value.id(), bytes),
+                        None => f.statement(Op::Store, [pointer, value]),
+                    }
                 };
                 f.when(is_inside, |f| match together.count_ones() as u8 == memory.element.width {
                     true => store(f, together, None),

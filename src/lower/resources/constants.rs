@@ -5,7 +5,7 @@ use spirv::{GlslStd450Op, StorageClass};
 use super::Resources;
 use super::descriptors::{Descriptor, vector_type};
 use crate::components::component_count;
-use crate::interface::Promise;
+use crate::interface::{DescriptorType, Promise};
 use crate::lower::Lowering;
 use crate::lower::operands::Resource;
 use crate::reflect::Placement;
@@ -39,7 +39,10 @@ impl Lowering<'_> {
     ) -> [Lane; 4] {
         let range = buffer.range();
         match self.resources.placement(range) {
-            Placement::Descriptor(binding) => {
+            Placement::Descriptor(binding)
+                if self.plan.reflection.bindings[binding].descriptor_type
+                    == DescriptorType::UniformBuffer =>
+            {
                 let descriptor = self.descriptor_in(binding, buffer);
                 let ty = vector_type(Some(&self.plan.analysis.ranges.all[range]));
                 if let Some(size) = descriptor.binding.size.filter(|_| !descriptor.binding.is_array)
@@ -64,6 +67,10 @@ impl Lowering<'_> {
                     self.name_constants(vector, range, base, offset);
                 }
                 vector.lanes().to_register()
+            }
+            Placement::Descriptor(_) | Placement::Address(_) => {
+                let index = self.f.int_lane(IntOp::Add, base, offset);
+                self.read_stored_constants(buffer, index)
             }
             Placement::Pushed(rule) => {
                 let index = self.f.int_lane(IntOp::Add, base, offset);

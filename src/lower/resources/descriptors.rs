@@ -3,7 +3,7 @@
 use spirv::{Capability, Decoration, Op, StorageClass};
 
 use super::Resources;
-use super::buffer::element_type;
+use super::buffer::element_of;
 use crate::analysis::RangeInfo;
 use crate::dxbc::uav_flags;
 use crate::interface::{Binding, BindingSource, DescriptorType, RegisterClass, Use};
@@ -81,7 +81,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn descriptor(&mut self, resource: Resource) -> Option<Descriptor<'a>> {
         match self.resources.placement(resource.range()) {
             Placement::Descriptor(binding) => Some(self.descriptor_in(binding, resource)),
-            Placement::Pushed(_) | Placement::Nowhere => None,
+            Placement::Address(_) | Placement::Pushed(_) | Placement::Nowhere => None,
         }
     }
 
@@ -126,19 +126,35 @@ impl<'a> Resources<'a> {
         let mut descriptor = self.first_descriptor(f, index, range);
         let binding = descriptor.binding;
         if binding.is_array {
-            let mut element = f.int_lane(IntOp::Add, offset, binding.first_element);
-            if let Some(byte_offset) = binding.pushed_offset {
-                let pushed = self.push_constant(f, byte_offset);
-                element = f.int_lane(IntOp::Add, pushed, element);
+            let element = self.element(f, binding, offset);
+            if binding.pushed_offset.is_some() {
                 f.module().require_feature(binding.descriptor_type.indexing_features().0);
-            }
-            // A relative index may have turned out to be a literal that is out of range.
-            if let Some(count) = binding.descriptor_count.filter(|_| element.is_literal()) {
-                element = f.int_lane(IntOp::Min, element, count - 1);
             }
             descriptor.key.index = Some(f.join_one(element, Scalar::Uint));
         }
         descriptor
+    }
+
+    /// The index in a descriptor array, and in any table, of the register `offset` into a binding.
+    pub(super) fn element(&mut self, f: &mut Function, binding: &Binding, offset: Lane) -> Lane {
+        let element = f.int_lane(IntOp::Add, offset, binding.first_element);
+        let Some(byte_offset) = binding.pushed_offset else {
+            // A relative index may have turned out to be a literal that is out of range.
+            let count = binding.descriptor_count.filter(|_| element.is_literal());
+            return count.map_or(element, |count| f.int_lane(IntOp::Min, element, count - 1));
+        };
+        let mut pushed = self.push_constant(f, byte_offset & !3);
+        if binding.indirection.has_short_offset {
+            pushed = match byte_offset % 4 {
+                0 => f.int_lane(IntOp::And, pushed, 0xffff),
+                _ => f.int_lane(IntOp::ShiftRight, pushed, 16),
+            };
+        }
+        let element = f.int_lane(IntOp::Add, pushed, element);
+        self.plan.heap_size(binding).map_or(element, |size| {
+            let size = self.host_value(f, size, 0);
+            f.int_lane(IntOp::Min, element, size)
+        })
     }
 
     /// A binding's descriptor, if it is no array.
@@ -172,8 +188,7 @@ impl<'a> Resources<'a> {
             (_, Some(image)) => module.image_type(image),
             (DescriptorType::Sampler, _) => module.sampler_type(),
             (DescriptorType::StorageBuffer, _) => {
-                let needs_words = range.is_none_or(|range| range.needs_words);
-                module.block_type(element_type(binding.stride, needs_words), None)
+                module.block_type(element_of(binding, range), None)
             }
             _ => module.block_type(vector_type(range), binding.size.map(|bytes| bytes / 16)),
         };
@@ -195,7 +210,7 @@ impl<'a> Resources<'a> {
     }
 }
 
-fn access_decorations(
+pub(super) fn access_decorations(
     plan: &Plan,
     binding: &Binding,
     range: Option<&RangeInfo>,

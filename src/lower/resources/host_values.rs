@@ -2,6 +2,7 @@
 
 use super::Resources;
 use crate::error::invariant;
+use crate::interface::BindingSource;
 use crate::options::HostValue;
 use crate::spv::Type;
 use crate::ssa::{Function, Lane, Uniformity, Value};
@@ -13,7 +14,9 @@ impl Resources<'_> {
             HostValue::Constant(bits) => bits.into(),
             HostValue::PushConstant(offset) => self.push_constant(f, offset),
             HostValue::Buffer { set, binding, offset } => {
-                let index = invariant!(self.plan.reflection.host_buffer(set, binding));
+                let index = invariant!(
+                    self.plan.reflection.own_buffer(BindingSource::HostValues, (set, binding))
+                );
                 self.load_own_buffer(f, index, (offset / 16).into())[offset as usize / 4 % 4]
             }
             HostValue::Specialization(id) => {

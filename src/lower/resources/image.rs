@@ -116,7 +116,12 @@ impl<'a> Lowering<'a> {
         if self.plan.is_for_webgpu() {
             return self.webgpu_texel(step, access.address(), image);
         }
-        self.uint(access.address(), first_components(image.ty.coordinates()))
+        let coordinates = self.uint(access.address(), first_components(image.ty.coordinates()));
+        if image.descriptor.binding.offset_table().is_none() {
+            return coordinates;
+        }
+        let part = self.part_of(image.descriptor.binding, access.resource, Type::UINT);
+        part.place_or_outside(self.f, coordinates, Type::UINT)
     }
 
     /// What an unbound resource gives.

@@ -8,6 +8,7 @@ mod constants;
 mod descriptors;
 mod host_values;
 mod image;
+mod indirect;
 mod push_constants;
 mod query;
 mod sample;

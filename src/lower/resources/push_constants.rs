@@ -71,6 +71,9 @@ impl Resources<'_> {
 
     /// The word at this byte offset.
     pub(super) fn push_constant(&mut self, f: &mut Function, offset: u32) -> Lane {
+        if let Some(buffer) = self.plan.reflection.pushed_buffer() {
+            return self.load_own_buffer(f, buffer, (offset / 16).into())[offset as usize / 4 % 4];
+        }
         let (block, word) = (self.block(f), offset / 4);
         debug_assert!((block.start..block.end).contains(&word));
         let (ty, member, element) = if word < block.array_start {
@@ -100,16 +103,26 @@ impl Resources<'_> {
         if let Some(index) = index.as_literal().or((vectors == 0).then_some(0)) {
             return self.pushed_vector(f, rule, index.min(vectors), components);
         }
+        let buffer = self.plan.reflection.pushed_buffer();
         // Vulkan wants an index into push constants to be the same for all invocations.
-        if !(rule.offset | rule.size).is_multiple_of(16) || index.is_divergent() {
+        if !(rule.offset | rule.size).is_multiple_of(16) || index.is_divergent() && buffer.is_none()
+        {
             let picker = self.vector_picker(f, range, rule);
             let index = f.join_one(index, Scalar::Uint);
             return f.pure_call(picker, VECTOR, index).lanes().padded();
         }
-        let (block, clamped) = (self.block(f), f.int_lane(IntOp::Min, index, vectors - 1));
-        let element = f.int_lane(IntOp::Add, clamped, (rule.offset / 4 - block.array_start) / 4);
-        let indices = [f.uint(block.array_member()), f.join_one(element, Scalar::Uint)];
-        let vector = block.load(f, VECTOR, &indices);
+        let clamped = f.int_lane(IntOp::Min, index, vectors - 1);
+        let vector = if let Some(buffer) = buffer {
+            let element = f.int_lane(IntOp::Add, clamped, rule.offset / 16);
+            let lanes = self.load_own_buffer(f, buffer, element);
+            f.join(&Lanes::masked(&lanes, 0xf), Scalar::Uint)
+        } else {
+            let block = self.block(f);
+            let first = (rule.offset / 4 - block.array_start) / 4;
+            let element = f.int_lane(IntOp::Add, clamped, first);
+            let indices = [f.uint(block.array_member()), f.join_one(element, Scalar::Uint)];
+            block.load(f, VECTOR, &indices)
+        };
         f.zero_from(index, vectors, vector).lanes().padded()
     }
 

@@ -144,18 +144,21 @@ impl Lowering<'_> {
     /// Bytes of a raw buffer, structures of a structured one, and else elements (22.4.1).
     pub(in crate::lower) fn buffer_size(&mut self, _: &Step, access: &Access) -> Option<Lanes> {
         let (memory, f) = (self.memory(access.resource)?, &mut *self.f);
-        let (descriptor, elements) = match memory.store {
-            Store::Texels(image) => (image.descriptor, image.size(f, Lane::ZERO).first()),
-            Store::Buffer(descriptor) => (descriptor, buffer_length(f, &descriptor).lane()),
-            Store::Shared { .. } => return None,
+        let elements = match (memory.part, memory.store) {
+            (Some(part), _) => part.length,
+            (None, Store::Texels(image)) => image.size(f, Lane::ZERO).first(),
+            (None, Store::Buffer(descriptor)) => buffer_length(f, &descriptor).lane(),
+            (None, Store::Shared { .. } | Store::Addressed(_)) => return None,
         };
         let size = match memory.stride {
             Some(stride) => {
-                let operands =
-                    [elements.value(), f.uint(stride / 4 / u32::from(memory.element.width))];
+                let operands = [
+                    f.join_one(elements, Scalar::Uint),
+                    f.uint(stride / 4 / u32::from(memory.element.width)),
+                ];
                 f.pure(Op::UDiv, Type::UINT, operands).lane()
             }
-            None if descriptor.binding.dimension == Some(Dimension::RawBuffer) => {
+            None if memory.binding?.dimension == Some(Dimension::RawBuffer) => {
                 f.int_lane(IntOp::Mul, elements, 4)
             }
             None => elements,

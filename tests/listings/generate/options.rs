@@ -4,6 +4,7 @@ use dxspv::*;
 use fastrand::Rng;
 
 use super::{Generated, Slot};
+use crate::common::models::Model;
 
 const WORKAROUNDS: [Workaround; 9] = [
     Workaround::ZeroSharedMemory,
@@ -70,6 +71,14 @@ pub fn random_options(generated: &Generated, shader: &Shader, seed: u64) -> Opti
         choose_for_slot(&mut chooser, slot, number);
     }
     choose_pipeline_state(&mut chooser, shader);
+    chooser.maybe(|options, _| options.with_pushed_buffer(6, 2));
+    chooser.maybe(|options, _| options.with_storage_constant_buffers(true));
+    chooser.maybe(|options, rng| options.with_heap_sizes(host_value(rng), host_value(rng)));
+    if chooser.options.target() > Target::Vulkan1_0 {
+        chooser.maybe(|options, rng| {
+            any(rng, &Model::ALL).options(std::slice::from_ref(shader), &options)
+        });
+    }
     chooser.options
 }
 

@@ -6,12 +6,9 @@ use std::ffi::{CStr, CString, c_void};
 use std::sync::Mutex;
 
 use ash::{ext, vk};
-use dxspv::{Feature, Features, Reflection};
+use dxspv::{Feature, Reflection};
 
 use crate::gpu::Result;
-
-/// What this runtime can turn on. A real one knows them all, and asks which the device has.
-pub const KNOWN_FEATURES: Features = Features::none().with(Feature::DrawParameters);
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
@@ -66,6 +63,18 @@ impl Device {
         let needs = |feature| shaders.iter().any(|shader| shader.features().contains(feature));
         let mut v11 = vk::PhysicalDeviceVulkan11Features::default()
             .shader_draw_parameters(needs(Feature::DrawParameters));
+        let mut v12 = vk::PhysicalDeviceVulkan12Features::default()
+            .buffer_device_address(needs(Feature::BufferDeviceAddress))
+            .runtime_descriptor_array(needs(Feature::RuntimeDescriptorArray))
+            // A runtime that has heaps leaves gaps in them.
+            .descriptor_binding_partially_bound(needs(Feature::RuntimeDescriptorArray));
+        let core = vk::PhysicalDeviceFeatures::default()
+            .shader_storage_buffer_array_dynamic_indexing(needs(
+                Feature::StorageBufferArrayDynamicIndexing,
+            ))
+            .shader_storage_image_array_dynamic_indexing(needs(
+                Feature::StorageImageArrayDynamicIndexing,
+            ));
         let names = shaders.iter().flat_map(Reflection::extensions).flat_map(CString::new);
         let names: std::collections::BTreeSet<_> = names.collect();
         let extensions: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
@@ -88,7 +97,9 @@ impl Device {
             let info = vk::DeviceCreateInfo::default()
                 .queue_create_infos(&queues)
                 .enabled_extension_names(&extensions)
+                .enabled_features(&core)
                 .push_next(&mut v11)
+                .push_next(&mut v12)
                 .push_next(&mut v13);
             let api = instance.create_device(physical, &info, None)?;
             let memory = instance.get_physical_device_memory_properties(physical);
