@@ -170,10 +170,25 @@ fn overrides_give_the_modules_that_convert_ships() {
     sandbox.run(0, &format!("{AGAINST_BASELINE} --override {checksum}=fixes/{checksum}.json"));
     let ended = sandbox.run(1, AGAINST_BASELINE);
     ended.counts(&[("changed", 1)]).says("changed: in/1.dxbc").says("`--overrides fixes`");
+    let ended = sandbox.run(0, "check in/0.dxbc --no-validate --overrides fixes");
+    ended.says(&format!("no shader has the checksum {checksum}"));
 }
 
 #[test]
 fn a_folder_of_modules_that_is_missing_is_named() {
     let ended = blessed().run(0, &format!("{AGAINST_BASELINE} --modules typo"));
     ended.says("warning: typo: there is no such folder");
+}
+
+#[test]
+fn each_warning_names_its_own_shader_once() {
+    let sandbox = Sandbox::with_shaders(2);
+    sandbox.write("in/-.asm", listing(3).replace("ret", "debug_break\nret"));
+    let mut command = sandbox.command("check in --no-validate --html page");
+    let ended = finish(command.env("DXSPV_LOG", "warn"), b"", 0);
+    let warnings: Vec<_> = ended.stderr.lines().filter(|it| it.contains("debug_break")).collect();
+    assert!(
+        matches!(warnings[..], [only] if only.starts_with("warning: in/-.asm: ")),
+        "{warnings:?}"
+    );
 }

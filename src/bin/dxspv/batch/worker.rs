@@ -149,7 +149,7 @@ impl Parent {
     }
 }
 
-/// Runs a part of a worker's setup, whose warnings the parent has already given.
+/// Does again what has already given its warnings. No thread logs meanwhile.
 pub fn quietly<T>(work: impl FnOnce() -> T) -> T {
     let level = log::max_level();
     log::set_max_level(log::LevelFilter::Off);

@@ -122,9 +122,10 @@ pub fn serve(parent: &Parent, read_options: impl FnOnce(OptionFiles) -> Option<O
             listings = quietly(|| Script::parse(&text)).map_or(Vec::new(), |case| case.listings);
         }
         let options = options.of(checksum, listing.and_then(|index| listings.get(index)));
-        let findings = guarded(|| device.examine(&container, &options)).unwrap_or_else(|panic| {
-            Findings { fault: Some(Fault::new(Outcome::Crashed, panic)), ..Findings::default() }
-        });
+        let findings =
+            guarded(|| quietly(|| device.examine(&container, &options))).unwrap_or_else(|panic| {
+                Findings { fault: Some(Fault::new(Outcome::Crashed, panic)), ..Findings::default() }
+            });
         // A device that failed may be lost, and mustn't take the next shaders with it.
         let is_sound = findings.fault.as_ref().is_none_or(|fault| fault.cause == DISAGREEMENT);
         if !is_sound && let Ok(fresh) = Device::open(steps) {

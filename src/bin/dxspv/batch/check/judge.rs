@@ -14,6 +14,7 @@ use super::sample::Sample;
 use crate::batch::error::{Result, error};
 use crate::batch::formats::baseline::Outcome;
 use crate::batch::panics::with_translator;
+use crate::batch::set_subject;
 
 #[derive(Default)]
 pub struct Verdict {
@@ -104,7 +105,8 @@ pub fn no_validator(obstacle: std::io::Error) -> Error {
     error!(Io, "{obstacle}; --no-validate does without")
 }
 
-fn translate(Sample { container, options, .. }: &Sample) -> Verdict {
+fn translate(Sample { place, container, options, .. }: &Sample) -> Verdict {
+    set_subject(place.clone());
     let translated = with_translator(|translator| {
         let shader = Shader::decode(container, options)?;
         let statements = shader.program().declarations().chain(shader.program().instructions());

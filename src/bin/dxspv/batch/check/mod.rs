@@ -20,8 +20,10 @@ mod specimens;
 mod statistics;
 mod text;
 
+use std::collections::BTreeMap;
 use std::mem::take;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
@@ -36,6 +38,7 @@ use super::inputs::{self, Input};
 use super::printable::{name_of, path_text, printable};
 use super::scan::OutOfScope;
 use super::tally::compression_advice;
+use super::worker::quietly;
 use super::{guard, set_subject};
 use driver::Driver;
 pub use driver::{OptionFiles, serve as serve_check};
@@ -78,7 +81,6 @@ pub struct Check<'a> {
 /// A shader that is yet to be judged.
 struct Waiting {
     name: String,
-    place: String,
     sample: Box<Sample>,
 }
 
@@ -108,13 +110,15 @@ impl Check<'_> {
         visited.sort_by(|a, b| a.identity().cmp(&b.identity()));
         names::tell_apart(visited.iter_mut().filter_map(Visited::name_mut));
         let mut report = self.sum_up(setup, visited);
-        if let Some(folder) = earlier_modules {
-            examples::add_diffs(&mut report, folder);
-        }
-        if self.reduce {
-            examples::add_reductions(&mut report, &judge);
-        }
-        examples::add_code(&mut report, self.shaders_shown);
+        quietly(|| {
+            if let Some(folder) = earlier_modules {
+                examples::add_diffs(&mut report, folder);
+            }
+            if self.reduce {
+                examples::add_reductions(&mut report, &judge);
+            }
+            examples::add_code(&mut report, self.shaders_shown);
+        });
         Ok(report)
     }
 
@@ -137,9 +141,7 @@ impl Check<'_> {
         let validator_name = validator.as_ref().map(|validator| {
             let needs =
                 options.all().map(|it| ((it.target(), Vec::from_iter(it.features().iter())), it));
-            std::collections::BTreeMap::from_iter(needs)
-                .values()
-                .try_for_each(|it| validator.require(it))?;
+            BTreeMap::from_iter(needs).values().try_for_each(|it| validator.require(it))?;
             validator.name().map(|name| printable(&name).into_owned())
         });
         let validator_name = validator_name.transpose().map_err(no_validator)?;
@@ -165,6 +167,8 @@ impl Check<'_> {
     fn visit_all(&self, judge: &Judge, inputs: &[Input]) -> Result<Vec<Visited>> {
         let (namer, batch, obstacle) =
             (Namer::new(inputs), Mutex::new((Vec::new(), 0)), OnceLock::new());
+        let checksums = self.options.overrides.keys();
+        let is_used = BTreeMap::from_iter(checksums.map(|it| (it, AtomicBool::new(false))));
         let enqueue = |waiting: Waiting| {
             let (batch, bytes) = &mut *batch.lock().unwrap_or_else(PoisonError::into_inner);
             *bytes += waiting.sample.container.len();
@@ -179,7 +183,10 @@ impl Check<'_> {
                 let place = printable(&format!("{path}{}", specimen.suffix)).into_owned();
                 let name = Namer::name(&file_name, &specimen.suffix);
                 let content = match &specimen.content {
-                    Content::Shader(sample) => Some(sample.content),
+                    Content::Shader(sample) => {
+                        is_used.get(&sample.checksum).inspect(|it| it.store(true, Relaxed));
+                        Some(sample.content)
+                    }
                     _ => None,
                 };
                 let is_ours = self
@@ -190,8 +197,9 @@ impl Check<'_> {
                     Content::OutOfScope(why) => vec![Visited::OutOfScope(place, why)],
                     _ if !is_ours => vec![Visited::Elsewhere(name, content)],
                     Content::Unusable(fault) => vec![self.checked(name, place, None, fault.into())],
-                    Content::Shader(sample) => {
-                        let full = enqueue(Waiting { name, place, sample })?;
+                    Content::Shader(mut sample) => {
+                        sample.place = place;
+                        let full = enqueue(Waiting { name, sample })?;
                         self.judge_batch(judge, full).map_err(|error| obstacle.set(error)).ok()?
                     }
                 })
@@ -199,6 +207,10 @@ impl Check<'_> {
         });
         if let Some(error) = obstacle.into_inner() {
             return Err(error);
+        }
+        set_subject("overrides".into());
+        for (checksum, _) in is_used.iter().filter(|(_, is_used)| !is_used.load(Relaxed)) {
+            log::warn!("no shader has the checksum {checksum}");
         }
         let (rest, _) = batch.into_inner().unwrap_or_else(PoisonError::into_inner);
         let share = rest.len().div_ceil(rayon::current_num_threads()).max(1);
@@ -208,11 +220,11 @@ impl Check<'_> {
 
     fn judge_batch(&self, judge: &Judge, batch: Vec<Waiting>) -> Result<Vec<Visited>> {
         let verdicts = judge.judge(&Vec::from_iter(batch.iter().map(|it| &*it.sample)))?;
-        let finish = |(Waiting { name, place, sample }, verdict): (Waiting, Verdict)| {
+        let finish = |(Waiting { name, sample }, verdict): (Waiting, Verdict)| {
             if let Some((module, hash)) = &verdict.module {
                 self.files.keep_module(*hash, &module.to_bytes())?;
             }
-            Ok(self.checked(name, place, Some(sample), verdict))
+            Ok(self.checked(name, sample.place.clone(), Some(sample), verdict))
         };
         batch.into_iter().zip(verdicts).map(finish).collect()
     }

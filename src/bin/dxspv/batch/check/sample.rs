@@ -38,6 +38,8 @@ impl OptionSet {
 
 #[derive(Clone)]
 pub struct Sample {
+    /// For its warnings.
+    pub place: String,
     pub container: Vec<u8>,
     pub options: Options,
     /// What chose the override. A reduced container keeps that of its original.
@@ -52,7 +54,8 @@ impl Sample {
     pub fn new(container: Vec<u8>, options: &OptionSet) -> Self {
         let checksum = container.get(4..20).and_then(|bytes| bytes.try_into().ok());
         let (checksum, content) = (Digest(checksum.unwrap_or_default()), Digest::of(&container));
-        Self { container, options: options.of(checksum, None), checksum, case: None, content }
+        let (place, options) = (String::new(), options.of(checksum, None));
+        Self { place, container, options, checksum, case: None, content }
     }
 
     pub fn in_case(self, case: (Arc<str>, usize), listing: &Listing, options: &OptionSet) -> Self {
