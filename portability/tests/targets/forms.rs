@@ -125,3 +125,16 @@ fn a_pipelines_stages_agree_in_wgsl() {
         }
     }
 }
+
+/// WGSL's limit on nested braces is 127, and browsers hold expressions to about that too.
+#[test]
+fn a_long_chain_nests_no_deeper_than_a_browser_reads() {
+    let chain = "mad r0.x, r0.x, v0.y, v0.z\n".repeat(500);
+    let listing = format!(
+        "ps_5_0\n dcl_input_ps linear v0.xyz\n dcl_output o0.x\n dcl_temps 1
+         mov r0.x, v0.x\n {chain} mov o0.x, r0.x"
+    );
+    let text = to_wgsl(translate(&listing, &options_for("webgpu")).unwrap().words()).unwrap().0;
+    assert_eq!(text.matches("fma(").count(), 500);
+    assert!(text.lines().all(|line| line.matches("fma(").count() < 32), "{text}");
+}

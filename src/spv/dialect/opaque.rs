@@ -1,5 +1,6 @@
 //! Hides constants from WGSL's compile-time evaluation. There an infinity, a NaN or an overflow is
-//! an error, and a denormal, which is most often an integer's bits, may be flushed.
+//! an error, and a denormal, which is most often an integer's bits, may be flushed. The same
+//! means cuts long chains of operations, which naga would write as one nested expression.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,6 +8,9 @@ use spirv::{Op, StorageClass};
 
 use super::{Instruction, Types, instructions, retain};
 use crate::spv::{Builder, Id, Scalar, Type, ValueId, VariableId};
+
+/// Browsers refuse an expression that nests about twice as deep.
+const MOST_DEPTH: u32 = 24;
 
 /// The places of the operands that can be numbers. The others are literals, pointers or labels.
 fn number_operands(instruction: Instruction) -> impl Iterator<Item = usize> + use<> {
@@ -104,6 +108,30 @@ impl Builder {
                     let bits = detours.hide(self, ty.of(Scalar::Uint), bits);
                     self.compute(Op::Bitcast, ty, [bits])
                 });
+            }
+        }
+    }
+
+    /// Passes a value through a variable wherever it ends a long chain.
+    pub(super) fn cut_chains(&mut self) {
+        let (code, mut detours) = (self.code.take(), Detours::default());
+        let mut depths = BTreeMap::new();
+        for instruction in instructions(&code) {
+            // naga gives the results of these a name.
+            let is_named = matches!(instruction.op(), Op::Phi | Op::FunctionCall);
+            let operands =
+                number_operands(instruction).filter_map(|at| depths.get(&instruction.0[at]));
+            let depth = operands.max().map_or(1, |depth| depth + 1);
+            match self.result_type_of(instruction).filter(|_| !is_named) {
+                Some(ty) if depth > MOST_DEPTH => {
+                    let value = self.repeat(instruction, ty, &instruction.0[3..]);
+                    let value = detours.hide(self, ty, value);
+                    self.define(instruction, value);
+                }
+                ty => {
+                    depths.extend(ty.map(|_| (instruction.0[2], depth)));
+                    self.keep(instruction);
+                }
             }
         }
     }

@@ -57,6 +57,7 @@ impl Builder {
         }
         self.replace_instructions();
         self.hide_constants();
+        self.cut_chains();
     }
 
     fn replace_instructions(&mut self) {
