@@ -220,6 +220,7 @@ impl Device {
             NullDescriptor,
         ];
         let features = Features::all().minus(lacking.into_iter().collect());
+        let later = [Float16, SignedZeroInfNanPreserveFloat16, BufferDeviceAddress];
         let limits = [
             (MaxBoundDescriptorSets, 8),
             (MaxPushConstantsSize, 4096),
@@ -242,7 +243,7 @@ impl Device {
         Self {
             target: Target::Vulkan1_4,
             driver: Driver::MoltenVk,
-            reported: features.with(Float16).with(SignedZeroInfNanPreserveFloat16),
+            reported: later.into_iter().fold(features, Features::with),
             limits: limits.into(),
             ..Self::new(0)
         }

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use dxspv::unstable::exec::{Case, Executor, Judgement, Report, Run, Vulkan};
-use dxspv::{Options, Translator};
+use dxspv::{Feature, Options, Reflection, Stage, Translator};
 
 use crate::running::{Route, is_lack, run};
-use crate::{common, options_for, show, tools};
+use crate::{common, show, tools};
 
 /// The runs that describe no device of their own, each with its place.
 fn runs() -> Vec<(String, Run)> {
@@ -22,9 +22,11 @@ fn runs() -> Vec<(String, Run)> {
         }
         for run in Case::parse(&std::fs::read_to_string(&path).unwrap()).unwrap().runs {
             let options = &run.job.options;
+            // A rule with an address names this one.
+            let features = options.features().without(Feature::BufferDeviceAddress);
             if run.error.is_none()
                 && run.is_for(Executor::Vulkan)
-                && (options.target(), options.features()) == (plain.target(), plain.features())
+                && (options.target(), features) == (plain.target(), plain.features())
             {
                 runs.push((format!("{name}:{}", run.line), run));
             }
@@ -104,13 +106,29 @@ fn cases_pass_by_way_of_wgsl() {
     pass(Route::Wgsl, 200);
 }
 
+/// Debian 12's SPIRV-Cross is older than MoltenVK's, and fails on some runtime arrays and on atomics
+/// by device address.
+fn is_mended_since(problem: &str, reflection: &Reflection) -> bool {
+    let has_runtime_array = reflection.bindings().iter().any(|it| it.descriptor_count().is_none());
+    let has_address = !reflection.addressed_buffers().is_empty();
+    has_runtime_array && problem.contains("binding_stride != 0")
+        || has_address && problem.contains("No backing variable for atomic")
+}
+
 #[test]
 #[ignore = "needs spirv-cross; run tools/test"]
 fn the_cases_shaders_become_metal() {
-    let (options, mut seen, mut failures) = (options_for("moltenvk"), BTreeSet::new(), Vec::new());
+    let (device, mut seen, mut failures) =
+        ("moltenvk".parse().unwrap(), BTreeSet::new(), Vec::new());
     let (mut taken, mut skipped) = (0, BTreeMap::new());
     for (place, run) in runs() {
-        for shader in run.job.shaders.iter().filter(|shader| seen.insert(shader.checksum())) {
+        let is_captured = run.job.shader(Stage::Pixel).or(run.job.shader(Stage::Compute)).is_none();
+        for (shader, options) in run.job.passes().into_iter().flatten() {
+            // Metal has no stream output, through which such a job's results come.
+            let options = if is_captured { Options::new() } else { options }.with_device(&device);
+            if !seen.insert((shader.checksum(), options.fingerprint())) {
+                continue;
+            }
             let mut skip = |reason: &str| *skipped.entry(crate::cause(reason)).or_default() += 1;
             let module = match Translator::new().translate_shader(shader, &options) {
                 Err(error) if is_lack(error.kind()) => {
@@ -119,15 +137,10 @@ fn the_cases_shaders_become_metal() {
                 }
                 module => module.unwrap(),
             };
-            let mut bindings = module.reflection().bindings().iter();
             match tools::to_metal(&module) {
                 Ok(_) => taken += 1,
-                // MoltenVK tells it that length, but its command can't.
-                Err(it)
-                    if it.contains("binding_stride != 0")
-                        && bindings.any(|it| it.descriptor_count().is_none()) =>
-                {
-                    skip("an old SPIRV-Cross needs the length of a runtime array")
+                Err(problem) if is_mended_since(&problem, module.reflection()) => {
+                    skip("it takes a newer SPIRV-Cross")
                 }
                 Err(problem) => failures.push(format!("{place}: {problem}")),
             }

@@ -1,7 +1,9 @@
 //! Runs jobs on Vulkan with the modules of another device.
 
 use dxspv::unstable::exec::{Failure, Job, Outcome, Resource, Vulkan};
-use dxspv::{ComponentType, Dimension, ErrorKind, Feature, ImageFormat, RegisterClass, Stage};
+use dxspv::{
+    ComponentType, Dimension, ErrorKind, Feature, ImageFormat, Reflection, RegisterClass, Stage,
+};
 
 use crate::tools::through_wgsl;
 
@@ -29,11 +31,13 @@ pub fn run(vulkan: &mut Vulkan, route: Route, job: &Job) -> Result<Outcome, Fail
     if route != Route::MoltenVk {
         bind_as_for_webgpu(&mut job);
     }
-    // Unless a job has values of its own, constant 0 is the rasterizer's sample count.
-    let samples = [job.draw.targets.samples];
-    let constants = if job.host_values.is_empty() { &samples[..] } else { &job.host_values };
-    let rewrite = |words: &[u32]| match route {
-        Route::Wgsl => through_wgsl(words, constants).map_err(Failure::Failed),
+    let rewrite = |words: &[u32], reflection: &Reflection| match route {
+        Route::Wgsl => {
+            let samples =
+                reflection.rasterizer_samples_id().map(|id| (id, job.draw.targets.samples));
+            let constants = (0..).zip(job.host_values.iter().copied()).chain(samples);
+            through_wgsl(words, &constants.collect()).map_err(Failure::Failed)
+        }
         _ => Ok(words.to_vec()),
     };
     // Reflection warns that reads out of bounds are the device's affair.
@@ -50,9 +54,10 @@ pub fn is_lack(kind: ErrorKind) -> bool {
     matches!(kind, ErrorKind::MissingFeature | ErrorKind::Unsupported | ErrorKind::LimitExceeded)
 }
 
-/// A host makes its 1D textures 2D, and names the formats of its UAVs.
+/// A host makes its 1D textures 2D, names the formats of its UAVs, and pushes into a buffer.
 fn bind_as_for_webgpu(job: &mut Job) {
     use ImageFormat::*;
+    job.options = std::mem::take(&mut job.options).with_pushed_buffer(0, 999);
     for (&register, resource) in &mut job.resources {
         let Resource::Texture(texture) = resource else { continue };
         texture.dimension = match texture.dimension {

@@ -1,5 +1,6 @@
 //! The two translators, as MoltenVK and wgpu call them.
 
+use std::collections::BTreeMap;
 use std::error::Error;
 use std::process::Command;
 
@@ -74,12 +75,12 @@ fn write_and_read(words: &[u32]) -> Result<(String, Module, ModuleInfo), String>
     Ok((text, module, info))
 }
 
-/// What wgpu would give a Vulkan driver for the WGSL of a module. Word n of `host_values` is
-/// specialization constant n.
-pub fn through_wgsl(words: &[u32], host_values: &[u32]) -> Result<Vec<u32>, String> {
+/// What wgpu would give a Vulkan driver for the WGSL of a module. `constants` are the
+/// specialization constants, by id.
+pub fn through_wgsl(words: &[u32], constants: &BTreeMap<u32, u32>) -> Result<Vec<u32>, String> {
     let (_, module, info) = to_wgsl(words)?;
     let ids = module.overrides.iter().filter_map(|(_, constant)| constant.id);
-    let value = |id: u16| Some((id.to_string(), f64::from(*host_values.get(usize::from(id))?)));
+    let value = |id: u16| Some((id.to_string(), f64::from(*constants.get(&id.into())?)));
     let values = ids.filter_map(value).collect();
     let specialized = back::pipeline_constants::process_overrides(&module, &info, None, &values);
     let (module, info) = specialized.map_err(with_causes)?;

@@ -136,11 +136,11 @@ impl Vulkan {
         &mut self,
         job: &Job,
         more: Features,
-        rewrite: impl Fn(&[u32]) -> Result<Vec<u32>>,
+        rewrite: impl Fn(&[u32], &crate::Reflection) -> Result<Vec<u32>>,
     ) -> Result<Outcome> {
         let mut passes = self.translate(job)?;
         for module in passes.iter_mut().flatten() {
-            module.words = rewrite(&module.words)?;
+            module.words = rewrite(&module.words, &module.reflection)?;
             module.reflection.features.unite(more);
         }
         let needs = Needs::of(passes.iter().flatten());

@@ -20,8 +20,11 @@ pub(super) fn adapt(reflection: &mut Reflection, analyzed: Analyzed) -> Result<(
         Stage::Pixel => check_pixel_shader(reflection, analyzed)?,
         Stage::Compute => {}
     }
-    if !reflection.push_constants.is_empty() {
-        bail!(MissingFeature, "WebGPU lacks push constants; give such values in a uniform buffer");
+    if reflection.push_constant_block().is_some() {
+        bail!(
+            MissingFeature,
+            "WebGPU lacks push constants; pushed_buffer puts them in a uniform buffer"
+        );
     }
     let Reflection { bindings, warnings, .. } = reflection;
     for binding in bindings.iter_mut() {
