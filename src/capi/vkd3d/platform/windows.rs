@@ -57,7 +57,11 @@ pub fn heap() -> Heap {
         let module = GetModuleHandleA(name.cast::<u8>());
         (!module.is_null()).then(|| imported_heap(module))?
     };
-    *CALLERS.get_or_init(|| names.into_iter().find_map(find).unwrap_or(OWN_HEAP))
+    CALLERS.get().copied().unwrap_or_else(|| {
+        // Outside our lock: this takes the loader's, whose holder may be about to call us.
+        let found = names.into_iter().find_map(find).unwrap_or(OWN_HEAP);
+        *CALLERS.get_or_init(|| found)
+    })
 }
 
 /// That of the first DLL among a module's imports that has one. The offsets are the PE format's.
