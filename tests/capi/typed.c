@@ -176,6 +176,56 @@ static dxspv_module *translate(const char *path, dxspv_options *options)
     return module;
 }
 
+static void test_binding_models(void)
+{
+    const dxspv_host_value size = {DXSPV_VALUE_PUSH_CONSTANT, 40};
+    const dxspv_rule in_table = {
+        .source = REGISTER(T, 0), .set = 4, .binding = 5, .has_address_table = true, .has_pushed_offset = true,
+        .pushed_offset = 34, .has_short_offset = true, .has_offset_table = true, .offset_table_set = 4,
+        .offset_table_binding = 6};
+    const dxspv_push_constants *part;
+    dxspv_root_signature *signature;
+    const dxspv_binding *b;
+    dxspv_module *module;
+    dxspv_options *o = create(), *copy;
+
+    OK(dxspv_root_signature_parse("CBV(b0), DescriptorTable(UAV(u0, numDescriptors=2))", NULL,
+                                  DXSPV_ROOT_SIGNATURE_1_2, &signature));
+    CHECK(dxspv_root_signature_argument_offset(signature, 1) == 8 &&
+          dxspv_root_signature_argument_offset(signature, 2) == 12 &&
+          dxspv_root_signature_argument_offset(signature, 3) == DXSPV_NONE);
+    OK(dxspv_options_add_rule(o, &in_table));
+    OK(dxspv_options_add_rule(o, &(dxspv_rule){DXSPV_SOURCE_COUNTER, REGISTER(U, 1), .has_pushed_address = true,
+                                               .pushed_address = 16}));
+    OK(dxspv_options_set_root_signature_in_heaps(o, signature, true, false));
+    OK(dxspv_options_set_heap_sizes(o, size, (dxspv_host_value){DXSPV_VALUE_CONSTANT, 9}));
+    OK(dxspv_options_set_pushed_buffer(o, 3, 2));
+    OK(dxspv_options_set_storage_constant_buffers(o, true));
+    FAILS(dxspv_options_add_rule(o, &(dxspv_rule){.has_pushed_address = true, .has_address_table = true}),
+          DXSPV_INVALID_ARGUMENT, "not both");
+    dxspv_root_signature_destroy(signature);
+    OK(dxspv_options_create(o, &copy));
+    check_same(copy, "{\"bindings\": [{\"source\": \"t0\", \"address_table\": {\"set\": 4, \"binding\": 5},"
+                     "   \"short_pushed_offset\": 34, \"offset_table\": {\"set\": 4, \"binding\": 6}},"
+                     "  {\"source\": \"u1.counter\", \"pushed_address\": 16}],"
+                     " \"root_signature\": \"CBV(b0), DescriptorTable(UAV(u0, numDescriptors=2))\","
+                     " \"heaps\": {\"mutable_descriptors\": true}, \"pushed_buffer\": {\"set\": 3, \"binding\": 2},"
+                     " \"heap_sizes\": {\"resources\": {\"push_constant\": 40}, \"samplers\": {\"constant\": 9}},"
+                     " \"storage_constant_buffers\": true}");
+
+    module = translate("fill.dxbc", o);
+    b = dxspv_module_addressed_buffer(module, 0);
+    CHECK(b->source.register_class == DXSPV_CLASS_B && b->pushed_address == 0 && b->offset_table_set == DXSPV_NONE);
+    b = dxspv_module_addressed_buffer(module, 1);
+    CHECK(b->pushed_address == DXSPV_NONE && b->binding == 5 && b->pushed_offset_size == 2 &&
+          b->offset_table_binding == 6);
+    CHECK(dxspv_module_addressed_buffer(module, 2) && !dxspv_module_addressed_buffer(module, 3));
+    part = dxspv_module_push_constants(module, 2);
+    CHECK(part->source_kind == DXSPV_SOURCE_COUNTER_ADDRESS && part->source.index == 1 && part->offset == 16);
+    CHECK(!dxspv_module_push_constant_block(module));
+    dxspv_module_destroy(module);
+}
+
 static void test_reflection(void)
 {
     enum { POINT = 1, POINT_LIST = 1, ISOLINE = 1, R32F = 3, BUILT_IN_POSITION = 0 };
@@ -359,6 +409,7 @@ int main(int argc, char **argv)
     test_stored_options(argv[1]);
     test_later_options();
     test_lists();
+    test_binding_models();
     test_reflection();
     test_late_state();
     test_pass_through();

@@ -54,6 +54,24 @@ fn a_shader_is_found_by_its_bytes_and_options_in_a_few_reads() {
 }
 
 #[test]
+fn addresses_and_tables_come_back_from_a_pack() {
+    let json = r#"{"heap_sizes": {"resources": {"push_constant": 0}, "samplers": {"constant": 1}}, "bindings": [
+        {"source": "b0", "pushed_address": 8}, {"source": "u1.counter", "pushed_address": 16},
+        {"source": "t0", "address_table": {"set": 1, "binding": 2}, "short_pushed_offset": 6,
+         "offset_table": {"set": 1, "binding": 3}}], "pushed_buffer": {"set": 2, "binding": 0}}"#;
+    let container = dxspv::assemble(include_str!("../../corpus/capi/fill.asm")).unwrap();
+    let sandbox = Sandbox::with_shaders(0);
+    sandbox.write("in/fill.dxbc", &container);
+    sandbox.write("host.json", json);
+    sandbox.run(0, "convert in -o out --pack shaders.pack --options host.json");
+    let options = Options::from_json(json).unwrap();
+    let translation = dxspv::translate(&container, &options).unwrap();
+    assert_eq!(translation.reflection().addressed_buffers().len(), 3);
+    let pack = Pack::new(Cursor::new(sandbox.read("shaders.pack"))).unwrap();
+    assert_eq!(pack.get(&container, &options), Ok(Some(translation)));
+}
+
+#[test]
 fn any_changed_or_missing_byte_is_detected() {
     let whole = pack_of(1);
     let look_up = |bytes: &[u8]| Pack::new(Cursor::new(bytes))?.get(&shader(0), &named());
