@@ -35,6 +35,7 @@ fn spellings() -> Vec<String> {
             "<data name=\"blit\" type=\"Byte[]\"><value>\n{}\n</value>",
             wrapped(&base64, 76, "\n")
         ),
+        format!("blit = \"{}\"", crate::builders::base64(&gzip(&code))),
         format!("other: 1\nblit: {hex}\nlast: 2"),
         format!("blit = '{}'", wrapped(&hex.to_uppercase(), 2, " ")),
         format!("const uint64_t blit[] = {{{longs}}};"),

@@ -103,6 +103,7 @@ fn source_code() -> Vec<Vec<u8>> {
         format!("<data name=\"S\"><value>{}</value></data>", base64(&shader)),
         format!("s = '{}' +\n''", base64(&[&[1][..], &shader, &[2], &shader].concat())),
         format!("code: {}", spelt(&shader, |byte| format!("{byte:02x}"))),
+        format!("s = \"{}\"", base64(&gzip(&shader))),
         LISTING.to_owned(),
     ];
     let utf16 = texts[3].encode_utf16().flat_map(u16::to_le_bytes).collect();

@@ -17,7 +17,7 @@ pub const ZIP_ENTRY: &[u8] = b"PK\x03\x04";
 const ZIP_SPANNED: &[u8] = b"PK\x07\x08";
 /// The memory that the `zip` crate takes for one entry, besides its name.
 const ZIP_ENTRY_MEMORY: usize = 512;
-const ZIP_DIRECTORY_ENTRY_BYTES: usize = 46;
+const ZIP_DIRECTORY_ENTRY: &[u8] = b"PK\x01\x02";
 const TAR_BLOCK_BYTES: usize = 512;
 /// The headers before an entry of a tar file, which the `tar` crate reads whole.
 const TAR_HEADERS_BYTES: u64 = 1 << 20;
@@ -42,13 +42,13 @@ fn zip_by_directory(search: &mut Search, file: &mut (impl Read + Seek)) -> io::R
     // The crate keeps all of the directory, and searches for another if one is damaged.
     let (budget, is_opening) = (search.budget, Cell::new(true));
     let (mut held, mut memory) = (budget.hold_nothing(), 0);
-    let file = Watched(file, |bytes: usize| {
+    let file = Watched(file, |bytes: &[u8]| {
         if !is_opening.get() {
             return Ok(());
         }
-        memory += if bytes == ZIP_DIRECTORY_ENTRY_BYTES { ZIP_ENTRY_MEMORY } else { 0 };
+        memory += if bytes.starts_with(ZIP_DIRECTORY_ENTRY) { ZIP_ENTRY_MEMORY } else { 0 };
         held.resize(memory)?;
-        budget.spend(bytes as u64, 0)
+        budget.spend(bytes.len() as u64, 0)
     });
     let mut archive = ZipArchive::new(file)?;
     is_opening.set(false);
@@ -157,9 +157,9 @@ fn has_tar_checksum(header: &tar::Header) -> bool {
 
 fn tar_entries(search: &mut Search, window: &mut Window) -> io::Result<()> {
     let room = Cell::new(None::<u64>);
-    let mut archive = tar::Archive::new(Watched(window, |bytes: usize| {
+    let mut archive = tar::Archive::new(Watched(window, |bytes: &[u8]| {
         let Some(left) = room.get() else { return Ok(()) };
-        room.set(left.checked_sub(bytes as u64));
+        room.set(left.checked_sub(bytes.len() as u64));
         let limit = TAR_HEADERS_BYTES >> 20;
         let refusal = || past_limit(format_args!("the limit of a tar header is {limit} MiB"));
         room.get().map(drop).ok_or_else(refusal)
@@ -187,10 +187,10 @@ fn tar_entries(search: &mut Search, window: &mut Window) -> io::Result<()> {
 /// A reader whose every read is shown to a function that may refuse it.
 struct Watched<R, F>(R, F);
 
-impl<R: Read, F: FnMut(usize) -> io::Result<()>> Read for Watched<R, F> {
+impl<R: Read, F: FnMut(&[u8]) -> io::Result<()>> Read for Watched<R, F> {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
         let read = self.0.read(into)?;
-        self.1(read).map(|()| read)
+        self.1(&into[..read]).map(|()| read)
     }
 }
 

@@ -18,8 +18,8 @@ const BLOCK_BYTES: usize = 128 << 10;
 const LEGACY_PREFIX_BYTES: u64 = 8;
 const LONGEST_MARK: usize = 8;
 
-#[derive(Clone, Copy)]
-enum Mark {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mark {
     Container,
     /// Direct3D 9 bytecode has no magic, but its compiler starts it with a tagged comment.
     LegacyComment,
@@ -60,9 +60,9 @@ pub fn finder_of<P: AsRef<[u8]>>(patterns: impl IntoIterator<Item = P>) -> AhoCo
 #[derive(Default)]
 pub struct Marks {
     text: Option<Text>,
-    /// Whether the stream's format says that compressed parts hold shaders. Otherwise a mark is
-    /// only a guess, and no failure comes of it unless a shader does.
-    expects_compression: bool,
+    /// What the stream's format compresses shaders with. Any other mark is only a guess, and no
+    /// failure comes of it unless a shader does.
+    expected: &'static [Mark],
     /// Compression leaves scraps of containers readable, and only whole ones count then.
     is_amid_scraps: bool,
     /// The end of the last shader. The level 9 code inside it is no shader of its own.
@@ -82,8 +82,8 @@ impl Marks {
         Self { is_amid_scraps: true, ..self }
     }
 
-    pub fn expecting_compression() -> Self {
-        Self { expects_compression: true, ..Self::default() }
+    pub fn expecting(expected: &'static [Mark]) -> Self {
+        Self { expected, ..Self::default() }
     }
 
     pub fn is_in_text(&self) -> bool {
@@ -144,6 +144,7 @@ impl Marks {
     }
 
     fn mark(&mut self, search: &mut Search, window: &mut Window, offset: u64, mark: Mark) {
+        let is_expected = self.expected.contains(&mark);
         match mark {
             // The search goes on inside it: effects and libraries nest containers.
             Mark::Container => self.container(search, window, offset),
@@ -157,7 +158,7 @@ impl Marks {
             }
             Mark::Compressed(Codec::Zlib) if !self.probe.passes(window, offset) => {}
             Mark::Compressed(Codec::Zstd) if codecs::needs_dictionary(window, offset) => {
-                if self.expects_compression || source2::starts_block(window, offset) {
+                if is_expected || source2::starts_block(window, offset) {
                     search.cannot_open(offset, source2::DICTIONARY);
                 } else if offset == 0 {
                     search.cannot_open(offset, codecs::DICTIONARY);
@@ -165,14 +166,13 @@ impl Marks {
             }
             Mark::Compressed(codec) => {
                 // Two bytes are too few to be sure of, and text may start with them.
-                let is_sure = codec != Codec::Zlib && (offset == 0 || self.expects_compression);
+                let is_sure = is_expected || offset == 0 && codec != Codec::Zlib;
                 self.part(search, window, offset, codec.name(), is_sure, |search, window| {
                     codec.search(search, window)
                 });
             }
             Mark::ValveLzma if source2::starts_lzma(window, offset) => {
-                let is_sure = self.expects_compression;
-                self.part(search, window, offset, "LZMA", is_sure, source2::lzma_block);
+                self.part(search, window, offset, "LZMA", is_expected, source2::lzma_block);
             }
             Mark::ZipEntry => self.part(search, window, offset, "zip", false, archives::zip_entry),
             Mark::UnityBundle if offset > 0 => {

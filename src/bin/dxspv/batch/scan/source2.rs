@@ -5,8 +5,8 @@
 
 use std::io::{self, Read};
 
-use super::codecs::Lzma;
-use super::marks::Marks;
+use super::codecs::{Codec, Lzma};
+use super::marks::{Mark, Marks};
 use super::window::Window;
 use super::{Search, word_at};
 
@@ -24,7 +24,11 @@ pub fn shader_file(search: &mut Search, window: &mut Window) -> Option<io::Resul
         let stem = search.path.file_stem().map(|stem| stem.to_string_lossy());
         let name = stem.filter(|stem| search.place.name.is_none() && stem != "-");
         search.named(name.as_deref(), |search| {
-            Marks::expecting_compression().search(search, window, ..);
+            Marks::expecting(&[Mark::ValveLzma, Mark::Compressed(Codec::Zstd)]).search(
+                search,
+                window,
+                ..,
+            );
         });
         Ok(())
     })

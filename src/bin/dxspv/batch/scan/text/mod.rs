@@ -5,7 +5,9 @@ mod declaration;
 mod spellings;
 
 use dxspv::ErrorKind;
-use dxspv::unstable::{Container, LISTING_CHARACTERS, decode_text, starts_as_listing};
+use dxspv::unstable::{
+    CONTAINER_BYTES, Container, LISTING_CHARACTERS, decode_text, starts_as_listing,
+};
 
 use super::containers::{Candidate, JUDGED_BYTES, Overlap, in_memory};
 use super::window::Window;
@@ -14,7 +16,7 @@ use crate::batch::error::error;
 use crate::batch::header::container_of_text;
 use crate::batch::limits::ARRAY_BYTES;
 pub use arrays::{Array, ArrayReader};
-use spellings::Spelling;
+use spellings::{Spelling, Spelt};
 
 /// How far before some data its name may stand.
 pub const DECLARATION_BYTES: u64 = 2048;
@@ -60,6 +62,8 @@ pub fn listing(window: &mut Window) -> Option<Found> {
 pub struct Text {
     arrays: ArrayReader,
     overlap: Overlap,
+    /// The end of the last archive in base64.
+    unpacked_until: u64,
 }
 
 impl Text {
@@ -74,15 +78,46 @@ impl Text {
         let before = window.before(position, DECLARATION_BYTES).len();
         let text = window.get(position - before as u64, before + length);
         self.arrays.feed(text, before, position, &mut |array| search_array(search, array));
-        for (at, spelling) in spellings::find(window.get(position, length + spellings::REACH)) {
-            if at < length && search.budget.exhaustion().is_none() {
-                self.spelt_container(search, window, position + at as u64, spelling);
+        for (at, spelt) in spellings::find(window.get(position, length + spellings::REACH)) {
+            let offset = position + at as u64;
+            match spelt {
+                _ if at >= length || search.budget.exhaustion().is_some() => break,
+                Spelt::Container(spelling) => {
+                    self.spelt_container(search, window, offset, spelling)
+                }
+                Spelt::Archive(spelling) => self.spelt_archive(search, window, offset, spelling),
             }
         }
     }
 
     pub fn finish(&mut self, search: &mut Search) {
         self.arrays.finish(&mut |array| search_array(search, array));
+    }
+
+    fn spelt_archive(
+        &mut self,
+        search: &mut Search,
+        window: &mut Window,
+        offset: u64,
+        spelling: Spelling,
+    ) {
+        let before = window.before(offset, 4).iter().rfind(|&&letter| letter != 0);
+        if offset < self.unpacked_until || before.is_some_and(u8::is_ascii_alphanumeric) {
+            return;
+        }
+        let name = declaration::name_before(window.before(offset, DECLARATION_BYTES));
+        let (bytes, end) = spelling.decode(window, offset, CONTAINER_BYTES as usize);
+        // Prose may quote the mark.
+        if bytes.len() < JUDGED_BYTES {
+            return;
+        }
+        self.unpacked_until = end;
+        search.named(name.as_deref(), |search| {
+            search.in_part(format_args!("base64@{offset:#x}"), |search| {
+                let _held = search.budget.hold(bytes.len())?;
+                search.stream(&mut &*bytes)
+            });
+        });
     }
 
     fn spelt_container(

@@ -38,7 +38,16 @@ const MARKS: [(&str, Spelling); 10] = [
     ("eefieced", Spelling::UnityHex),
 ];
 
-static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| finder_of(MARKS.map(|mark| mark.0)));
+/// How gzip, zip, zstd, LZ4 and xz start in base64.
+const ARCHIVE_MARKS: [&str; 5] = ["H4sIA", "UEsDB", "KLUv/", "BCJNG", "/Td6WF"];
+
+static FINDER: LazyLock<AhoCorasick> =
+    LazyLock::new(|| finder_of(MARKS.map(|mark| mark.0).into_iter().chain(ARCHIVE_MARKS)));
+
+pub enum Spelt {
+    Container(Spelling),
+    Archive(Spelling),
+}
 
 /// Line breaks may fall anywhere, with the quotes and operators that join the lines. Zeros are
 /// those of UTF-16.
@@ -47,7 +56,7 @@ fn is_filler(letter: u8) -> bool {
 }
 
 /// The marks in a text, with their offsets.
-pub fn find(text: &[u8]) -> Vec<(usize, Spelling)> {
+pub fn find(text: &[u8]) -> Vec<(usize, Spelt)> {
     let (mut squeezed, mut length) = (vec![0; text.len() + 1], 0);
     for &letter in text {
         squeezed[length] = letter;
@@ -58,7 +67,11 @@ pub fn find(text: &[u8]) -> Vec<(usize, Spelling)> {
     let marks = FINDER.find_iter(&squeezed[..length]).filter_map(|mark| {
         let offset = offsets.nth(mark.start() - passed)?;
         passed = mark.start() + 1;
-        Some((offset, MARKS[mark.pattern()].1))
+        let spelt = match MARKS.get(mark.pattern().as_usize()) {
+            Some(&(_, spelling)) => Spelt::Container(spelling),
+            None => Spelt::Archive(Spelling::Base64(b"", 0)),
+        };
+        Some((offset, spelt))
     });
     marks.collect()
 }

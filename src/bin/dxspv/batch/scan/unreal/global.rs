@@ -6,7 +6,8 @@
 use std::io;
 
 use crate::batch::limits::NAME_BYTES;
-use crate::batch::scan::marks::Marks;
+use crate::batch::scan::codecs::Codec;
+use crate::batch::scan::marks::{Mark, Marks};
 use crate::batch::scan::window::Window;
 use crate::batch::scan::{Search, word_at};
 
@@ -16,7 +17,8 @@ const HEADER_BYTES: u64 = 8;
 
 pub fn global_cache(search: &mut Search, window: &mut Window) -> Option<io::Result<()>> {
     (window.get(0, MAGIC.len()) == MAGIC).then(|| {
-        let (mut marks, mut position) = (Marks::expecting_compression(), HEADER_BYTES);
+        let mut marks = Marks::expecting(&[Mark::Compressed(Codec::Zlib)]);
+        let mut position = HEADER_BYTES;
         while let Some((name, end)) = record_at(window, position) {
             search.named(Some(&name), |search| marks.search(search, window, position..end));
             position = end;
