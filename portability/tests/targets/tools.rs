@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::error::Error;
 use std::process::Command;
+use std::sync::LazyLock;
 
 use dxspv::{Stage, Translation};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
@@ -11,12 +12,27 @@ use rspirv::binary::Assemble;
 use rspirv::dr::Operand;
 use rspirv::spirv::{Op, StorageClass};
 
-/// Metal's source. `SPIRV_CROSS` names another program than `spirv-cross`.
+/// `SPIRV_CROSS` names another program than `spirv-cross`.
+fn spirv_cross() -> Command {
+    Command::new(std::env::var_os("SPIRV_CROSS").unwrap_or("spirv-cross".into()))
+}
+
+const MISSING: &str = "spirv-cross didn't run; Debian has it under that name";
+/// Newer versions need it to check the bounds of buffers in a runtime array.
+const RICH_DESCRIPTORS: &str = "--msl-runtime-array-rich-descriptor";
+
+static HAS_RICH_DESCRIPTORS: LazyLock<bool> = LazyLock::new(|| {
+    let help = spirv_cross().arg("--help").output().expect(MISSING).stderr;
+    String::from_utf8_lossy(&help).contains(RICH_DESCRIPTORS)
+});
+
+/// Metal's source.
 pub fn to_metal(translation: &Translation) -> Result<String, String> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, translation.to_bytes()).unwrap();
-    let mut command = Command::new(std::env::var_os("SPIRV_CROSS").unwrap_or("spirv-cross".into()));
-    command.arg(file.path()).args(["--msl", "--msl-version", "30000"]);
+    let mut command = spirv_cross();
+    command.arg(file.path()).args(["--msl", "--msl-version", "30100"]);
+    command.args(HAS_RICH_DESCRIPTORS.then_some(RICH_DESCRIPTORS));
     command.args(["--msl-texture-1d-as-2d", "--msl-texture-buffer-native"]);
     let bindings = translation.reflection().bindings();
     if bindings.iter().any(|binding| binding.descriptor_count() != Some(1)) {
@@ -30,7 +46,7 @@ pub fn to_metal(translation: &Translation) -> Result<String, String> {
         Stage::Domain => command.arg("--msl-raw-buffer-tese-input"),
         _ => &mut command,
     };
-    let output = command.output().expect("spirv-cross didn't run; Debian has it under that name");
+    let output = command.output().expect(MISSING);
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim().to_owned();
     if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) }
 }
