@@ -96,9 +96,11 @@ impl Compiler {
             // SAFETY: the pipeline was created for this, and its one stage is its first executable.
             let found = unsafe { api.get_pipeline_executable_statistics(&executable)? };
             let whole = |it: &vk::PipelineExecutableStatisticKHR| {
-                let is_whole = it.format == vk::PipelineExecutableStatisticFormatKHR::UINT64;
+                if it.format != vk::PipelineExecutableStatisticFormatKHR::UINT64 {
+                    return None;
+                }
                 // SAFETY: the format says which field holds the value.
-                let value = is_whole.then(|| unsafe { it.value.u64 })?;
+                let value = unsafe { it.value.u64 };
                 Some((name_of(it.name_as_c_str().ok()?), value))
             };
             Ok(found.iter().filter_map(whole).collect())

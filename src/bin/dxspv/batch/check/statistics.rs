@@ -105,6 +105,9 @@ impl fmt::Display for Limit {
     }
 }
 
+/// A shader with its figure before and after.
+type Moved<'a> = (&'a Checked, u64, u64);
+
 impl Report {
     /// The leading ones first.
     pub(super) fn statistics(&self) -> Vec<Total> {
@@ -136,7 +139,7 @@ impl Report {
     }
 
     /// By the lead statistic, the most first.
-    pub(super) fn helped_and_hurt(&self) -> [(&'static str, Vec<(&Checked, u64, u64)>); 2] {
+    pub(super) fn helped_and_hurt(&self) -> [(&'static str, Vec<Moved<'_>>); 2] {
         let name = self.lead_statistic().unwrap_or_default();
         [("helped", -1), ("hurt", 1)].map(|(title, sign)| {
             let figures = self.shaders.iter().filter_map(|shader| {
