@@ -1,6 +1,9 @@
 //! The keys of an options file that place registers: binding rules and heaps.
 
-use serde::Deserialize;
+use std::fmt;
+
+use serde::de::{self, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 
 use super::fixed_function::Number;
 use super::values::{Count, Named};
@@ -15,12 +18,31 @@ pub struct Place {
     pub binding: u32,
 }
 
-#[derive(Deserialize)]
-#[serde(try_from = "RuleKeys")]
 pub struct Rule(pub BindingRule);
 
+/// Not `#[serde(try_from)]`, whose errors point at whatever follows the rule.
+impl<'de> Deserialize<'de> for Rule {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Reader;
+
+        impl<'de> Visitor<'de> for Reader {
+            type Value = Rule;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("an object with source, set and binding")
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Rule, A::Error> {
+                let keys = RuleKeys::deserialize(de::value::MapAccessDeserializer::new(map))?;
+                keys.try_into().map_err(de::Error::custom)
+            }
+        }
+        deserializer.deserialize_map(Reader)
+    }
+}
+
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "an object with source, set and binding")]
+#[serde(deny_unknown_fields)]
 struct RuleKeys {
     source: Named<BindingSource>,
     set: Option<u32>,

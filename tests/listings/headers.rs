@@ -98,7 +98,18 @@ fn a_header_without_its_array_is_a_listing() {
 fn several_shaders_are_refused() {
     let [first, second] = [EXACT, "vs_5_0\nret"].map(assembled);
     refused(&(header_of(&first) + &header_of(&second)), &["several containers", "dxspv extract"]);
-    refused(&array("g_pack", &[&[1, 2, 3], &first[..]].concat()), &["amid other data"]);
+}
+
+#[test]
+fn a_shader_amid_other_data_is_taken_except_by_asm() {
+    let container = assembled(EXACT);
+    let header = array("g_pack", &[&[1, 2, 3], &container[..]].concat());
+    for arguments in ["translate -o -", "disasm", "reflect --json"] {
+        assert_eq!(printed(arguments, "a.h", &header), printed(arguments, "a.h", &container));
+    }
+    let output = run("asm -o -", "a.h", &header);
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("amid other data"));
 }
 
 #[test]
