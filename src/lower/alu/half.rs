@@ -183,8 +183,12 @@ fn float_to_half(f: &mut Function, bits: Value) -> Value {
     let number = words.0.op(Glsl::UMin, ty, [normal, denormal]);
 
     let special = words.op(Op::ISub, magnitude, INFINITY - HALF_INFINITY);
-    let nan = words.0.splat(ty, HALF_SIGN - 1);
-    let half = words.0.op(Glsl::SClamp, ty, [special, number, nan]);
+    // spirv-opt, which SwiftShader runs too, folds constants by their type's sign.
+    let signed = ty.of(Scalar::Int);
+    let [special, number] = [special, number].map(|it| words.0.op(Op::Bitcast, signed, [it]));
+    let nan = words.0.splat(signed, HALF_SIGN - 1);
+    let half = words.0.op(Glsl::SClamp, signed, [special, number, nan]);
+    let half = words.0.op(Op::Bitcast, ty, [half]);
     let high_bits = words.op(Op::ShiftRightLogical, bits, 16);
     let sign = words.op(Op::BitwiseAnd, high_bits, HALF_SIGN);
     f.op(Op::BitwiseOr, ty, [half, sign])
