@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use dxspv::unstable::exec::{Verdict, Vulkan, compare_with};
-use dxspv::{Options, Shader, Translation, Translator};
+use dxspv::{Feature, Options, Shader, Translation, Translator};
 
 use crate::running::{Route, is_lack, run};
 use crate::{cause, common, lines, options_for, show, tools};
@@ -60,10 +60,16 @@ fn outside_shaders_become_wgsl() {
 fn agree(route: Route) {
     let mut vulkan = Vulkan::validating().unwrap();
     let (mut compared, mut reasons, mut failures) = (0, BTreeMap::new(), Vec::new());
+    // MoltenVK computes minimum precision in 16 bits, which the interpreter must then allow.
+    let mut options = Options::new();
+    if route == Route::MoltenVk {
+        let features = options.features().with(Feature::Float16);
+        options = options.with_features(features);
+    }
     for (name, shader) in shaders(32) {
         // If the driver crashes, this names the shader.
         eprintln!("{name}");
-        match compare_with(&shader, &Options::new(), |job| run(&mut vulkan, route, job)) {
+        match compare_with(&shader, &options, |job| run(&mut vulkan, route, job)) {
             Verdict::Compared { .. } => compared += 1,
             Verdict::Mismatched(description) => failures.push(format!("{name}: {description}")),
             Verdict::NotCompared(reason) => *reasons.entry(cause(&reason)).or_default() += 1,

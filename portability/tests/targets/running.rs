@@ -31,7 +31,11 @@ pub fn run(vulkan: &mut Vulkan, route: Route, job: &Job) -> Result<Outcome, Fail
     if route != Route::MoltenVk {
         bind_as_for_webgpu(&mut job);
     }
+    let starts_late = (job.draw.vertices.first_vertex, job.draw.vertices.first_instance) != (0, 0);
     let rewrite = |words: &[u32], reflection: &Reflection| match route {
+        _ if starts_late && reflection.warnings().any(|it| it.contains("first vertex")) => {
+            Err(Failure::Skipped("its IDs include the draw's first vertex, as warned".into()))
+        }
         Route::Wgsl => {
             let samples =
                 reflection.rasterizer_samples_id().map(|id| (id, job.draw.targets.samples));
