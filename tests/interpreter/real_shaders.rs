@@ -102,3 +102,21 @@ fn only_a_shader_with_a_defined_result_counts_as_compared() {
                    endloop\nstore_raw u0.x, l(0), r0.x";
     assert_eq!(verdict(counted), Verdict::Compared { written: 2, sharp: 2 });
 }
+
+#[test]
+#[ignore = "needs Vulkan; run tools/test"]
+fn minimum_precision_may_be_16_bits_on_a_described_device() {
+    let listing = "cs_5_0
+        dcl_globalFlags refactoringAllowed | enableMinimumPrecision
+        dcl_constantbuffer cb0[1], immediateIndexed
+        dcl_uav_raw u0
+        dcl_temps 1
+        dcl_thread_group 1, 1, 1
+        mul r0.xyzw {min16f}, cb0[0].xyzw {def32 as min16f}, l(0.3) {def32 as min16f}
+        mov r0.xyzw, r0.xyzw {min16f as def32}
+        store_raw u0.xyzw, l(0), r0.xyzw
+        ret";
+    let mut vulkan = Vulkan::validating().unwrap().described();
+    let verdict = compare(&mut vulkan, &crate::shader(listing).unwrap(), &Options::new());
+    assert!(matches!(verdict, Verdict::Compared { .. }), "{verdict:?}");
+}

@@ -7,7 +7,7 @@ use std::fmt::Write;
 
 use super::{Failure, Job, Outcome, Output, Prediction, Resource, Value, Vulkan, predict};
 use crate::dxbc::OperandKind;
-use crate::interface::Stage;
+use crate::interface::{Feature, Stage};
 use crate::options::Options;
 use crate::shader::Shader;
 
@@ -145,7 +145,12 @@ fn search(shader: &Shader, options: &Options) -> Result<Vec<Candidate>, String> 
 
 /// Compares a compute, vertex or pixel shader. The inputs depend on nothing but the shader.
 pub fn compare(vulkan: &mut Vulkan, shader: &Shader, options: &Options) -> Verdict {
-    compare_with(shader, options, |job| vulkan.run(job))
+    let mut allowed = options.clone();
+    if vulkan.adds_halves() {
+        // The interpreter learns from the options how exact minimum precision must be.
+        allowed = allowed.with_features(options.features().with(Feature::Float16));
+    }
+    compare_with(shader, &allowed, |job| vulkan.run(job))
 }
 
 /// [`compare`], with another way to run a job.

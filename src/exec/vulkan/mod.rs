@@ -27,7 +27,7 @@ mod support;
 use ash::vk;
 
 use super::{Failure, Job, Outcome};
-use crate::interface::Features;
+use crate::interface::{Feature, Features};
 pub use compiler::{Compiler, Statistics};
 use device::{Device, Devices};
 use recording::Recording;
@@ -80,6 +80,11 @@ impl Vulkan {
     #[must_use]
     pub fn described(self) -> Self {
         Self { is_described: true, ..self }
+    }
+
+    /// Whether minimum precision may be 16 bits, though a job's options don't ask for that.
+    pub(super) fn adds_halves(&self) -> bool {
+        self.is_described && self.features().contains(Feature::Float16)
     }
 
     /// The device and its driver.
