@@ -127,7 +127,8 @@ impl Lowering<'_> {
     }
 }
 
-/// Takes the absolute value, and then negates it. Integers count as signed.
+/// Takes the absolute value, and then negates it. Integers count as signed. Literals stay
+/// literals, which the analysis counts on for offsets.
 #[inline(never)]
 pub fn modify(
     f: &mut Function,
@@ -137,8 +138,14 @@ pub fn modify(
     negate: bool,
 ) -> Lanes {
     if scalar == Scalar::Uint {
-        let value = absolute.then(|| f.join(lanes, scalar));
-        let lanes = value.map_or(*lanes, |it| f.pure(GlslStd450Op::SAbs, it.ty(), [it]).lanes());
+        let lanes = if !absolute {
+            *lanes
+        } else if lanes.are_literals() {
+            lanes.map(|lane| Lane::literal((lane.code() as i32).unsigned_abs()))
+        } else {
+            let value = f.join(lanes, scalar);
+            f.pure(GlslStd450Op::SAbs, value.ty(), [value]).lanes()
+        };
         return if negate { f.negate(&lanes) } else { lanes };
     }
     if scalar == Scalar::Float && lanes.are_literals() {
