@@ -6,7 +6,14 @@
 #include <windows.h>
 #include <ntsecapi.h>
 
-BOOL WINAPI ProcessPrng(BYTE *bytes, SIZE_T count)
+/*
+ * Rust calls either the function or the pointer that the loader would fill. It spells both without
+ * the underscore and suffix that C adds on 32 bits.
+ */
+BOOL WINAPI fill_randomly(BYTE *bytes, SIZE_T count) __asm__("ProcessPrng");
+BOOL (WINAPI *const imported)(BYTE *, SIZE_T) __asm__("__imp_ProcessPrng") = fill_randomly;
+
+BOOL WINAPI fill_randomly(BYTE *bytes, SIZE_T count)
 {
     while (count) {
         ULONG part = count < MAXLONG ? (ULONG)count : MAXLONG;
