@@ -29,22 +29,24 @@ pub enum Mark {
     UnityBundle,
 }
 
+/// The finder's first test can't tell marks apart that stand eight rows from each other. Here those
+/// start alike, which lets less else through, and takes a quarter to a half off the search.
 const MARKS: [(&[u8], Mark); 15] = [
     (MAGIC, Mark::Container),
     (b"CTAB", Mark::LegacyComment),
-    (b"DBUG", Mark::LegacyComment),
     (b"\x78\x01", Mark::Compressed(Codec::Zlib)),
-    (b"\x78\x5e", Mark::Compressed(Codec::Zlib)),
     (b"\x78\x9c", Mark::Compressed(Codec::Zlib)),
-    (b"\x78\xda", Mark::Compressed(Codec::Zlib)),
-    (codecs::GZIP, Mark::Compressed(Codec::Gzip)),
-    (codecs::ZSTD, Mark::Compressed(Codec::Zstd)),
     (codecs::LZ4, Mark::Compressed(Codec::Lz4)),
-    (codecs::LEGACY_LZ4, Mark::Compressed(Codec::Lz4)),
-    (codecs::XZ, Mark::Compressed(Codec::Xz)),
-    (source2::LZMA, Mark::ValveLzma),
     (archives::ZIP_ENTRY, Mark::ZipEntry),
+    (codecs::ZSTD, Mark::Compressed(Codec::Zstd)),
+    (codecs::GZIP, Mark::Compressed(Codec::Gzip)),
+    (b"DBUG", Mark::LegacyComment),
+    (source2::LZMA, Mark::ValveLzma),
+    (b"\x78\x5e", Mark::Compressed(Codec::Zlib)),
+    (b"\x78\xda", Mark::Compressed(Codec::Zlib)),
+    (codecs::LEGACY_LZ4, Mark::Compressed(Codec::Lz4)),
     (unity::BUNDLE, Mark::UnityBundle),
+    (codecs::XZ, Mark::Compressed(Codec::Xz)),
 ];
 
 static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| finder_of(MARKS.map(|mark| mark.0)));
